@@ -2,11 +2,11 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { shQuoted } from "../../src/system/shell.ts";
 import { write } from "../support/files.ts";
 import { ALL, CLI, sandbox } from "../support/sandbox.ts";
 
 const PROGRAM = join(import.meta.dirname, "scripted-agent.mjs");
+const shQuoted = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
 export const eventually = (read, timeout = 40_000) => expect.poll(read, { timeout, interval: 100 });
 
