@@ -1,4 +1,4 @@
-import type { Capabilities, Kind, ScopeKind } from "./harness/vocabulary.ts";
+import type { Capabilities, Kind, ScopeKind } from "./model/vocabulary.ts";
 
 export interface LoadOptions {
   /** Where to look for `tackroom.toml`, upward. The default is the working folder. */

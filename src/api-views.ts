@@ -1,10 +1,10 @@
 import type { HarnessInfo, Plan as PlanView } from "./api-types.ts";
-import { placeOf } from "./catalog/scope.ts";
+import { placeOf } from "./config/scope.ts";
 import type { Plan } from "./engine/plan.ts";
 import { capabilitiesOf } from "./harness/capabilities.ts";
 import { evidenceOf, installedProgram } from "./harness/load.ts";
 import type { Harness } from "./harness/schema.ts";
-import { located } from "./system/errors.ts";
+import { located } from "./model/errors.ts";
 import type { Machine } from "./system/machine.ts";
 
 // The library and `--json` give the same plain values.

@@ -1,7 +1,7 @@
 // What the build script needs of the source.
 
 import * as z from "zod/mini";
-import { configSchema } from "./catalog/config-schema.ts";
+import { configSchema } from "./config/schema.ts";
 
 export { compileManifest } from "./harness/compile.ts";
 

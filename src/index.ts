@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import type { HarnessInfo, LoadOptions, Plan, PlanOptions, Setup } from "./api-types.ts";
 import { harnessView, planView } from "./api-views.ts";
-import { requireScope } from "./catalog/scope.ts";
+import { requireScope } from "./config/scope.ts";
 import { asOnlyWriter, claimsOf, commitPlan } from "./engine/apply.ts";
 import { type Plan as EnginePlan, makePlan } from "./engine/plan.ts";
 import { type Setup as EngineSetup, loadSetup } from "./engine/setup.ts";
 import { loadHarnesses } from "./harness/load.ts";
+import { errorCode, TackroomError } from "./model/errors.ts";
 import { PROVIDERS } from "./providers.ts";
-import { errorCode, TackroomError } from "./system/errors.ts";
 import { machineOf } from "./system/machine.ts";
 
 export type * from "./api-types.ts";
@@ -19,7 +19,7 @@ export type {
   NameRule,
   ScopeKind,
   Transport,
-} from "./harness/vocabulary.ts";
+} from "./model/vocabulary.ts";
 export { TackroomError };
 
 const setups = new WeakMap<Setup, EngineSetup>();

@@ -1,6 +1,6 @@
-import { declarationsOf } from "./catalog/config.ts";
-import { localProvider } from "./catalog/local.ts";
-import type { Provider, ProviderContext } from "./catalog/provider.ts";
+import { declarationsOf } from "./config/config.ts";
+import { localProvider } from "./sources/local.ts";
+import type { Provider, ProviderContext } from "./sources/provider.ts";
 
 /** A provider whose code is loaded only for a set-up that uses it. */
 function whenUsed(isUsed: (context: ProviderContext) => boolean, load: () => Promise<Provider>): Provider {
@@ -20,7 +20,7 @@ export const PROVIDERS: readonly Provider[] = [
   ),
   whenUsed(
     ({ config }) => declarationsOf(config.settings).some(({ declared }) => declared.source !== undefined),
-    async () => (await import("./catalog/sources/provider.ts")).sourcesProvider,
+    async () => (await import("./sources/declared.ts")).sourcesProvider,
   ),
   whenUsed(
     ({ config: { settings } }) => Boolean(settings.sources ?? settings.capsules ?? settings["capsule-agents"]),

@@ -1,21 +1,21 @@
 import { join } from "node:path";
-import { INSTRUCTIONS_FILE, idOf, type Notice } from "../catalog/items.ts";
-import { CONFIG_FILE, pathOf, placeOf } from "../catalog/scope.ts";
+import { CONFIG_FILE, pathOf, placeOf } from "../config/scope.ts";
 import { factsOf } from "../engine/facts.ts";
 import { ignoredAmong } from "../engine/git-ignored.ts";
 import { holdFinder } from "../engine/holds.ts";
 import { unmanagedIn } from "../engine/inventory.ts";
 import type { Plan } from "../engine/plan.ts";
+import type { Found } from "../engine/scan.ts";
 import type { Setup } from "../engine/setup.ts";
-import type { Found } from "../engine/survey.ts";
 import { installKey, nameFault } from "../harness/names.ts";
-import type { Kind } from "../harness/vocabulary.ts";
-import { TackroomError } from "../system/errors.ts";
-import { agentVersion, commandVersion, ruleVersion, skillVersion } from "./files.ts";
-import { hookVersion, speaksPortable } from "./hooks.ts";
-import { instructionsVersion, joinedTo } from "./instructions.ts";
-import { serverVersion } from "./servers.ts";
-import { Obstacle, type Version } from "./version.ts";
+import { agentVersion, commandVersion, ruleVersion, skillVersion } from "../kinds/agent/adopt.ts";
+import { hookVersion, speaksPortable } from "../kinds/hook/adopt.ts";
+import { instructionsVersion, joinedTo } from "../kinds/instructions/adopt.ts";
+import { serverVersion } from "../kinds/mcp/adopt.ts";
+import { Obstacle, type Version } from "../kinds/shared/native-copy.ts";
+import { TackroomError } from "../model/errors.ts";
+import { INSTRUCTIONS_FILE, idOf, type Notice } from "../model/item.ts";
+import type { Kind } from "../model/vocabulary.ts";
 
 /** An unmanaged item, with its copies across the harnesses. */
 export interface Candidate {

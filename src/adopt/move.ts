@@ -1,16 +1,16 @@
 import { join } from "node:path";
-import { TABLES } from "../catalog/config-schema.ts";
-import { INSTRUCTIONS_FILE } from "../catalog/items.ts";
-import { PERSONAL_FOLDER, pathOf } from "../catalog/scope.ts";
+import { TABLES } from "../config/schema.ts";
+import { PERSONAL_FOLDER, pathOf } from "../config/scope.ts";
 import type { EditSet } from "../engine/edits.ts";
+import type { Found } from "../engine/scan.ts";
 import type { Setup } from "../engine/setup.ts";
-import type { Found } from "../engine/survey.ts";
 import { type Json, type JsonObject, type KeyPath, valueAt } from "../formats/editor.ts";
 import { decode, encode, lineEnding } from "../formats/text.ts";
+import type { Version } from "../kinds/shared/native-copy.ts";
+import { TackroomError } from "../model/errors.ts";
+import { INSTRUCTIONS_FILE } from "../model/item.ts";
 import { fileState, readBytes } from "../system/disk.ts";
-import { TackroomError } from "../system/errors.ts";
 import type { Candidate } from "./candidates.ts";
-import type { Version } from "./version.ts";
 
 /** Moves the candidates into the set-up and out of the harnesses' files, where the plan that follows puts them back as tackroom's. */
 export function adoptInto(edits: EditSet, setup: Setup, candidates: readonly Candidate[], asFound: boolean): void {

@@ -1,7 +1,7 @@
-import { textAt } from "../catalog/sources/files.ts";
-import { countTokens } from "../catalog/tokens.ts";
-import { TackroomError } from "../system/errors.ts";
+import { TackroomError } from "../model/errors.ts";
+import { textAt } from "../sources/catalog/files.ts";
 import type { Env } from "../system/machine.ts";
+import { countTokens } from "../system/tokens.ts";
 import type { FieldPath } from "../system/validate.ts";
 import { type Capsule, locateIn, variablesOf } from "./capsule.ts";
 

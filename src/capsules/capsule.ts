@@ -1,9 +1,9 @@
 import { join, posix } from "node:path";
 import * as z from "zod/mini";
-import { leavesFolder } from "../catalog/declared.ts";
-import { attempt, listOf, locate, textAt } from "../catalog/sources/files.ts";
+import { leavesFolder } from "../config/definitions.ts";
 import { isObject, type Json, type JsonObject } from "../formats/editor.ts";
 import { frontmatterLine, parseFrontmatter } from "../formats/frontmatter.ts";
+import { attempt, listOf, locate, textAt } from "../sources/catalog/files.ts";
 import { inFile } from "../system/read.ts";
 import { type FieldPath, invalid, type Subject, validate } from "../system/validate.ts";
 import { CAPSULES, COMMONS, hasCapsule, MANIFEST_FILE, type Registry, unknownCapsule, wordFault } from "./registry.ts";

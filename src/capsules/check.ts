@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { findSecrets } from "../catalog/secrets.ts";
-import { attempt, locate, textAt } from "../catalog/sources/files.ts";
-import { follow, LITTER, readFile } from "../catalog/tree.ts";
 import { FormatError } from "../formats/editor.ts";
 import { parseFrontmatter } from "../formats/frontmatter.ts";
+import { findSecrets } from "../formats/secrets.ts";
 import { decode } from "../formats/text.ts";
 import type { Harnesses } from "../harness/load.ts";
-import { located } from "../system/errors.ts";
+import { follow, LITTER, readFile } from "../kinds/shared/item-root.ts";
+import { located } from "../model/errors.ts";
+import { attempt, locate, textAt } from "../sources/catalog/files.ts";
 import { inFile } from "../system/read.ts";
 import { listedFiles } from "./bundle.ts";
 import { capabilitiesOf } from "./capabilities.ts";

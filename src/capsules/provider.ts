@@ -1,8 +1,8 @@
-import { type Item, idOf } from "../catalog/items.ts";
-import type { Pin, Provided, ProviderContext } from "../catalog/provider.ts";
-import { attempt } from "../catalog/sources/files.ts";
-import { once } from "../catalog/sources/offers.ts";
-import { errorCode, suggestion } from "../system/errors.ts";
+import { errorCode, suggestion } from "../model/errors.ts";
+import { type Item, idOf } from "../model/item.ts";
+import { attempt } from "../sources/catalog/files.ts";
+import { once } from "../sources/catalog/offers.ts";
+import type { Pin, Provided, ProviderContext } from "../sources/provider.ts";
 import { type FieldPath, invalid } from "../system/validate.ts";
 import { isRegistry, pointerName, requireRegistry, wordFault } from "./registry.ts";
 import { capsuleSources, itemSources, openRegistry, refuseInside, type SourcedRegistry, sourcesOf } from "./sources.ts";

@@ -1,9 +1,9 @@
 import { join, relative } from "node:path";
-import { kindAt, locate, type Place } from "../catalog/sources/files.ts";
-import { LITTER } from "../catalog/tree.ts";
 import { nameFault } from "../harness/names.ts";
+import { LITTER } from "../kinds/shared/item-root.ts";
+import { suggestion, TackroomError } from "../model/errors.ts";
+import { kindAt, locate, type Place } from "../sources/catalog/files.ts";
 import { liveDisk } from "../system/disk.ts";
-import { suggestion, TackroomError } from "../system/errors.ts";
 import { toPosix } from "../system/machine.ts";
 
 export const INDEX_FILE = "INDEX.md";

@@ -1,6 +1,4 @@
 import { join } from "node:path";
-import { attempt, locate } from "../catalog/sources/files.ts";
-import { countTokens } from "../catalog/tokens.ts";
 import type { Change } from "../engine/changes.ts";
 import { blockEditor } from "../formats/blocks.ts";
 import { valueAt } from "../formats/editor.ts";
@@ -8,9 +6,11 @@ import { setFrontmatterField } from "../formats/frontmatter.ts";
 import { decode, encode, lineAt } from "../formats/text.ts";
 import type { Harnesses } from "../harness/load.ts";
 import { oneLine } from "../render/prose.ts";
+import { attempt, locate } from "../sources/catalog/files.ts";
 import { readAsset } from "../system/assets.ts";
 import { fileState } from "../system/disk.ts";
 import { inFile } from "../system/read.ts";
+import { countTokens } from "../system/tokens.ts";
 import { bundleOf } from "./bundle.ts";
 import type { Capsule } from "./capsule.ts";
 import { checkRegistry, type Problem, problemOf } from "./check.ts";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { locate } from "../catalog/sources/files.ts";
-import { readTree } from "../catalog/tree.ts";
 import { setFrontmatterField } from "../formats/frontmatter.ts";
 import { decode, encode } from "../formats/text.ts";
+import { readTree } from "../kinds/shared/item-root.ts";
+import { locate } from "../sources/catalog/files.ts";
 import { assetPath } from "../system/assets.ts";
 import { type FileState, fileState } from "../system/disk.ts";
 import { inFile } from "../system/read.ts";

@@ -1,10 +1,10 @@
-import { type Config, declarationsOf } from "../catalog/config.ts";
-import type { SourceSettings } from "../catalog/config-schema.ts";
-import type { Pin } from "../catalog/provider.ts";
-import { localFolder } from "../catalog/sources/address.ts";
-import { openSource, type SourceContext } from "../catalog/sources/open.ts";
+import { type Config, declarationsOf } from "../config/config.ts";
+import type { SourceSettings } from "../config/schema.ts";
+import { TackroomError } from "../model/errors.ts";
+import { localFolder } from "../sources/address.ts";
+import { openSource, type SourceContext } from "../sources/open.ts";
+import type { Pin } from "../sources/provider.ts";
 import { liveDisk } from "../system/disk.ts";
-import { TackroomError } from "../system/errors.ts";
 import { isInside } from "../system/machine.ts";
 import type { Registry } from "./registry.ts";
 

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { TackroomError } from "../system/errors.ts";
+import { TackroomError } from "../model/errors.ts";
 import { askGit } from "../system/git.ts";
 import { type Env, toPosix } from "../system/machine.ts";
 import { type Registry, registryAt } from "./registry.ts";

@@ -1,5 +1,5 @@
 import { structuredPatch } from "diff";
-import { placeOf, type Scope } from "../catalog/scope.ts";
+import { placeOf, type Scope } from "../config/scope.ts";
 import type { Change } from "../engine/changes.ts";
 import { FormatError } from "../formats/editor.ts";
 import { decode } from "../formats/text.ts";

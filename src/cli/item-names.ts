@@ -1,6 +1,6 @@
-import { idOf } from "../catalog/items.ts";
-import type { Kind } from "../harness/vocabulary.ts";
-import { suggestion, TackroomError } from "../system/errors.ts";
+import { suggestion, TackroomError } from "../model/errors.ts";
+import { idOf } from "../model/item.ts";
+import type { Kind } from "../model/vocabulary.ts";
 
 type Named = { readonly kind: Kind; readonly name: string };
 

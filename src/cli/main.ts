@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, CommanderError } from "commander";
-import { errorCode, messageOf, TackroomError } from "../system/errors.ts";
+import { errorCode, messageOf, TackroomError } from "../model/errors.ts";
 import { machineOf } from "../system/machine.ts";
 import type { CommandSpec, Invocation, Outcome } from "./command.ts";
 import { printError } from "./layout.ts";
@@ -37,7 +37,7 @@ async function run(words: readonly string[]): Promise<Outcome | undefined> {
 
 async function hasAgentsToShow(): Promise<boolean> {
   if (!process.stdout.isTTY || !process.stdin.isTTY) return false;
-  return (await import("../fleet/survey.ts")).roster(machineOf(process.env)).agents.length > 0;
+  return (await import("../fleet/agents.ts")).roster(machineOf(process.env)).agents.length > 0;
 }
 
 /** A `--` may also be an option's value, so it counts only where all that follows it ended up as arguments. */

@@ -1,10 +1,10 @@
 import { planView } from "../api-views.ts";
-import type { Notice } from "../catalog/items.ts";
-import { placeOf } from "../catalog/scope.ts";
+import { placeOf } from "../config/scope.ts";
 import type { Change, Drift } from "../engine/changes.ts";
 import type { Plan } from "../engine/plan.ts";
-import type { Kind } from "../harness/vocabulary.ts";
-import { located } from "../system/errors.ts";
+import { located } from "../model/errors.ts";
+import type { Notice } from "../model/item.ts";
+import type { Kind } from "../model/vocabulary.ts";
 import type { Outcome } from "./command.ts";
 import { count, someOf, table, wrap } from "./layout.ts";
 import { bold, dim, green, red, yellow } from "./terminal.ts";

@@ -1,4 +1,4 @@
-import { TackroomError } from "../system/errors.ts";
+import { TackroomError } from "../model/errors.ts";
 import type { Invocation } from "./command.ts";
 import { clearProgress, printable, printLines } from "./terminal.ts";
 

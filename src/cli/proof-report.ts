@@ -7,7 +7,7 @@ import {
   isFault,
   type Result,
   type Row,
-} from "../prove/report.ts";
+} from "../model/proof.ts";
 import { count, pad, someOf, wrap } from "./layout.ts";
 import { type MatrixRow, matrix, thousands } from "./matrix.ts";
 import { paragraphs } from "./plan-report.ts";

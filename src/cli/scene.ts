@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
-import { CONFIG_FILE, findScope, globalScope, type Scope } from "../catalog/scope.ts";
+import { CONFIG_FILE, findScope, globalScope, type Scope } from "../config/scope.ts";
 import { loadHarnesses } from "../harness/load.ts";
-import { bareProject, type Scene, type Site, sceneOf, usualHarnesses } from "../prove/scene.ts";
+import { TackroomError } from "../model/errors.ts";
+import { bareProject, type Scene, type Site, sceneOf, usualHarnesses } from "../prove/input.ts";
 import { liveDisk } from "../system/disk.ts";
-import { TackroomError } from "../system/errors.ts";
 import { isInside } from "../system/machine.ts";
 import type { Invocation } from "./command.ts";
 import { currentPlan, harnessList } from "./session.ts";

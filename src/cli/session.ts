@@ -1,13 +1,13 @@
-import { type Hook, idOf, type Server } from "../catalog/items.ts";
-import { requireScope, type Scope } from "../catalog/scope.ts";
+import { requireScope, type Scope } from "../config/scope.ts";
 import { applyPlanned, claimsOf, type Planner } from "../engine/apply.ts";
 import { giveConsent, hasConsent, type Runnable, runnableOf } from "../engine/consent.ts";
 import { makePlan, type Plan } from "../engine/plan.ts";
 import { type Edits, type LoadOptions, loadSetup, type Setup } from "../engine/setup.ts";
 import { type Harnesses, harnessNamed } from "../harness/load.ts";
 import type { Harness } from "../harness/schema.ts";
+import { errorCode } from "../model/errors.ts";
+import { type Hook, idOf, type Server } from "../model/item.ts";
 import { PROVIDERS } from "../providers.ts";
-import { errorCode } from "../system/errors.ts";
 import type { Invocation } from "./command.ts";
 import { obtainConsent } from "./prompts.ts";
 import { progress } from "./terminal.ts";

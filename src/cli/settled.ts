@@ -1,8 +1,8 @@
 // What `apply` and `status` say when there is nothing to change, which they can often tell without loading the planner.
 
-import { requireScope, type Scope } from "../catalog/scope.ts";
+import { requireScope, type Scope } from "../config/scope.ts";
 import { ignoredOutputs } from "../engine/git-ignored.ts";
-import { type Settled, stillSettled } from "../engine/witness.ts";
+import { type Settled, stillSettled } from "../engine/plan-cache.ts";
 import type { Handler, Invocation, Outcome } from "./command.ts";
 import { count } from "./layout.ts";
 import { noticeLines, paragraphs } from "./plan-report.ts";

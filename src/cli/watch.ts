@@ -1,12 +1,12 @@
 import { type FSWatcher, watch } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { SHARED_SKILLS } from "../catalog/local.ts";
-import { PERSONAL_FOLDER, type Scope } from "../catalog/scope.ts";
-import { LITTER } from "../catalog/tree.ts";
+import { PERSONAL_FOLDER, type Scope } from "../config/scope.ts";
 import type { Plan } from "../engine/plan.ts";
 import type { Setup } from "../engine/setup.ts";
+import { LITTER } from "../kinds/shared/item-root.ts";
+import { errorCode, messageOf } from "../model/errors.ts";
+import { SHARED_SKILLS } from "../sources/local.ts";
 import { liveDisk } from "../system/disk.ts";
-import { errorCode, messageOf } from "../system/errors.ts";
 import { expandHome } from "../system/machine.ts";
 import type { Invocation, Outcome } from "./command.ts";
 import { printError } from "./layout.ts";

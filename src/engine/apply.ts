@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { placeOf, type Scope } from "../catalog/scope.ts";
+import { placeOf, type Scope } from "../config/scope.ts";
+import { errorCode, TackroomError } from "../model/errors.ts";
 import { liveDisk } from "../system/disk.ts";
-import { errorCode, TackroomError } from "../system/errors.ts";
 import { acquire } from "../system/mutex.ts";
 import { type Change, signature } from "./changes.ts";
 import { generationOf, historyOf, type Journal, readState, restore, statePaths } from "./journal.ts";

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { Hook, Item, Server } from "../catalog/items.ts";
-import type { Scope } from "../catalog/scope.ts";
+import type { Scope } from "../config/scope.ts";
+import type { Hook, Item, Server } from "../model/item.ts";
 import { type Disk, liveDisk, readBytes } from "../system/disk.ts";
 import { contentDigest, digest } from "../system/hash.ts";
 

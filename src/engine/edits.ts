@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { configPath } from "../catalog/config.ts";
-import { placeOf, type Scope } from "../catalog/scope.ts";
+import { configPath } from "../config/config.ts";
+import { placeOf, type Scope } from "../config/scope.ts";
 import {
   type Draft,
   type Editor,
@@ -12,12 +12,12 @@ import {
   valueAt,
 } from "../formats/editor.ts";
 import { decode, encode, lineEnding } from "../formats/text.ts";
+import { editorFor, lenient } from "../harness/editors.ts";
 import type { Syntax } from "../harness/surfaces.ts";
+import { TackroomError } from "../model/errors.ts";
 import { type Disk, type FileState, fileState, liveDisk, overlay } from "../system/disk.ts";
-import { TackroomError } from "../system/errors.ts";
 import { isInside } from "../system/machine.ts";
 import { inFile } from "../system/read.ts";
-import { editorFor, lenient } from "./editors.ts";
 import type { Edits } from "./setup.ts";
 
 /** Collects a command's changes to the user's own files. They are planned on, and written, together with what follows from them. */

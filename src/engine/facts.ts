@@ -1,12 +1,12 @@
 import { dirname, join } from "node:path";
-import { pathOf, type Scope } from "../catalog/scope.ts";
+import { pathOf, type Scope } from "../config/scope.ts";
 import { withoutBlocks } from "../formats/blocks.ts";
 import { FormatError } from "../formats/editor.ts";
 import { decode } from "../formats/text.ts";
-import type { Facts } from "../render/stage.ts";
+import { errorCode } from "../model/errors.ts";
+import type { Facts } from "../render/context.ts";
 import { readAsset } from "../system/assets.ts";
 import { type Disk, readBytes } from "../system/disk.ts";
-import { errorCode } from "../system/errors.ts";
 import { isInside } from "../system/machine.ts";
 import { withLf } from "../system/read.ts";
 

@@ -1,5 +1,5 @@
 import { join, relative, resolve } from "node:path";
-import { nearestWith, type Scope } from "../catalog/scope.ts";
+import { nearestWith, type Scope } from "../config/scope.ts";
 import { blockEditor } from "../formats/blocks.ts";
 import { FormatError, valueAt } from "../formats/editor.ts";
 import { decode, encode } from "../formats/text.ts";

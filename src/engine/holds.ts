@@ -1,12 +1,12 @@
-import { pathOf, type Scope } from "../catalog/scope.ts";
+import { pathOf, type Scope } from "../config/scope.ts";
 import { FormatError, isObject, type Json, valueAt } from "../formats/editor.ts";
 import { fill } from "../formats/template.ts";
 import type { Harness } from "../harness/schema.ts";
 import { resolvePath } from "../harness/surfaces.ts";
-import type { Kind } from "../harness/vocabulary.ts";
+import { errorCode } from "../model/errors.ts";
+import type { Kind } from "../model/vocabulary.ts";
 import type { Disk } from "../system/disk.ts";
-import { errorCode } from "../system/errors.ts";
-import { readDocument } from "./survey.ts";
+import { readDocument } from "./scan.ts";
 
 /** The setting, such as `skills.disabled in ~/.gemini/settings.json`, by which a harness's own config switches an item off. */
 export type HoldFinder = (harness: Harness, kind: Kind, name: string) => string | undefined;

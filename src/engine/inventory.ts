@@ -1,10 +1,10 @@
-import { idOf, type Notice } from "../catalog/items.ts";
-import { KINDS, type Kind } from "../harness/vocabulary.ts";
-import type { Delivery } from "../render/stage.ts";
+import { idOf, type Notice } from "../model/item.ts";
+import { KINDS, type Kind } from "../model/vocabulary.ts";
+import type { Delivery } from "../render/context.ts";
 import { compare } from "../system/hash.ts";
 import { holdFinder } from "./holds.ts";
 import type { Plan } from "./plan.ts";
-import { type Found, survey } from "./survey.ts";
+import { type Found, survey } from "./scan.ts";
 
 export interface Cell {
   readonly state: Delivery["state"] | "missing" | "stale" | "conflict" | "disabled" | "held" | "unmanaged";

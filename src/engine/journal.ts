@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Scope } from "../catalog/scope.ts";
+import type { Scope } from "../config/scope.ts";
+import { TackroomError } from "../model/errors.ts";
 import { type FileState, fileState } from "../system/disk.ts";
-import { TackroomError } from "../system/errors.ts";
 import { digest } from "../system/hash.ts";
 import type { Ledger } from "./records.ts";
 

@@ -1,11 +1,11 @@
-import type { Notice } from "../catalog/items.ts";
-import { globalScope } from "../catalog/scope.ts";
+import { globalScope } from "../config/scope.ts";
 import { sectionOf } from "../harness/surfaces.ts";
-import { KINDS } from "../harness/vocabulary.ts";
-import type { Rendered } from "../render/stage.ts";
+import type { Notice } from "../model/item.ts";
+import { KINDS } from "../model/vocabulary.ts";
+import type { Rendered } from "../render/context.ts";
 import { valueDigest } from "../system/hash.ts";
+import { survey } from "./scan.ts";
 import type { Setup } from "./setup.ts";
-import { survey } from "./survey.ts";
 
 const EFFECTS = {
   "global-wins": "is loaded in its place",

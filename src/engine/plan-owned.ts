@@ -1,11 +1,11 @@
 import { dirname, join, relative, resolve, sep } from "node:path";
-import type { TreeFile } from "../catalog/items.ts";
-import type { Entry, Output } from "../render/stage.ts";
+import type { TreeFile } from "../model/item.ts";
+import type { Entry, Output } from "../render/context.ts";
 import { type Disk, type FileState, fileState } from "../system/disk.ts";
 import { contentDigest } from "../system/hash.ts";
 import { toPosix } from "../system/machine.ts";
 import { type Change, type Conflict, type Findings, WAYS_OUT } from "./changes.ts";
-import type { Ground, Location } from "./ground.ts";
+import type { Ground, Location } from "./path-resolver.ts";
 import type { OwnRecord } from "./records.ts";
 
 export type OwnOutput = Exclude<Output, Entry>;

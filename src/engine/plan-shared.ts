@@ -1,16 +1,16 @@
-import type { Notice } from "../catalog/items.ts";
 import { commentsLost } from "../formats/comments.ts";
 import { FormatError, isObject } from "../formats/editor.ts";
 import { decode, encode } from "../formats/text.ts";
-import type { DocumentFormat, Entry, Output } from "../render/stage.ts";
+import { editorFor, lenient } from "../harness/editors.ts";
+import type { Notice } from "../model/item.ts";
+import type { DocumentFormat, Entry, Output } from "../render/context.ts";
 import { fileState } from "../system/disk.ts";
 import { compare, valueDigest } from "../system/hash.ts";
 import { type Conflict, type Drift, WAYS_OUT } from "./changes.ts";
-import { editorFor, lenient } from "./editors.ts";
-import type { Location } from "./ground.ts";
+import { type Address, addressKey, Sheet } from "./entry-editor.ts";
+import type { Location } from "./path-resolver.ts";
 import type { Planning } from "./plan-owned.ts";
 import type { EntryRecord, SharedRecord } from "./records.ts";
-import { type Address, addressKey, Sheet } from "./sheet.ts";
 
 export type EntryOutput = Extract<Output, Entry>;
 

@@ -1,16 +1,17 @@
 import { dirname, join } from "node:path";
-import { configPath } from "../catalog/config.ts";
-import type { Notice } from "../catalog/items.ts";
-import { PERSONAL_CONFIG_FILE, PERSONAL_FOLDER, pathOf, placeOf } from "../catalog/scope.ts";
-import type { Layer } from "../harness/vocabulary.ts";
-import type { Delivery, Output } from "../render/stage.ts";
+import { configPath } from "../config/config.ts";
+import { PERSONAL_CONFIG_FILE, PERSONAL_FOLDER, pathOf, placeOf } from "../config/scope.ts";
+import { errorCode, messageOf } from "../model/errors.ts";
+import type { Notice } from "../model/item.ts";
+import type { Layer } from "../model/vocabulary.ts";
+import type { Delivery, Output } from "../render/context.ts";
 import { fileState, liveDisk } from "../system/disk.ts";
-import { errorCode, messageOf } from "../system/errors.ts";
 import { compare, contentDigest } from "../system/hash.ts";
 import { type Change, type Findings, sameState } from "./changes.ts";
+import { addressKey } from "./entry-editor.ts";
 import { planExclude } from "./git-exclude.ts";
-import { type Ground, groundOf, type Location } from "./ground.ts";
 import { globalNamesakes } from "./namesakes.ts";
+import { type Ground, groundOf, type Location } from "./path-resolver.ts";
 import { type OwnOutput, type Planning, planOwned, recordOf } from "./plan-owned.ts";
 import { type EntryOutput, planShared } from "./plan-shared.ts";
 import {
@@ -25,7 +26,6 @@ import {
   withClaims,
 } from "./records.ts";
 import type { Setup } from "./setup.ts";
-import { addressKey } from "./sheet.ts";
 import { renderSetup } from "./wanted.ts";
 
 export interface PlanOptions {

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import type { Pins } from "../catalog/provider.ts";
-import { LOCK_FILE, PERSONAL_FOLDER, placeOf, type Scope } from "../catalog/scope.ts";
+import { LOCK_FILE, PERSONAL_FOLDER, placeOf, type Scope } from "../config/scope.ts";
 import { isObject, type JsonObject, type KeyPath } from "../formats/editor.ts";
 import type { Syntax } from "../harness/surfaces.ts";
-import type { Layer } from "../harness/vocabulary.ts";
+import { located, TackroomError } from "../model/errors.ts";
+import type { Layer } from "../model/vocabulary.ts";
+import type { Pins } from "../sources/provider.ts";
 import type { Disk } from "../system/disk.ts";
-import { located, TackroomError } from "../system/errors.ts";
 import { compare } from "../system/hash.ts";
 import { isInside } from "../system/machine.ts";
 import { readText } from "../system/read.ts";

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { placeOf, type Scope } from "../catalog/scope.ts";
+import { placeOf, type Scope } from "../config/scope.ts";
 import type { Change } from "./changes.ts";
 import { statePaths } from "./journal.ts";
 

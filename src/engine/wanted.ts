@@ -1,12 +1,12 @@
 import { posix } from "node:path";
-import { INSTRUCTIONS_FILE, type Item, idOf } from "../catalog/items.ts";
 import type { Harness } from "../harness/schema.ts";
-import type { Layer } from "../harness/vocabulary.ts";
-import { render } from "../render/render.ts";
-import type { Delivery, Output, Rendered } from "../render/stage.ts";
+import { render } from "../kinds/render.ts";
+import { INSTRUCTIONS_FILE, type Item, idOf } from "../model/item.ts";
+import type { Layer } from "../model/vocabulary.ts";
+import type { Delivery, Output, Rendered } from "../render/context.ts";
+import { addressKey } from "./entry-editor.ts";
 import { factsOf } from "./facts.ts";
 import type { Setup } from "./setup.ts";
-import { addressKey } from "./sheet.ts";
 
 /** Every layer rendered. The committed one depends on nothing personal. */
 export function renderSetup(setup: Setup): Rendered {

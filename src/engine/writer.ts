@@ -14,9 +14,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { placeOf, type Scope } from "../catalog/scope.ts";
+import { placeOf, type Scope } from "../config/scope.ts";
+import { errorCode, messageOf, TackroomError } from "../model/errors.ts";
 import { type FileState, liveDisk } from "../system/disk.ts";
-import { errorCode, messageOf, TackroomError } from "../system/errors.ts";
 import { isInside } from "../system/machine.ts";
 import { type Change, sameState, signature } from "./changes.ts";
 import { historyOf, type Journal, readState, restore, type StatePaths, statePaths, store } from "./journal.ts";

@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { dirname } from "node:path";
+import { TackroomError } from "../model/errors.ts";
 import { assetPath } from "../system/assets.ts";
-import { TackroomError } from "../system/errors.ts";
 import type { Machine } from "../system/machine.ts";
-import type { Placed } from "./survey.ts";
+import type { Placed } from "./agents.ts";
 import { type Command, Tmux } from "./tmux.ts";
 
 /** Set for a tackroom that runs in one of its own popups. */

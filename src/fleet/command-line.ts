@@ -1,8 +1,8 @@
-import type { Config } from "../catalog/config.ts";
+import type { Config } from "../config/config.ts";
 import { launchArguments } from "../harness/load.ts";
 import type { Harness } from "../harness/schema.ts";
-import { classFallbacks, MODEL_CLASSES } from "../harness/vocabulary.ts";
-import { TackroomError } from "../system/errors.ts";
+import { TackroomError } from "../model/errors.ts";
+import { classFallbacks, MODEL_CLASSES } from "../model/vocabulary.ts";
 import type { Recipe } from "./store.ts";
 
 export interface Opening {

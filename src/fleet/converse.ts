@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { TackroomError } from "../system/errors.ts";
+import { TackroomError } from "../model/errors.ts";
 import type { Machine } from "../system/machine.ts";
+import { type Agent, observe, type Placed } from "./agents.ts";
 import type { Markers } from "./markers.ts";
 import { approval, type Choice, type Prompt, promptId, refusal, spelledOut } from "./prompt.ts";
 import { dropSignal, randomId } from "./store.ts";
-import { type Agent, observe, type Placed } from "./survey.ts";
 
 /** An Enter that follows a paste more closely is taken for part of it. */
 const PASTE_PAUSE_MS = 80;

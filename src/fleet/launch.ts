@@ -2,11 +2,12 @@ import { spawn } from "node:child_process";
 import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { x } from "tinyexec";
+import { TackroomError } from "../model/errors.ts";
 import type { PaneLaunch } from "../runtime/pane.ts";
 import { assetPath } from "../system/assets.ts";
-import { TackroomError } from "../system/errors.ts";
 import type { Env, Machine } from "../system/machine.ts";
 import { acquire } from "../system/mutex.ts";
+import { type Placed, roster } from "./agents.ts";
 import { claimNumber, claimWorkspace, firstFree } from "./names.ts";
 import { labelOf } from "./select.ts";
 import {
@@ -22,7 +23,6 @@ import {
   signalPath,
   writeState,
 } from "./store.ts";
-import { type Placed, roster } from "./survey.ts";
 import { AGENT_OPTION, type Command, type Pane, Tmux } from "./tmux.ts";
 
 /** A program, ready to start. */

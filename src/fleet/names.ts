@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import { suggestion, TackroomError } from "../system/errors.ts";
+import { suggestion, TackroomError } from "../model/errors.ts";
 import type { Machine } from "../system/machine.ts";
 import { type AgentRecord, fleetPath, readState, writeState } from "./store.ts";
 

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { type Env, findProgram } from "../system/machine.ts";
+import type { Agent } from "./agents.ts";
 import { promptId } from "./prompt.ts";
-import type { Agent } from "./survey.ts";
 
 const TITLE = "TACKROOM_TITLE";
 const BODY = "TACKROOM_BODY";

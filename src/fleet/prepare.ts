@@ -1,8 +1,8 @@
-import { type Config, configPath, readConfigs } from "../catalog/config.ts";
-import { findScope, globalScope, nearestWith, type Scope } from "../catalog/scope.ts";
+import { type Config, configPath, readConfigs } from "../config/config.ts";
+import { findScope, globalScope, nearestWith, type Scope } from "../config/scope.ts";
 import { harnessNamed, loadHarnesses } from "../harness/load.ts";
+import { TackroomError } from "../model/errors.ts";
 import { liveDisk } from "../system/disk.ts";
-import { TackroomError } from "../system/errors.ts";
 import { findProgram, type Machine } from "../system/machine.ts";
 import { commandLine, type Opening } from "./command-line.ts";
 import type { Launch } from "./launch.ts";

@@ -1,15 +1,15 @@
-import type { Hook, Notice } from "../catalog/items.ts";
-import { collect, type Provided, type ProviderContext } from "../catalog/provider.ts";
-import { CONFIG_FILE, PERSONAL_CONFIG_FILE, pathOf, type Scope } from "../catalog/scope.ts";
+import { CONFIG_FILE, PERSONAL_CONFIG_FILE, pathOf, type Scope } from "../config/scope.ts";
 import { valueAt } from "../formats/editor.ts";
 import { tomlEditor } from "../formats/toml.ts";
 import type { Harnesses } from "../harness/load.ts";
 import type { Harness } from "../harness/schema.ts";
 import { surfacesOf } from "../harness/surfaces.ts";
-import { type HookEvent, KINDS } from "../harness/vocabulary.ts";
+import { located } from "../model/errors.ts";
+import type { Hook, Notice } from "../model/item.ts";
+import { type HookEvent, KINDS } from "../model/vocabulary.ts";
+import { collect, type Provided, type ProviderContext } from "../sources/provider.ts";
 import { readAsset } from "../system/assets.ts";
 import type { Disk } from "../system/disk.ts";
-import { located } from "../system/errors.ts";
 import { inFile, readText } from "../system/read.ts";
 import { notifyCommand, STATUS_MODULE, usesNotify, wiredItemName, wiredPlace, wiringFor } from "./wiring.ts";
 

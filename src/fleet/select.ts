@@ -1,9 +1,9 @@
 import { realpathSync } from "node:fs";
-import { suggestion, TackroomError } from "../system/errors.ts";
+import { suggestion, TackroomError } from "../model/errors.ts";
 import { isInside, type Machine } from "../system/machine.ts";
+import { roster } from "./agents.ts";
 import { knownWorkspaces } from "./names.ts";
 import type { AgentRecord } from "./store.ts";
-import { roster } from "./survey.ts";
 
 /** The agent's name within its workspace: `claude`, `claude@2`. */
 export function labelOf({ harness, instance }: Pick<AgentRecord, "harness" | "instance">): string {

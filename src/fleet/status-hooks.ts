@@ -1,5 +1,5 @@
-import { configPath, parseConfig } from "../catalog/config.ts";
-import { placeOf, type Scope } from "../catalog/scope.ts";
+import { configPath, parseConfig } from "../config/config.ts";
+import { placeOf, type Scope } from "../config/scope.ts";
 import { EditSet } from "../engine/edits.ts";
 import type { Edits } from "../engine/setup.ts";
 import { isObject, valueAt } from "../formats/editor.ts";

@@ -1,8 +1,8 @@
-import type { Config } from "../catalog/config.ts";
+import type { Config } from "../config/config.ts";
 import { type Harnesses, installedProgram } from "../harness/load.ts";
 import type { Harness } from "../harness/schema.ts";
-import { MODEL_CLASSES } from "../harness/vocabulary.ts";
-import { suggestion, TackroomError } from "../system/errors.ts";
+import { suggestion, TackroomError } from "../model/errors.ts";
+import { MODEL_CLASSES } from "../model/vocabulary.ts";
 import type { Machine } from "../system/machine.ts";
 import { checkName } from "./names.ts";
 import { readProfile } from "./profiles.ts";

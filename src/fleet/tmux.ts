@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { errorCode, TackroomError } from "../system/errors.ts";
+import { errorCode, TackroomError } from "../model/errors.ts";
 import { type Env, findProgram } from "../system/machine.ts";
 import { randomId } from "./store.ts";
 

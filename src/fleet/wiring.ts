@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import type { Wiring } from "../catalog/items.ts";
-import { pathOf, type Scope } from "../catalog/scope.ts";
+import { pathOf, type Scope } from "../config/scope.ts";
 import type { Json, JsonObject } from "../formats/editor.ts";
 import type { Harness } from "../harness/schema.ts";
 import { resolvePath } from "../harness/surfaces.ts";
+import type { Wiring } from "../model/item.ts";
 import { runtimePlace, safeName, shellCommand } from "../render/runtime.ts";
 import { shellWord } from "../system/shell.ts";
 

@@ -1,9 +1,9 @@
 import { cpSync, mkdirSync, rmdirSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { INSTRUCTIONS_FILE } from "../catalog/items.ts";
-import { CONFIG_FILE, ITEMS_FOLDER, LOCK_FILE, PERSONAL_CONFIG_FILE, PERSONAL_FOLDER } from "../catalog/scope.ts";
+import { CONFIG_FILE, ITEMS_FOLDER, LOCK_FILE, PERSONAL_CONFIG_FILE, PERSONAL_FOLDER } from "../config/scope.ts";
+import { TackroomError } from "../model/errors.ts";
+import { INSTRUCTIONS_FILE } from "../model/item.ts";
 import { liveDisk } from "../system/disk.ts";
-import { TackroomError } from "../system/errors.ts";
 import { runGit } from "../system/git.ts";
 import { digest } from "../system/hash.ts";
 import { isInside, type Machine, toPosix } from "../system/machine.ts";

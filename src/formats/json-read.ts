@@ -1,6 +1,5 @@
 import { createScanner, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { FormatError, type Json, type JsonObject } from "./editor.ts";
-
 import { lineAt } from "./text.ts";
 import { type Path, put } from "./values.ts";
 

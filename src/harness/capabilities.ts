@@ -1,5 +1,3 @@
-import type { Harness, Manifest } from "./schema.ts";
-import { nameRuleOf, specsOf } from "./surfaces.ts";
 import {
   type Capabilities,
   type Capability,
@@ -8,7 +6,9 @@ import {
   type Kind,
   type ScopeKind,
   TRANSPORTS,
-} from "./vocabulary.ts";
+} from "../model/vocabulary.ts";
+import type { Harness, Manifest } from "./schema.ts";
+import { nameRuleOf, specsOf } from "./surfaces.ts";
 
 const tables = new WeakMap<Harness, Capabilities>();
 

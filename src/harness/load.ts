@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import { suggestion, TackroomError } from "../model/errors.ts";
 import { readAsset } from "../system/assets.ts";
 import { liveDisk } from "../system/disk.ts";
-import { suggestion, TackroomError } from "../system/errors.ts";
 import { abbreviateHome, findProgram, type Machine } from "../system/machine.ts";
 import type { Harness, Manifest } from "./schema.ts";
 

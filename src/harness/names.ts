@@ -1,4 +1,4 @@
-import type { NameRule } from "./vocabulary.ts";
+import type { NameRule } from "../model/vocabulary.ts";
 
 const DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
 

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { Json, JsonObject } from "../formats/editor.ts";
+import { HOOK_EVENTS, KINDS, MODEL_CLASSES, TRANSPORTS } from "../model/vocabulary.ts";
 import { headlessSchema } from "./headless.ts";
-import { HOOK_EVENTS, KINDS, MODEL_CLASSES, TRANSPORTS } from "./vocabulary.ts";
 
 // docs/harness-manifests.md explains every field.
 

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import type { JsonObject } from "../formats/editor.ts";
+import type { Kind, Layer, NameRule } from "../model/vocabulary.ts";
 import { abbreviateHome, expandHome, type Machine } from "../system/machine.ts";
 import type { Harness, Manifest, Section, SurfaceSpec } from "./schema.ts";
-import type { Kind, Layer, NameRule } from "./vocabulary.ts";
 
 export const SECTIONS = {
   instructions: "context",

@@ -1,5 +1,5 @@
 import type { EventDialect, Harness, HookDialect } from "../harness/schema.ts";
-import type { HookEvent } from "../harness/vocabulary.ts";
+import type { HookEvent } from "../model/vocabulary.ts";
 import { isPlainMatcher, TOOL_EVENTS } from "./protocol.ts";
 
 /** The part of a manifest that the relay needs when a hook fires. */

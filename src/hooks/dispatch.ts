@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { JsonObject } from "../formats/editor.ts";
-import type { HookEvent } from "../harness/vocabulary.ts";
+import type { HookEvent } from "../model/vocabulary.ts";
 import type { Dialect } from "./dialect.ts";
 import { execute, type Site } from "./execute.ts";
 import {

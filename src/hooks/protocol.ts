@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject } from "../formats/editor.ts";
-import type { HookEvent, Layer } from "../harness/vocabulary.ts";
+import type { HookEvent, Layer } from "../model/vocabulary.ts";
 
 export const DEFAULT_TIMEOUT = 60;
 

@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject } from "../formats/editor.ts";
 import { fillObject, merge } from "../formats/template.ts";
-import type { HookEvent } from "../harness/vocabulary.ts";
+import type { HookEvent } from "../model/vocabulary.ts";
 import type { Dialect } from "./dialect.ts";
 import { matcherTest, type PortableEvent, parseObject, type Verdict } from "./protocol.ts";
 

@@ -1,4 +1,4 @@
-import { messageOf } from "../system/errors.ts";
+import { messageOf } from "../model/errors.ts";
 import type { Brief, Excerpt, TaskBrief } from "./brief.ts";
 import { MEMORY_SKILL, TUTOR_SKILL } from "./names.ts";
 import { type Conversation, sameConversation } from "./state.ts";

@@ -1,6 +1,6 @@
 import { mkdirSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
-import { errorCode } from "../system/errors.ts";
+import { errorCode } from "../model/errors.ts";
 import { cacheName, quietly, readCached, writeCached } from "./cache.ts";
 import { openCache } from "./places.ts";
 import type { Conversation } from "./state.ts";

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { errorCode, TackroomError } from "../system/errors.ts";
+import { errorCode, TackroomError } from "../model/errors.ts";
 import { MEMORY_FOLDER } from "./places.ts";
 import type { Evidence, Section } from "./state.ts";
 

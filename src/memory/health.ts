@@ -1,4 +1,4 @@
-import { TackroomError } from "../system/errors.ts";
+import { TackroomError } from "../model/errors.ts";
 import { hookRuns } from "./hook-runs.ts";
 import { projectRoot } from "./places.ts";
 import { readState } from "./read.ts";

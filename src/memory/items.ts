@@ -1,7 +1,7 @@
-import { commandFrom, ruleFrom, SKILL_FILE, skillFrom } from "../catalog/item-files.ts";
-import type { Hook, Item, TreeFile } from "../catalog/items.ts";
-import type { Provided, ProviderContext } from "../catalog/provider.ts";
-import type { HookEvent } from "../harness/vocabulary.ts";
+import { commandFrom, ruleFrom, SKILL_FILE, skillFrom } from "../kinds/shared/item-document.ts";
+import type { Hook, Item, TreeFile } from "../model/item.ts";
+import type { HookEvent } from "../model/vocabulary.ts";
+import type { Provided, ProviderContext } from "../sources/provider.ts";
 import { readAsset } from "../system/assets.ts";
 import { CONTROLS, MEMORY_SKILL, TUTOR_SKILL } from "./names.ts";
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual as same } from "node:util";
-import { TackroomError } from "../system/errors.ts";
+import { TackroomError } from "../model/errors.ts";
 import { STATE_FILE } from "./places.ts";
 import type { State } from "./state.ts";
 

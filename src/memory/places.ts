@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, realpathSync, type Stats, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { TackroomError } from "../system/errors.ts";
+import { TackroomError } from "../model/errors.ts";
 
 export const MEMORY_FOLDER = ".tackroom/memory";
 export const STATE_FILE = `${MEMORY_FOLDER}/state.json`;

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isObject, type Json, type JsonObject } from "../formats/editor.ts";
 import { decode, lineAt } from "../formats/text.ts";
-import { located, messageOf, TackroomError } from "../system/errors.ts";
+import { located, messageOf, TackroomError } from "../model/errors.ts";
 import { STATE_FILE, stateStats } from "./places.ts";
 import {
   byId,

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { errorCode, messageOf, suggestion, TackroomError } from "../system/errors.ts";
+import { errorCode, messageOf, suggestion, TackroomError } from "../model/errors.ts";
 import { GRAMMAR, type Syntax, VERB_NAMES, type VerbName } from "./grammar.ts";
 import { inline } from "./text.ts";
 import { runVerb } from "./verbs/index.ts";

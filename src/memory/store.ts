@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { basename, join } from "node:path";
 import { decode } from "../formats/text.ts";
-import { messageOf, TackroomError } from "../system/errors.ts";
+import { messageOf, TackroomError } from "../model/errors.ts";
 import { acquire } from "../system/mutex.ts";
 import { CACHE_FOLDER, hasCache, openCache, plain, STATE_FILE } from "./places.ts";
 import { readState } from "./read.ts";

@@ -1,11 +1,11 @@
-import type { Notice, TreeFile } from "../catalog/items.ts";
 import { type Draft, isObject, type Json, type JsonObject, valueAt } from "../formats/editor.ts";
 import { fill, fillText } from "../formats/template.ts";
 import { withValue } from "../formats/values.ts";
 import { yamlListEditor } from "../formats/yaml-list.ts";
 import type { PackShape } from "../harness/schema.ts";
+import type { Notice, TreeFile } from "../model/item.ts";
+import type { Entry, Output } from "../render/context.ts";
 import { dataFile, PACKED_ROOT } from "../render/runtime.ts";
-import type { Entry, Output } from "../render/stage.ts";
 import { readAsset } from "../system/assets.ts";
 import type { Target } from "./target.ts";
 

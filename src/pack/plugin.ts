@@ -1,4 +1,9 @@
-import type { Config } from "../catalog/config.ts";
+import type { Config } from "../config/config.ts";
+import type { Scope } from "../config/scope.ts";
+import { fillText } from "../formats/template.ts";
+import type { Harnesses } from "../harness/load.ts";
+import { render } from "../kinds/render.ts";
+import { renderRules } from "../kinds/rule/render.ts";
 import {
   type Agent,
   type Hook,
@@ -8,14 +13,9 @@ import {
   PLUGIN_ROOT,
   type Rule,
   type TreeFile,
-} from "../catalog/items.ts";
-import type { Scope } from "../catalog/scope.ts";
-import { fillText } from "../formats/template.ts";
-import type { Harnesses } from "../harness/load.ts";
-import { render } from "../render/render.ts";
-import { renderRules } from "../render/rules.ts";
+} from "../model/item.ts";
+import { type Delivery, type Facts, note, type Output, type Stage } from "../render/context.ts";
 import { safeName } from "../render/runtime.ts";
-import { type Delivery, type Facts, note, type Output, type Stage } from "../render/stage.ts";
 import { readAsset } from "../system/assets.ts";
 import { digest } from "../system/hash.ts";
 import { type About, assemble, textFile } from "./assemble.ts";

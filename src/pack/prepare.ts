@@ -1,7 +1,10 @@
 import { basename, dirname, join, posix, relative, resolve } from "node:path";
 import { pointerName } from "../capsules/registry.ts";
-import { auditItem } from "../catalog/audit.ts";
-import { leavesFolder } from "../catalog/declared.ts";
+import { leavesFolder } from "../config/definitions.ts";
+import type { Scope } from "../config/scope.ts";
+import { auditItem } from "../engine/audit.ts";
+import { readFile, readTree, refuse, type Shelf } from "../kinds/shared/item-root.ts";
+import { located, TackroomError } from "../model/errors.ts";
 import {
   type Hook,
   type Item,
@@ -11,13 +14,10 @@ import {
   type Rule,
   type Server,
   type TreeFile,
-} from "../catalog/items.ts";
-import { shelfOf } from "../catalog/local.ts";
-import type { Scope } from "../catalog/scope.ts";
-import { ROOT } from "../catalog/sources/plugin-root.ts";
-import { readFile, readTree, refuse, type Shelf } from "../catalog/tree.ts";
+} from "../model/item.ts";
+import { shelfOf } from "../sources/local.ts";
+import { ROOT } from "../sources/plugins/root.ts";
 import type { Disk } from "../system/disk.ts";
-import { located, TackroomError } from "../system/errors.ts";
 import { isInside, toPosix } from "../system/machine.ts";
 
 const SCRIPT = /\.(sh|bash|[cm]?[jt]s|py|rb|ps1)$/;

@@ -1,4 +1,4 @@
-import { leavesFolder } from "../catalog/declared.ts";
+import { leavesFolder } from "../config/definitions.ts";
 import { compileManifest } from "../harness/compile.ts";
 import type { Harnesses } from "../harness/load.ts";
 import { type Harness, manifestSchema, type PackShape } from "../harness/schema.ts";

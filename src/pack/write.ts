@@ -1,11 +1,11 @@
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
-import { leavesFolder } from "../catalog/declared.ts";
+import { leavesFolder } from "../config/definitions.ts";
 import type { Change } from "../engine/changes.ts";
 import { jsonEditor } from "../formats/json.ts";
+import { TackroomError } from "../model/errors.ts";
 import { dataFile } from "../render/runtime.ts";
 import { type FileState, fileState, liveDisk } from "../system/disk.ts";
-import { TackroomError } from "../system/errors.ts";
 import { compare, contentDigest } from "../system/hash.ts";
 import { inFile, readText } from "../system/read.ts";
 import { invalid, type Subject, validate } from "../system/validate.ts";

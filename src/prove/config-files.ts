@@ -1,12 +1,12 @@
-import { pathOf, type Scope } from "../catalog/scope.ts";
-import { editorFor } from "../engine/editors.ts";
+import { pathOf, type Scope } from "../config/scope.ts";
 import { FormatError, type Json } from "../formats/editor.ts";
 import { decode } from "../formats/text.ts";
+import { editorFor } from "../harness/editors.ts";
 import type { Harness } from "../harness/schema.ts";
 import { resolvePath, type Surface, type Syntax, surfacesOf } from "../harness/surfaces.ts";
-import { KINDS, type Kind } from "../harness/vocabulary.ts";
+import { bytesAt } from "../kinds/shared/native-document.ts";
+import { KINDS, type Kind } from "../model/vocabulary.ts";
 import { liveDisk } from "../system/disk.ts";
-import { bytesAt } from "./documents.ts";
 
 /** A structured file that a harness reads. */
 export interface ConfigFile {

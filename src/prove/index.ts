@@ -1,2 +1,2 @@
-export { runHeadless } from "./run-headless.ts";
-export { startStandin } from "./standin.ts";
+export { runHeadless } from "./run/run-headless.ts";
+export { startStandin } from "./run/standin.ts";

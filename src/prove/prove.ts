@@ -2,23 +2,23 @@ import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { installedProgram } from "../harness/load.ts";
 import type { Harness } from "../harness/schema.ts";
-import { explain } from "./causes.ts";
-import { plainEnvironment, serverEnvironment } from "./environment.ts";
-import { type Sighting, sight } from "./evidence.ts";
-import { dropFault, type Fault, voidFiles } from "./faults.ts";
-import { leaksInto } from "./leaks.ts";
-import type { ModelRequest } from "./model.ts";
-import { type Candidate, type Observed, observe, type RunOptions } from "./observe.ts";
-import { sampleFor } from "./probes.ts";
-import { sectionsOf } from "./prompt.ts";
-import type { HarnessProof, ItemProof, Judgement, Status } from "./report.ts";
-import { baseEnvironment, type HeadlessRun } from "./run-headless.ts";
-import { type Scene, subjectsFor } from "./scene.ts";
-import { type Diagnosis, diagnose, tellingLine } from "./server-check.ts";
-import { buildStage, type Stage } from "./stage.ts";
-import { ownCopies, type ServerSpec, type Subject } from "./subjects.ts";
-import { trustGaps } from "./trust.ts";
-import { askVersion, versionIn } from "./versions.ts";
+import { sectionsOf } from "../kinds/shared/prompt.ts";
+import type { HarnessProof, ItemProof, Judgement, Status } from "../model/proof.ts";
+import type { ModelRequest } from "../model/stand-in.ts";
+import { trustGaps } from "./checks/trust.ts";
+import { ownCopies, type ServerSpec, type Subject } from "./expectations.ts";
+import { type Scene, subjectsFor } from "./input.ts";
+import { explain } from "./judge/causes.ts";
+import { type Sighting, sight } from "./judge/evidence.ts";
+import { dropFault, type Fault, voidFiles } from "./judge/faults.ts";
+import { leaksInto } from "./judge/leaks.ts";
+import { type Diagnosis, diagnose, tellingLine } from "./judge/server-check.ts";
+import { plainEnvironment, serverEnvironment } from "./run/environment.ts";
+import { type Candidate, type Observed, observe, type RunOptions } from "./run/observe.ts";
+import { sampleFor } from "./run/probes.ts";
+import { baseEnvironment, type HeadlessRun } from "./run/run-headless.ts";
+import { askVersion, versionIn } from "./run/versions.ts";
+import { buildStage, type Stage } from "./run/workspace.ts";
 
 export interface ProveOptions extends RunOptions {
   /** Told the keys of the harnesses that are still running, whenever that changes. */
@@ -179,7 +179,7 @@ async function judge(
   };
   if (!seen || !request) return { ...unobserved(scene, harness, status, failure ?? { cause: "" }), ...facts };
 
-  const { countTokens } = await import("../catalog/tokens.ts");
+  const { countTokens } = await import("../system/tokens.ts");
   const sightings = new Map(candidate.subjects.map((subject) => [subject, sight(subject, seen)]));
   const output = stage.mirror.unveil(run.stderr);
   const clues = { scene, voids: voidFiles(scene, harness), output, sightings, diagnose: bench };

@@ -1,15 +1,15 @@
 import { dirname, relative } from "node:path";
-import { type Agent, type Hook, idOf, type Skill } from "../catalog/items.ts";
-import { pathOf } from "../catalog/scope.ts";
+import { pathOf } from "../config/scope.ts";
 import { fillObject } from "../formats/template.ts";
 import type { Harness } from "../harness/schema.ts";
 import { surfacesOf } from "../harness/surfaces.ts";
 import { GUARDED } from "../hooks/protocol.ts";
+import { type Agent, type Hook, idOf, type Skill } from "../model/item.ts";
 import type { AgentSpec, CarrierSetup, SkillSpec } from "../runtime/carrier.ts";
 import { toPosix } from "../system/machine.ts";
+import { emit, type Stage, textFile } from "./context.ts";
 import { entryFor } from "./entries.ts";
 import { runtimePlace } from "./runtime.ts";
-import { emit, type Stage, textFile } from "./stage.ts";
 
 export type CarriedAgent = Omit<AgentSpec, "file"> & { readonly place: string };
 

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../formats/editor.ts";
 import type { Surface } from "../harness/surfaces.ts";
-import type { Entry } from "./stage.ts";
+import type { Entry } from "./context.ts";
 
 /** An item's entry in a structured file: under its name in a table, or as a row that its `id` tells apart. */
 export function entryFor(surface: Surface, name: string, value: JsonObject): Entry {

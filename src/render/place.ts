@@ -1,10 +1,10 @@
-import type { Item } from "../catalog/items.ts";
 import { conform, strictest } from "../harness/names.ts";
 import type { Harness } from "../harness/schema.ts";
 import { nameRuleOf, type Surface, sectionOf, surfacesOf } from "../harness/surfaces.ts";
-import type { Kind, NameRule } from "../harness/vocabulary.ts";
+import type { Item } from "../model/item.ts";
+import type { Kind, NameRule } from "../model/vocabulary.ts";
 import { digest } from "../system/hash.ts";
-import { note, type Stage, unsupported } from "./stage.ts";
+import { note, type Stage, unsupported } from "./context.ts";
 
 /** A location to write, in the form of `surface`, and the harnesses that get the item from it. */
 export interface Spot {

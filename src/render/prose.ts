@@ -1,9 +1,9 @@
-import { type Item, PLUGIN_ROOT } from "../catalog/items.ts";
 import type { JsonObject } from "../formats/editor.ts";
 import { formatFrontmatter } from "../formats/frontmatter.ts";
 import { stringifyToml } from "../formats/toml-write.ts";
+import { type Item, PLUGIN_ROOT } from "../model/item.ts";
+import type { Stage } from "./context.ts";
 import { pluginPlace } from "./runtime.ts";
-import type { Stage } from "./stage.ts";
 
 export const DESCRIPTION_LIMIT = 1024;
 

@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { ITEMS_FOLDER, PERSONAL_FOLDER, pathOf, placeOf } from "../catalog/scope.ts";
+import { ITEMS_FOLDER, PERSONAL_FOLDER, pathOf, placeOf } from "../config/scope.ts";
 import { conform } from "../harness/names.ts";
 import { digest } from "../system/hash.ts";
 import { shQuoted } from "../system/shell.ts";
-import type { Stage } from "./stage.ts";
+import type { Stage } from "./context.ts";
 
 type Site = Pick<Stage, "scope" | "layer" | "packed">;
 

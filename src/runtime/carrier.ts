@@ -2,8 +2,8 @@ import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { JsonObject } from "../formats/editor.ts";
-import type { HookEvent, Layer } from "../harness/vocabulary.ts";
 import type { Verdict } from "../hooks/protocol.ts";
+import type { HookEvent, Layer } from "../model/vocabulary.ts";
 
 export interface AgentSpec {
   readonly name: string;

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { HookEvent } from "../harness/vocabulary.ts";
 import type { Verdict } from "../hooks/protocol.ts";
+import type { HookEvent } from "../model/vocabulary.ts";
 import { contained, fire, fromHere, identity, joined, relay, setup, take, textOf } from "./carrier.ts";
 
 interface Message {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { splitReferences } from "../catalog/references.ts";
+import { splitReferences } from "../formats/references.ts";
 
 /** An MCP server whose references the harness cannot fill in. Every string may hold them. */
 export interface LaunchSpec {

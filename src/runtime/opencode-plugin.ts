@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { splitReferences } from "../catalog/references.ts";
+import { splitReferences } from "../formats/references.ts";
 
 type Table = Record<string, unknown>;
 interface Config {

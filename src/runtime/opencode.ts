@@ -1,5 +1,5 @@
-import type { HookEvent } from "../harness/vocabulary.ts";
 import type { Verdict } from "../hooks/protocol.ts";
+import type { HookEvent } from "../model/vocabulary.ts";
 import { contained, fire, identity, joined, take, textOf } from "./carrier.ts";
 
 interface Part {

@@ -3,7 +3,7 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "no
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parse } from "smol-toml";
-import { classFallbacks, modelClassOf } from "../harness/vocabulary.ts";
+import { classFallbacks, modelClassOf } from "../model/vocabulary.ts";
 import { type AgentSpec, contained, fromHere, identity, setup } from "./carrier.ts";
 import { AGENT_VARIABLE, type Pi, type PiContext } from "./pi-host.ts";
 

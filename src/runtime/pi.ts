@@ -1,5 +1,5 @@
-import type { HookEvent } from "../harness/vocabulary.ts";
 import type { Verdict } from "../hooks/protocol.ts";
+import type { HookEvent } from "../model/vocabulary.ts";
 import { contained, fire, joined, setup, take, textOf } from "./carrier.ts";
 import { offerAgents } from "./pi-agents.ts";
 import { AGENT_VARIABLE, type Pi, type PiContext } from "./pi-host.ts";

@@ -1,11 +1,11 @@
 import { readSync, writeSync } from "node:fs";
 import type { JsonObject } from "../formats/editor.ts";
-import type { HookEvent } from "../harness/vocabulary.ts";
 import { stopAll } from "../hooks/child.ts";
 import { dispatch, readDialect, readSpecs, siteOf } from "../hooks/dispatch.ts";
 import { moduleOf, type NativeCommand } from "../hooks/execute.ts";
 import { ALL_HOOKS, combine, FAIL_CLOSED, parseObject, type Verdict, verdictOf } from "../hooks/protocol.ts";
 import { fitVerdict, toPortable, toReply } from "../hooks/translate.ts";
+import type { HookEvent } from "../model/vocabulary.ts";
 
 const runtime = import.meta.dirname;
 

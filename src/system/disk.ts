@@ -10,7 +10,7 @@ import {
   type Stats,
 } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { errorCode } from "./errors.ts";
+import { errorCode } from "../model/errors.ts";
 import { compare } from "./hash.ts";
 
 export type NodeKind = "file" | "folder" | "link" | "special";

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { errorCode, TackroomError } from "./errors.ts";
+import { errorCode, TackroomError } from "../model/errors.ts";
 
 /**
  * Waits until this process alone holds `folder`, and returns the release. Each contender posts a ticket named after its

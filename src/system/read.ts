@@ -1,7 +1,7 @@
 import { FormatError } from "../formats/editor.ts";
 import { decode } from "../formats/text.ts";
+import { located, TackroomError } from "../model/errors.ts";
 import { type Disk, readBytes } from "./disk.ts";
-import { located, TackroomError } from "./errors.ts";
 
 /** Runs a parser, and gives its complaint the file's name. */
 export function inFile<T>(file: string, code: string, read: () => T): T {

@@ -1,6 +1,6 @@
 import type * as z from "zod/mini";
 import { isObject } from "../formats/editor.ts";
-import { located, suggestion, TackroomError } from "./errors.ts";
+import { located, suggestion, TackroomError } from "../model/errors.ts";
 
 export type FieldPath = readonly (string | number)[];
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { auditItem } from "../../src/catalog/audit.ts";
-import { agentFrom, skillFrom } from "../../src/catalog/item-files.ts";
-import { findSecrets, looksSecret } from "../../src/catalog/secrets.ts";
+import { auditItem } from "../../src/engine/audit.ts";
+import { findSecrets, looksSecret } from "../../src/formats/secrets.ts";
+import { agentFrom, skillFrom } from "../../src/kinds/shared/item-document.ts";
 
 // Built here, so that no scanner takes this file for a leak.
 const filler = (length) => "q7Zr2Lm9".repeat(12).slice(0, length);

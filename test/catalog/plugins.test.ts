@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { auditItem } from "../../src/catalog/audit.ts";
+import { auditItem } from "../../src/engine/audit.ts";
 import { nameFault } from "../../src/harness/names.ts";
-import { TackroomError } from "../../src/system/errors.ts";
+import { TackroomError } from "../../src/model/errors.ts";
 import { ids, link, prose, readAll, skill, world, write } from "./support.ts";
 
 const MANIFEST = ".claude-plugin/plugin.json";

@@ -1,8 +1,8 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { globalScope } from "../../src/catalog/scope.ts";
-import { parseSourceSpec } from "../../src/catalog/sources/spec.ts";
+import { globalScope } from "../../src/config/scope.ts";
+import { parseSourceSpec } from "../../src/sources/spec.ts";
 import { failure, ids, skill, world, write } from "./support.ts";
 
 const parse = (w, text, cwd = w.project) => parseSourceSpec(text, { cwd, scope: w.scope });

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { countTokens as reference } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, test } from "vitest";
-import { countTokens } from "../../src/catalog/tokens.ts";
+import { countTokens } from "../../src/system/tokens.ts";
 
 test("counts o200k tokens", () => {
   expect(countTokens("")).toBe(0);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { sampleOf } from "../../src/prove/probes.ts";
-import { Prompt } from "../../src/prove/prompt.ts";
-import { dropping, keeping } from "../../src/prove/restate.ts";
+import { Prompt } from "../../src/kinds/shared/prompt.ts";
+import { sampleOf } from "../../src/prove/run/probes.ts";
+import { dropping, keeping } from "../../src/prove/run/restate.ts";
 
 const TEXT = "# Shop\n\nPrices are whole cents.\n<!-- a note\nfor people -->\nSee @docs/more.md.\n- Run the tests.\n";
 const SENT = "Intro\n# Shop\r\nPrices  are whole cents.\nSee the imported text.\n- Run the tests.\n";

@@ -1,8 +1,8 @@
 import { type Candidate, candidatesOf } from "../../adopt/candidates.ts";
 import { adoptInto } from "../../adopt/move.ts";
-import { idOf, type Notice } from "../../catalog/items.ts";
 import { EditSet } from "../../engine/edits.ts";
 import { harnessNamed } from "../../harness/load.ts";
+import { idOf, type Notice } from "../../model/item.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { named } from "../item-names.ts";
 import { count, someOf, table, wrap } from "../layout.ts";

@@ -1,10 +1,10 @@
-import type { Notice } from "../../catalog/items.ts";
-import { placeOf, type Scope } from "../../catalog/scope.ts";
+import { placeOf, type Scope } from "../../config/scope.ts";
 import { applyPlanned, claimsOf, type Planner } from "../../engine/apply.ts";
 import { makePlan, type Plan } from "../../engine/plan.ts";
+import { Witness } from "../../engine/plan-cache.ts";
 import { layersOf, recordsPath } from "../../engine/records.ts";
-import { Witness } from "../../engine/witness.ts";
-import { TackroomError } from "../../system/errors.ts";
+import { TackroomError } from "../../model/errors.ts";
+import type { Notice } from "../../model/item.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { someOf } from "../layout.ts";
 import { reportPlan } from "../plan-report.ts";

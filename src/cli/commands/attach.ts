@@ -1,7 +1,7 @@
+import { type Agent, survey } from "../../fleet/agents.ts";
 import { attach as attachTo, currentSession, float, POPUP_VARIABLE } from "../../fleet/attach.ts";
-import { type Agent, survey } from "../../fleet/survey.ts";
 import { Tmux } from "../../fleet/tmux.ts";
-import { errorCode, messageOf, TackroomError } from "../../system/errors.ts";
+import { errorCode, messageOf, TackroomError } from "../../model/errors.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { chooseAgent } from "../fleet/choose.ts";
 import { agentView } from "../fleet/view.ts";

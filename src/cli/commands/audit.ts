@@ -1,5 +1,5 @@
-import { auditItem } from "../../catalog/audit.ts";
-import { located } from "../../system/errors.ts";
+import { auditItem } from "../../engine/audit.ts";
+import { located } from "../../model/errors.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { named } from "../item-names.ts";
 import { count, wrap } from "../layout.ts";

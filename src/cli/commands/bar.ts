@@ -1,5 +1,5 @@
+import { survey } from "../../fleet/agents.ts";
 import { boundKeys } from "../../fleet/attach.ts";
-import { survey } from "../../fleet/survey.ts";
 import type { Invocation, Outcome } from "../command.ts";
 
 /** tmux expands the formats in what this prints, so it holds no text of an agent's. */

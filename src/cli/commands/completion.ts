@@ -1,6 +1,6 @@
 import { RootCommand } from "@bomb.sh/tab";
+import { suggestion, TackroomError } from "../../model/errors.ts";
 import { readAsset } from "../../system/assets.ts";
-import { suggestion, TackroomError } from "../../system/errors.ts";
 import type { Invocation, Outcome } from "../command.ts";
 
 const SHELLS = ["bash", "zsh", "fish", "powershell"];

@@ -1,6 +1,6 @@
-import { costsIn, type HarnessCost } from "../../prove/cost.ts";
-import { amountOf, type Limit, limitsIn, warningOf } from "../../prove/limits.ts";
-import { groupsOf } from "../../prove/report.ts";
+import { groupsOf } from "../../model/proof.ts";
+import { costsIn, type HarnessCost } from "../../prove/checks/cost.ts";
+import { amountOf, type Limit, limitsIn, warningOf } from "../../prove/checks/limits.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { count, table, wrap } from "../layout.ts";
 import { type MatrixRow, matrix, thousands } from "../matrix.ts";

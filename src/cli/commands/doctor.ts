@@ -1,4 +1,4 @@
-import { type Check, examine, type HarnessFound } from "../../prove/doctor.ts";
+import { type Check, examine, type HarnessFound } from "../../prove/checks/doctor.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { count, pad, someOf, wrap } from "../layout.ts";
 import { loadScene } from "../scene.ts";

@@ -1,9 +1,9 @@
+import { roster } from "../../fleet/agents.ts";
 import { enlistPane } from "../../fleet/launch.ts";
 import { groundAt } from "../../fleet/prepare.ts";
-import { roster } from "../../fleet/survey.ts";
 import { Tmux } from "../../fleet/tmux.ts";
 import { harnessNamed } from "../../harness/load.ts";
-import { TackroomError } from "../../system/errors.ts";
+import { TackroomError } from "../../model/errors.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { recordView } from "../fleet/view.ts";
 import { bold } from "../terminal.ts";

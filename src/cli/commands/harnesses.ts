@@ -1,7 +1,7 @@
 import type { HarnessInfo } from "../../api-types.ts";
 import { harnessView } from "../../api-views.ts";
 import { harnessNamed, loadHarnesses } from "../../harness/load.ts";
-import { type Capability, KINDS, type ScopeKind } from "../../harness/vocabulary.ts";
+import { type Capability, KINDS, type ScopeKind } from "../../model/vocabulary.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { table, wrap } from "../layout.ts";
 import { paragraphs } from "../plan-report.ts";

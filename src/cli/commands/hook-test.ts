@@ -1,8 +1,8 @@
-import { rehearse, sampleEvent } from "../../engine/rehearse.ts";
+import { rehearse, sampleEvent } from "../../engine/test-hook.ts";
 import { isObject } from "../../formats/editor.ts";
 import { parseObject } from "../../hooks/protocol.ts";
-import { misspelt } from "../../render/hooks.ts";
-import { TackroomError } from "../../system/errors.ts";
+import { misspelt } from "../../kinds/hook/render.ts";
+import { TackroomError } from "../../model/errors.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { named } from "../item-names.ts";
 import { pad, wrap } from "../layout.ts";

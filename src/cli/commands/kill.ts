@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
-import { nearestWith } from "../../catalog/scope.ts";
+import { nearestWith } from "../../config/scope.ts";
+import { type Placed, roster } from "../../fleet/agents.ts";
 import { stop } from "../../fleet/launch.ts";
 import { select } from "../../fleet/select.ts";
 import { type AgentRecord, forget } from "../../fleet/store.ts";
-import { type Placed, roster } from "../../fleet/survey.ts";
 import { checkRemovable, listWorktrees, type Worktree } from "../../fleet/worktrees.ts";
-import { TackroomError } from "../../system/errors.ts";
+import { TackroomError } from "../../model/errors.ts";
 import { isInside, type Machine } from "../../system/machine.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { obtainConsent } from "../prompts.ts";

@@ -1,6 +1,6 @@
-import { idOf } from "../../catalog/items.ts";
 import { type Cell, inventory, type Row } from "../../engine/inventory.ts";
 import { evidenceOf } from "../../harness/load.ts";
+import { idOf } from "../../model/item.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { grid, wrap } from "../layout.ts";
 import { noticeLines, paragraphs } from "../plan-report.ts";

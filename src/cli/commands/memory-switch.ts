@@ -1,4 +1,4 @@
-import { CONFIG_FILE, findScope, type Scope } from "../../catalog/scope.ts";
+import { CONFIG_FILE, findScope, type Scope } from "../../config/scope.ts";
 import { EditSet } from "../../engine/edits.ts";
 import { loadConfigs } from "../../engine/setup.ts";
 import { projectRoot } from "../../memory/places.ts";

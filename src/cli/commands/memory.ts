@@ -1,6 +1,6 @@
 import type { VerbName } from "../../memory/grammar.ts";
 import { runVerb } from "../../memory/verbs/index.ts";
-import { TackroomError } from "../../system/errors.ts";
+import { TackroomError } from "../../model/errors.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { wrap } from "../layout.ts";
 

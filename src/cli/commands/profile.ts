@@ -14,8 +14,8 @@ import {
 import { fleetPath } from "../../fleet/store.ts";
 import { harnessNamed, loadHarnesses } from "../../harness/load.ts";
 import type { Harness } from "../../harness/schema.ts";
+import { TackroomError } from "../../model/errors.ts";
 import { liveDisk } from "../../system/disk.ts";
-import { TackroomError } from "../../system/errors.ts";
 import { abbreviateHome, expandHome } from "../../system/machine.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { table, wrap } from "../layout.ts";

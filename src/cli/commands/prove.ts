@@ -1,15 +1,15 @@
 import { writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { basename, dirname, resolve } from "node:path";
-import { placeOf } from "../../catalog/scope.ts";
+import { placeOf } from "../../config/scope.ts";
 import { giveConsent } from "../../engine/consent.ts";
-import { sectionsOf } from "../../prove/prompt.ts";
+import { sectionsOf } from "../../kinds/shared/prompt.ts";
+import { TackroomError } from "../../model/errors.ts";
+import { type HarnessProof, hasFailed, isFault } from "../../model/proof.ts";
+import { type Scene, viewpoint } from "../../prove/input.ts";
 import { candidatesIn, type Proof, type ProveOptions, prove as runProof } from "../../prove/prove.ts";
-import { type HarnessProof, hasFailed, isFault } from "../../prove/report.ts";
-import { unconsented } from "../../prove/runnables.ts";
-import { type Scene, viewpoint } from "../../prove/scene.ts";
+import { unconsented } from "../../prove/run/runnables.ts";
 import { liveDisk } from "../../system/disk.ts";
-import { TackroomError } from "../../system/errors.ts";
 import { isInside } from "../../system/machine.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { count } from "../layout.ts";
@@ -52,7 +52,7 @@ export async function prove(invocation: Invocation<Options>): Promise<Outcome> {
   const { harnesses } = proof;
   const start = scene.from === undefined ? undefined : placeOf(viewpoint(scene), scene.from) || undefined;
   if (page !== undefined) {
-    const { htmlReport } = await import("../../prove/html.ts");
+    const { htmlReport } = await import("../../prove/report/html.ts");
     const title = scene.project ? basename(scene.project.scope.root) : "your own set-up";
     writeFileSync(page, htmlReport(harnesses, start === undefined ? title : `${title}, from ${start}`));
   }

@@ -1,7 +1,6 @@
-import type { Agent, Roster } from "../../fleet/survey.ts";
-import { survey } from "../../fleet/survey.ts";
+import { type Agent, type Roster, survey } from "../../fleet/agents.ts";
 import { hasTmux, type Pane, Tmux } from "../../fleet/tmux.ts";
-import { TackroomError } from "../../system/errors.ts";
+import { TackroomError } from "../../model/errors.ts";
 import { abbreviateHome } from "../../system/machine.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { agentView, ageOf, gistOf, recordView, STATUS_COLOURS } from "../fleet/view.ts";

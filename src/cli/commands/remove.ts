@@ -1,12 +1,12 @@
 import { dirname } from "node:path";
-import { declarationsOf } from "../../catalog/config.ts";
-import { TABLES } from "../../catalog/config-schema.ts";
-import { idOf } from "../../catalog/items.ts";
-import { pathOf } from "../../catalog/scope.ts";
+import { declarationsOf } from "../../config/config.ts";
+import { TABLES } from "../../config/schema.ts";
+import { pathOf } from "../../config/scope.ts";
 import { EditSet } from "../../engine/edits.ts";
 import { unmanagedIn } from "../../engine/inventory.ts";
 import { loadConfigs } from "../../engine/setup.ts";
-import { TackroomError } from "../../system/errors.ts";
+import { TackroomError } from "../../model/errors.ts";
+import { idOf } from "../../model/item.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { named } from "../item-names.ts";
 import { reportPlan } from "../plan-report.ts";

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
+import { roster } from "../../fleet/agents.ts";
 import { furnish } from "../../fleet/attach.ts";
 import { canResume } from "../../fleet/command-line.ts";
 import { launchInTmux } from "../../fleet/launch.ts";
 import { furnishings, groundAt, prepare } from "../../fleet/prepare.ts";
 import { select } from "../../fleet/select.ts";
 import { type AgentRecord, readSignal } from "../../fleet/store.ts";
-import { roster } from "../../fleet/survey.ts";
 import { harnessNamed } from "../../harness/load.ts";
-import { errorCode, messageOf, TackroomError } from "../../system/errors.ts";
+import { errorCode, messageOf, TackroomError } from "../../model/errors.ts";
 import { abbreviateHome } from "../../system/machine.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { setUp } from "../fleet/set-up.ts";

@@ -1,15 +1,15 @@
 import { basename } from "node:path";
+import { type Placed, roster } from "../../fleet/agents.ts";
 import { attach, furnish } from "../../fleet/attach.ts";
 import { isSameSlot, type Launch, launchHere, launchInTmux } from "../../fleet/launch.ts";
 import { checkName, knownWorkspaces, workspaceRoot } from "../../fleet/names.ts";
 import { furnishings, type Ground, groundAt, prepare } from "../../fleet/prepare.ts";
 import { parseVariables } from "../../fleet/profiles.ts";
 import type { Recipe } from "../../fleet/store.ts";
-import { type Placed, roster } from "../../fleet/survey.ts";
 import { resolveTarget } from "../../fleet/target.ts";
 import { hasTmux } from "../../fleet/tmux.ts";
 import { openWorktree } from "../../fleet/worktrees.ts";
-import { TackroomError } from "../../system/errors.ts";
+import { TackroomError } from "../../model/errors.ts";
 import { abbreviateHome } from "../../system/machine.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { type Applied, setUp } from "../fleet/set-up.ts";

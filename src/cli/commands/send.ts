@@ -1,12 +1,12 @@
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
+import { type Agent, survey } from "../../fleet/agents.ts";
 import { Conversation } from "../../fleet/converse.ts";
 import { loadMarkers } from "../../fleet/markers.ts";
 import { promptId, spelledOut } from "../../fleet/prompt.ts";
 import { select } from "../../fleet/select.ts";
-import { type Agent, survey } from "../../fleet/survey.ts";
 import { decode } from "../../formats/text.ts";
-import { TackroomError } from "../../system/errors.ts";
+import { TackroomError } from "../../model/errors.ts";
 import { inFile } from "../../system/read.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { chooseAgent } from "../fleet/choose.ts";

@@ -1,4 +1,4 @@
-import { findScope, globalScope, placeOf, type Scope } from "../../catalog/scope.ts";
+import { findScope, globalScope, placeOf, type Scope } from "../../config/scope.ts";
 import type { Plan } from "../../engine/plan.ts";
 import { loadConfigs } from "../../engine/setup.ts";
 import { hookEdits, hookedIn, manualWiring, scopeFor } from "../../fleet/status-hooks.ts";

@@ -1,8 +1,8 @@
 import { planView } from "../../api-views.ts";
-import { placeOf } from "../../catalog/scope.ts";
+import { placeOf } from "../../config/scope.ts";
 import { wasInterrupted } from "../../engine/apply.ts";
 import { ignoredOutputs } from "../../engine/git-ignored.ts";
-import { settledOf } from "../../engine/witness.ts";
+import { settledOf } from "../../engine/plan-cache.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { count } from "../layout.ts";
 import { conflictLines, driftLines, findingOf, noticeLines, paragraphs } from "../plan-report.ts";

@@ -1,4 +1,4 @@
-import { findScope, placeOf, projectScope } from "../../catalog/scope.ts";
+import { findScope, placeOf, projectScope } from "../../config/scope.ts";
 import { undo as revert } from "../../engine/apply.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { count } from "../layout.ts";

@@ -1,4 +1,4 @@
-import { findScope, LOCK_FILE, nearestWith, projectScope } from "../../catalog/scope.ts";
+import { findScope, LOCK_FILE, nearestWith, projectScope } from "../../config/scope.ts";
 import { applyPlanned, claimsOf, type Planner, recentLabels } from "../../engine/apply.ts";
 import { makePlan } from "../../engine/plan.ts";
 import { emptySetup } from "../../engine/setup.ts";

@@ -1,6 +1,6 @@
 import type { Plan } from "../../engine/plan.ts";
 import { loadConfigs } from "../../engine/setup.ts";
-import { suggestion, TackroomError } from "../../system/errors.ts";
+import { suggestion, TackroomError } from "../../model/errors.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { table } from "../layout.ts";
 import { reportPlan } from "../plan-report.ts";

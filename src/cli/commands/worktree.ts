@@ -1,9 +1,9 @@
+import { type Placed, roster } from "../../fleet/agents.ts";
 import { stop } from "../../fleet/launch.ts";
 import { groundAt } from "../../fleet/prepare.ts";
 import { forget, readRecords } from "../../fleet/store.ts";
-import { type Placed, roster } from "../../fleet/survey.ts";
 import { listWorktrees, removeWorktree, type Worktree, workIn } from "../../fleet/worktrees.ts";
-import { suggestion, TackroomError } from "../../system/errors.ts";
+import { suggestion, TackroomError } from "../../model/errors.ts";
 import { abbreviateHome, isInside, type Machine } from "../../system/machine.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { count, table, wrap } from "../layout.ts";

@@ -1,5 +1,5 @@
+import type { Agent } from "../../fleet/agents.ts";
 import { approval, refusal } from "../../fleet/prompt.ts";
-import type { Agent } from "../../fleet/survey.ts";
 import { count, pad, shorten } from "../layout.ts";
 import { bold, dim, printable, widthOf, yellow } from "../terminal.ts";
 import { ageOf, gistOf, STATUS_COLOURS } from "./view.ts";

@@ -1,11 +1,11 @@
 import type { Key } from "node:readline";
+import { type Agent, survey } from "../../fleet/agents.ts";
 import { attach, POPUP_VARIABLE } from "../../fleet/attach.ts";
 import { Conversation, choiceFor } from "../../fleet/converse.ts";
 import { stop } from "../../fleet/launch.ts";
 import { loadMarkers, type Markers } from "../../fleet/markers.ts";
 import { promptId } from "../../fleet/prompt.ts";
-import { type Agent, survey } from "../../fleet/survey.ts";
-import { TackroomError } from "../../system/errors.ts";
+import { TackroomError } from "../../model/errors.ts";
 import type { Machine } from "../../system/machine.ts";
 import { type BoardState, drawBoard, withoutLast } from "./board-view.ts";
 import { FullScreen } from "./full-screen.ts";

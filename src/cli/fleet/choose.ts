@@ -1,6 +1,6 @@
+import type { Agent } from "../../fleet/agents.ts";
 import { select } from "../../fleet/select.ts";
-import type { Agent } from "../../fleet/survey.ts";
-import { TackroomError } from "../../system/errors.ts";
+import { TackroomError } from "../../model/errors.ts";
 import type { Invocation } from "../command.ts";
 import { shorten } from "../layout.ts";
 import { pickOne } from "../prompts.ts";

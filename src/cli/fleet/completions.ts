@@ -1,11 +1,11 @@
+import { roster } from "../../fleet/agents.ts";
 import { knownWorkspaces } from "../../fleet/names.ts";
 import { profileNames } from "../../fleet/profiles.ts";
-import { roster } from "../../fleet/survey.ts";
 import { targetWords } from "../../fleet/target.ts";
 import { listWorktrees } from "../../fleet/worktrees.ts";
 import { loadHarnesses } from "../../harness/load.ts";
 import type { Harness } from "../../harness/schema.ts";
-import { MODEL_CLASSES } from "../../harness/vocabulary.ts";
+import { MODEL_CLASSES } from "../../model/vocabulary.ts";
 import type { Machine } from "../../system/machine.ts";
 
 async function offered(machine: Machine, pick: (harness: Harness) => string[]): Promise<string[]> {

@@ -1,4 +1,4 @@
-import { survey } from "../../fleet/survey.ts";
+import { survey } from "../../fleet/agents.ts";
 import { machineOf } from "../../system/machine.ts";
 import { printJson } from "../terminal.ts";
 import { agentView } from "./view.ts";

@@ -1,7 +1,7 @@
+import { type Agent, exitCodeOf } from "../../fleet/agents.ts";
 import { promptId } from "../../fleet/prompt.ts";
 import type { Status } from "../../fleet/status.ts";
 import type { AgentRecord } from "../../fleet/store.ts";
-import { type Agent, exitCodeOf } from "../../fleet/survey.ts";
 import { cyan, dim, green, printable, red, yellow } from "../terminal.ts";
 
 export const STATUS_COLOURS: Readonly<Record<Status, (text: string) => string>> = {

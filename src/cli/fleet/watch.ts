@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { type Agent, survey } from "../../fleet/agents.ts";
 import { loadMarkers } from "../../fleet/markers.ts";
 import { newlyWaiting, notify } from "../../fleet/notify.ts";
-import { type Agent, survey } from "../../fleet/survey.ts";
 import type { Machine } from "../../system/machine.ts";
 import { printLines } from "../terminal.ts";
 import { gistOf, STATUS_COLOURS } from "./view.ts";

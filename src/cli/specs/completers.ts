@@ -6,10 +6,10 @@ export const harnessKeys: Completer = async (machine) => [
 
 export const itemIds: Completer = async (machine) => {
   const [{ requireScope }, { loadSetup }, { localProvider }, { declarationsOf }] = await Promise.all([
-    import("../../catalog/scope.ts"),
+    import("../../config/scope.ts"),
     import("../../engine/setup.ts"),
-    import("../../catalog/local.ts"),
-    import("../../catalog/config.ts"),
+    import("../../sources/local.ts"),
+    import("../../config/config.ts"),
   ]);
   const { items, configs } = await loadSetup(requireScope(process.cwd(), false, machine), {
     providers: [localProvider],

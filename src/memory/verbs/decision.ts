@@ -1,4 +1,4 @@
-import { TackroomError } from "../../system/errors.ts";
+import { TackroomError } from "../../model/errors.ts";
 import {
   blockedScopes,
   DECISION_CLASSES,

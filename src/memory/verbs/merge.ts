@@ -1,4 +1,4 @@
-import { errorCode, TackroomError } from "../../system/errors.ts";
+import { errorCode, TackroomError } from "../../model/errors.ts";
 import { runGit } from "../../system/git.ts";
 import { mergeStates, SIDES } from "../merge.ts";
 import { MEMORY_FOLDER, STATE_FILE } from "../places.ts";

@@ -1,4 +1,4 @@
-import { suggestion, TackroomError } from "../../system/errors.ts";
+import { suggestion, TackroomError } from "../../model/errors.ts";
 import { activationOf, type Conversation, type State } from "../state.ts";
 import { update } from "../store.ts";
 import { inline } from "../text.ts";

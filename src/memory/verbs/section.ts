@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { decode } from "../../formats/text.ts";
-import { errorCode, messageOf, suggestion, TackroomError } from "../../system/errors.ts";
+import { errorCode, messageOf, suggestion, TackroomError } from "../../model/errors.ts";
 import { type Freshness, fingerprinter, freshnessOf, takeEvidence } from "../evidence.ts";
 import { SECTION_ID } from "../read.ts";
 import type { Section, State } from "../state.ts";

@@ -1,13 +1,13 @@
 import { isRegistry, requireRegistry } from "../../../capsules/registry.ts";
 import { openRegistry, type SourcedRegistry, sourcesOf } from "../../../capsules/sources.ts";
-import { type Config, configPath, parseConfig } from "../../../catalog/config.ts";
-import { findScope, globalScope, projectScope } from "../../../catalog/scope.ts";
-import { attempt } from "../../../catalog/sources/files.ts";
-import { parseSourceSpec } from "../../../catalog/sources/spec.ts";
+import { type Config, configPath, parseConfig } from "../../../config/config.ts";
+import { findScope, globalScope, projectScope } from "../../../config/scope.ts";
 import { giveConsent } from "../../../engine/consent.ts";
 import { emptySetup, loadConfigs, providerContext, type Setup } from "../../../engine/setup.ts";
+import { errorCode, suggestion, TackroomError } from "../../../model/errors.ts";
+import { attempt } from "../../../sources/catalog/files.ts";
+import { parseSourceSpec } from "../../../sources/spec.ts";
 import { liveDisk } from "../../../system/disk.ts";
-import { errorCode, suggestion, TackroomError } from "../../../system/errors.ts";
 import type { Invocation } from "../../command.ts";
 import { progress } from "../../terminal.ts";
 import type { RegistryOption } from "./find.ts";

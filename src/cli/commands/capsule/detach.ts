@@ -1,8 +1,8 @@
 import { capsuleSources, itemSources, sourcesOf } from "../../../capsules/sources.ts";
-import { type Config, readConfigs } from "../../../catalog/config.ts";
+import { type Config, readConfigs } from "../../../config/config.ts";
 import { EditSet } from "../../../engine/edits.ts";
 import { loadConfigs } from "../../../engine/setup.ts";
-import { suggestion, TackroomError } from "../../../system/errors.ts";
+import { suggestion, TackroomError } from "../../../model/errors.ts";
 import type { Invocation, Outcome } from "../../command.ts";
 import { reportPlan } from "../../plan-report.ts";
 import { alter } from "../../session.ts";

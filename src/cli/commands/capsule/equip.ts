@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { bundleOf, type CountedFile, counted, missingVariables, withinBudget } from "../../../capsules/bundle.ts";
 import { hasCapabilities, readCapsule } from "../../../capsules/capsule.ts";
-import { TackroomError } from "../../../system/errors.ts";
+import { TackroomError } from "../../../model/errors.ts";
 import type { Invocation, Outcome } from "../../command.ts";
 import { count, wrap } from "../../layout.ts";
 import { dim, yellow } from "../../terminal.ts";

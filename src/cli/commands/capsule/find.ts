@@ -7,8 +7,8 @@ import {
   requireRegistry,
   unknownCapsule,
 } from "../../../capsules/registry.ts";
+import { TackroomError } from "../../../model/errors.ts";
 import { liveDisk } from "../../../system/disk.ts";
-import { TackroomError } from "../../../system/errors.ts";
 import { expandHome } from "../../../system/machine.ts";
 import { shellWord } from "../../../system/shell.ts";
 import type { Invocation } from "../../command.ts";

@@ -1,7 +1,7 @@
 import { readCapsule } from "../../../capsules/capsule.ts";
 import { capsuleNames, INDEX_FILE } from "../../../capsules/registry.ts";
-import { attempt, locate, textAt } from "../../../catalog/sources/files.ts";
 import { oneLine } from "../../../render/prose.ts";
+import { attempt, locate, textAt } from "../../../sources/catalog/files.ts";
 import type { Invocation, Outcome } from "../../command.ts";
 import { count, wrap } from "../../layout.ts";
 import { bold, dim, red } from "../../terminal.ts";

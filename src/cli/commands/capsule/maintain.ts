@@ -13,14 +13,14 @@ import {
 import { type Reindexed, reindex } from "../../../capsules/reindex.ts";
 import { type Files, newCapsule, scaffoldOf, withoutCapsule } from "../../../capsules/scaffold.ts";
 import { withStaged } from "../../../capsules/staged.ts";
-import { projectScope } from "../../../catalog/scope.ts";
-import { locate } from "../../../catalog/sources/files.ts";
+import { projectScope } from "../../../config/scope.ts";
 import { asOnlyWriter } from "../../../engine/apply.ts";
 import type { Change } from "../../../engine/changes.ts";
 import { commit } from "../../../engine/writer.ts";
 import { loadHarnesses } from "../../../harness/load.ts";
+import { located, TackroomError } from "../../../model/errors.ts";
+import { locate } from "../../../sources/catalog/files.ts";
 import { liveDisk, overlay } from "../../../system/disk.ts";
-import { located, TackroomError } from "../../../system/errors.ts";
 import { expandHome, toPosix } from "../../../system/machine.ts";
 import type { Invocation, Outcome } from "../../command.ts";
 import { count, wrap } from "../../layout.ts";

@@ -1,8 +1,8 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { capsuleId } from "../../../capsules/items.ts";
 import { refuseInside } from "../../../capsules/sources.ts";
-import type { SourceSettings } from "../../../catalog/config-schema.ts";
-import { findScope, pathOf, type Scope } from "../../../catalog/scope.ts";
+import type { SourceSettings } from "../../../config/schema.ts";
+import { findScope, pathOf, type Scope } from "../../../config/scope.ts";
 import type { Plan } from "../../../engine/plan.ts";
 import { liveDisk } from "../../../system/disk.ts";
 import { expandHome } from "../../../system/machine.ts";

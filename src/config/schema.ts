@@ -1,0 +1,109 @@
+import * as z from "zod/mini";
+import type { Json } from "../formats/editor.ts";
+import { HOOK_EVENTS, MODEL_CLASSES, TRANSPORTS } from "../model/vocabulary.ts";
+
+export const CONFIG_FORMAT = 1;
+
+const maybe = z.optional;
+const text = z.string();
+const filled = text.check(z.minLength(1));
+const texts = z.array(text);
+const table = <T extends z.ZodMiniType>(value: T): z.ZodMiniOptional<z.ZodMiniRecord<typeof text, T>> =>
+  maybe(z.record(text, value));
+const variables = maybe(z.record(text.check(z.regex(/^[^=\0\s]+$/, "is no variable's name")), text));
+const method = maybe(z.enum(["link", "symlink", "copy"]));
+
+const switches = { harnesses: maybe(texts), enabled: maybe(z.boolean()) };
+const declared = { ...switches, source: maybe(filled), from: maybe(filled), rev: maybe(filled) };
+const prose = { ...declared, instructions: maybe(text) };
+
+const source = z.strictObject({
+  git: maybe(filled),
+  path: maybe(filled),
+  rev: maybe(filled),
+  subdir: maybe(filled),
+  auto: maybe(z.boolean()),
+});
+
+export const serverSchema = z.strictObject({
+  ...declared,
+  command: maybe(filled),
+  args: maybe(texts),
+  env: variables,
+  url: maybe(filled),
+  headers: table(text),
+  transport: maybe(z.enum(TRANSPORTS)),
+  type: maybe(z.enum([...TRANSPORTS, "streamable-http"])),
+  native: table(z.record(text, z.any() as z.ZodMiniType<Json>)),
+});
+
+export const hookSchema = z.strictObject({
+  ...declared,
+  event: maybe(z.enum(HOOK_EVENTS)),
+  description: maybe(text),
+  matcher: maybe(text),
+  script: maybe(filled),
+  command: maybe(filled),
+  timeout: maybe(z.number().check(z.positive(), z.maximum(86_400))),
+  env: variables,
+  "fail-closed": maybe(z.boolean()),
+});
+
+const byClass = <T extends z.ZodMiniType>(value: T): z.ZodMiniType<Partial<Record<string, z.infer<T>>>> =>
+  z.strictObject(Object.fromEntries(MODEL_CLASSES.map((name) => [name, maybe(value)]))) as never;
+
+export const configSchema = z.strictObject({
+  $schema: maybe(text),
+  format: maybe(z.number()),
+  harnesses: maybe(texts),
+  method,
+  instructions: maybe(z.strictObject(switches)),
+  "extra-instructions": maybe(z.strictObject({ all: maybe(text), skills: maybe(text), agents: maybe(text) })),
+  sources: table(source),
+  rules: table(z.strictObject(prose)),
+  skills: table(z.strictObject({ ...prose, method, "in-place": maybe(z.boolean()) })),
+  agents: table(z.strictObject(prose)),
+  commands: table(z.strictObject(prose)),
+  mcp: table(serverSchema),
+  hooks: table(hookSchema),
+  plugins: table(z.strictObject(declared)),
+  capsules: table(z.strictObject({ ...switches, source: filled })),
+  "capsule-agents": table(
+    z.strictObject({ ...switches, source: filled, capsules: texts.check(z.minLength(1)), description: maybe(filled) }),
+  ),
+  memory: maybe(
+    z.strictObject({ harnesses: maybe(texts), tutor: maybe(z.boolean()), instructions: maybe(z.boolean()) }),
+  ),
+  "agent-frontmatter": table(z.record(text, z.record(text, z.any() as z.ZodMiniType<Json>))),
+  "model-bindings": table(byClass(filled)),
+  "model-classes": maybe(byClass(z.union([filled, z.record(text, filled)]))),
+  fleet: maybe(
+    z.strictObject({
+      default: maybe(filled),
+      "status-hooks": maybe(texts),
+      bar: maybe(z.boolean()),
+      keys: maybe(z.boolean()),
+    }),
+  ),
+});
+
+export type Settings = z.infer<typeof configSchema>;
+export type SourceSettings = z.infer<typeof source>;
+export type ServerSettings = z.infer<typeof serverSchema>;
+export type HookSettings = z.infer<typeof hookSchema>;
+export type Declaration = z.infer<z.ZodMiniObject<typeof prose>> & {
+  method?: z.infer<typeof method>;
+  "in-place"?: boolean | undefined;
+};
+
+/** The table of tackroom.toml that declares each kind. */
+export const TABLES = {
+  rule: "rules",
+  skill: "skills",
+  agent: "agents",
+  command: "commands",
+  mcp: "mcp",
+  hook: "hooks",
+  plugin: "plugins",
+} as const;
+export type DeclaredKind = keyof typeof TABLES;

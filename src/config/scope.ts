@@ -1,0 +1,68 @@
+import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { TackroomError } from "../model/errors.ts";
+import type { ScopeKind } from "../model/vocabulary.ts";
+import { liveDisk } from "../system/disk.ts";
+import { abbreviateHome, expandHome, type Machine, toPosix } from "../system/machine.ts";
+
+export const CONFIG_FILE = "tackroom.toml";
+export const PERSONAL_CONFIG_FILE = "tackroom.local.toml";
+export const LOCK_FILE = "tackroom.lock";
+export const ITEMS_FOLDER = ".tackroom";
+export const PERSONAL_FOLDER = ".tackroom/local";
+
+export interface Scope {
+  readonly kind: ScopeKind;
+  readonly machine: Machine;
+  /** The project's folder, or the home. */
+  readonly root: string;
+  /** Holds tackroom.toml, the lock and AGENTS.md; the manifest's relative paths start here. */
+  readonly base: string;
+  /** Holds skills/, agents/ and the other item folders. */
+  readonly items: string;
+}
+
+export function projectScope(folder: string, machine: Machine): Scope {
+  const root = liveDisk.realPath(folder);
+  return { kind: "project", machine, root, base: root, items: join(root, ITEMS_FOLDER) };
+}
+
+export function globalScope(machine: Machine): Scope {
+  return { kind: "global", machine, root: machine.home, base: machine.configDir, items: machine.configDir };
+}
+
+export function nearestWith(start: string, name: string): string | undefined {
+  for (let folder = start; ; folder = dirname(folder)) {
+    if (liveDisk.kind(join(folder, name))) return folder;
+    if (dirname(folder) === folder) return undefined;
+  }
+}
+
+/** The global scope, or the project around `cwd`; undefined where `cwd` is in none. */
+export function findScope(cwd: string, global: boolean, machine: Machine): Scope | undefined {
+  if (liveDisk.kind(liveDisk.realPath(cwd)) !== "folder") throw new TackroomError("bad_cwd", `${cwd}: no such folder.`);
+  if (global) return globalScope(machine);
+  const root = nearestWith(liveDisk.realPath(cwd), CONFIG_FILE);
+  if (root === liveDisk.realPath(machine.configDir)) return globalScope(machine);
+  return root === undefined ? undefined : projectScope(root, machine);
+}
+
+/** A place is a path as records and messages write it: relative to the project, from `~`, or absolute. */
+export function pathOf(scope: Scope, place: string): string {
+  if (place === "~" || place.startsWith("~/")) return resolve(scope.root, expandHome(place, scope.machine.home));
+  return isAbsolute(place) ? resolve(place) : join(scope.root, place);
+}
+
+export function placeOf(scope: Scope, path: string): string {
+  const steps = toPosix(relative(scope.root, path));
+  const inProject = scope.kind === "project" && !steps.startsWith("../") && !isAbsolute(steps);
+  return inProject ? steps : abbreviateHome(path, scope.machine.home);
+}
+
+export function requireScope(cwd: string, global: boolean, machine: Machine): Scope {
+  const scope = findScope(cwd, global, machine);
+  if (scope) return scope;
+  throw new TackroomError(
+    "not_initialized",
+    `there is no ${CONFIG_FILE} in or above ${cwd}. Run \`tackroom init\` first.`,
+  );
+}

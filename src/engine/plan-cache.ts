@@ -1,0 +1,184 @@
+// Planning a large set-up takes several times as long as reading it. So an apply leaves a record of every read that its
+// plan rested on. A later run repeats those reads, comparing content and not times, and plans only if an answer differs.
+
+import { createHash } from "node:crypto";
+import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Scope } from "../config/scope.ts";
+import { errorCode } from "../model/errors.ts";
+import type { Notice } from "../model/item.ts";
+import { assetPath } from "../system/assets.ts";
+import { type Answer, liveDisk, type Question, watchingReads } from "../system/disk.ts";
+import { digest } from "../system/hash.ts";
+import type { Change } from "./changes.ts";
+import { generationOf, statePaths } from "./journal.ts";
+import type { Plan } from "./plan.ts";
+
+/** Below this many reads, planning is about as quick. */
+const LEAST_READS = 500;
+/** Answers are compared in batches, so that a change is found without reading all the rest. */
+const BATCH = 100;
+
+/** All that there is to say about a set-up that has nothing to change. */
+export interface Settled {
+  readonly notices: readonly Notice[];
+  readonly items: number;
+  readonly harnesses: number;
+  /** The places that are meant to be committed: the output, and the files beside the project's own skills. */
+  readonly committed: readonly string[];
+}
+
+interface Testimony {
+  readonly build: string;
+  readonly variables: readonly string[];
+  /** Each is a question and a path, with a space between. */
+  readonly reads: readonly string[];
+  /** A digest of the environment, then one for each batch of reads. */
+  readonly answers: readonly string[];
+  readonly settled: Settled;
+}
+
+export function settledOf({ setup, ledger, notices }: Plan): Settled {
+  const { owned = {}, shared = {} } = ledger.committed ?? {};
+  const skillFiles = setup.items.flatMap((item) =>
+    item.kind === "skill" && item.source === undefined && !item.personal
+      ? item.files.map(({ path }) => item.origin.replace(/[^/]+$/, () => path))
+      : [],
+  );
+  return {
+    notices,
+    items: setup.items.filter((item) => !item.disabled).length,
+    harnesses: setup.selected.length + setup.extra.length,
+    committed: [
+      ...Object.keys(shared),
+      ...Object.keys(owned).filter((place) => !ledger.local?.owned[place]),
+      ...skillFiles,
+    ],
+  };
+}
+
+/** Notes what one plan reads. It sees `liveDisk` and the environment of `scope`, so providers must read through those. */
+export class Witness {
+  readonly scope: Scope;
+  readonly #variables = new Set<string>();
+  readonly #reads = new Map<string, Answer>();
+
+  constructor(scope: Scope) {
+    const env = new Proxy(scope.machine.env, {
+      get: (values, name) => {
+        this.#variables.add(String(name));
+        return values[String(name)];
+      },
+    });
+    this.scope = { ...scope, machine: { ...scope.machine, env } };
+  }
+
+  watch(planning: () => Promise<Plan>): Promise<Plan> {
+    this.#reads.clear();
+    return watchingReads(planning, (question, path, answer) => {
+      const key = `${question} ${path}`;
+      if (!this.#reads.has(key)) this.#reads.set(key, answer);
+    });
+  }
+
+  /** To be called once the plan is applied. */
+  testify(plan: Plan): void {
+    const { changes, conflicts, notices } = plan;
+    if (changes.length === 0 || conflicts.length > 0 || notices.some(({ level }) => level === "error")) return;
+    if (this.#reads.size + changes.length < LEAST_READS) return;
+    const file = fileOf(this.scope);
+    try {
+      this.#allowFor(changes);
+      const variables = [...this.#variables];
+      const testimony: Testimony = {
+        build: build(),
+        variables,
+        reads: [...this.#reads.keys()],
+        answers: [...digestsOf(this.scope, variables, this.#reads.values())],
+        settled: settledOf(plan),
+      };
+      mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+      writeFileSync(`${file}.${process.pid}`, JSON.stringify(testimony));
+      renameSync(`${file}.${process.pid}`, file);
+    } catch (error) {
+      // Without it, the next run plans.
+      if (errorCode(error) === undefined) throw error;
+    }
+  }
+
+  /** What was written counts as the plan had it, and is not read back: an edit made since must not pass for ours. */
+  #allowFor(changes: readonly Change[]): void {
+    const reads = this.#reads;
+    const folders = new Set<string>();
+    // Writes come first: a folder with a file just written in it needs no look.
+    for (const { path, after } of changes.toSorted((a, b) => Number(!a.after) - Number(!b.after))) {
+      for (const question of ["kind", "size", "list"]) reads.delete(`${question} ${path}`);
+      reads.set(`state ${path}`, after);
+      for (let folder = dirname(path); !folders.has(folder); folder = dirname(folder)) {
+        folders.add(folder);
+        reads.set(`kind ${folder}`, after ? "folder" : liveDisk.kind(folder));
+        if (reads.has(`list ${folder}`)) reads.set(`list ${folder}`, liveDisk.list(folder));
+      }
+    }
+  }
+}
+
+/** What the last apply left, if a plan would read just the same now. */
+export function stillSettled(scope: Scope): Settled | undefined {
+  try {
+    const {
+      build: made,
+      variables,
+      reads,
+      answers,
+      settled,
+    } = JSON.parse(readFileSync(fileOf(scope), "utf8")) as Testimony;
+    if (made !== build() || generationOf(statePaths(scope)) === undefined) return undefined;
+    let batch = 0;
+    for (const found of digestsOf(scope, variables, answersTo(reads))) if (found !== answers[batch++]) return undefined;
+    return settled;
+  } catch {
+    // Planning says what is wrong, if anything is.
+    return undefined;
+  }
+}
+
+function* answersTo(reads: readonly string[]): Generator<Answer> {
+  for (const read of reads) {
+    const space = read.indexOf(" ");
+    yield liveDisk[read.slice(0, space) as Question](read.slice(space + 1));
+  }
+}
+
+function* digestsOf({ machine }: Scope, variables: readonly string[], answers: Iterable<Answer>): Generator<string> {
+  const { home, configDir, stateDir, env } = machine;
+  yield digest(JSON.stringify([home, configDir, stateDir, variables.map((name) => env[name])]));
+  let batch: Answer[] = [];
+  for (const answer of answers) {
+    if (batch.push(answer) < BATCH) continue;
+    yield digestOfBatch(batch);
+    batch = [];
+  }
+  yield digestOfBatch(batch);
+}
+
+function digestOfBatch(answers: readonly Answer[]): string {
+  const contents = createHash("sha256");
+  const shapes = answers.map((answer) => {
+    if (typeof answer !== "object" || !("bytes" in answer)) return answer;
+    contents.update(answer.bytes);
+    // Of a mode, a plan heeds only the executable bit, and the rest depends on the umask.
+    return [answer.bytes.length, answer.mode & 0o100];
+  });
+  return contents.update(JSON.stringify(shapes)).digest("hex");
+}
+
+function fileOf(scope: Scope): string {
+  return join(scope.machine.cacheDir, "settled", `${digest(scope.base)}.json`);
+}
+
+/** Another build may render otherwise. */
+function build(): string {
+  const path = assetPath("dist/harnesses.json");
+  return `${path} ${statSync(path).ctimeMs}`;
+}

@@ -1,0 +1,152 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { isObject, type Json, type JsonObject } from "../formats/editor.ts";
+import { fillText, merge } from "../formats/template.ts";
+import type { Harness } from "../harness/schema.ts";
+import { type Dialect, dialectOf } from "../hooks/dialect.ts";
+import { dispatch } from "../hooks/dispatch.ts";
+import { matcherTest, TOOL_EVENTS } from "../hooks/protocol.ts";
+import { toReply } from "../hooks/translate.ts";
+import { specOf } from "../kinds/hook/render.ts";
+import { type Hook, idOf, type TreeFile } from "../model/item.ts";
+import type { Plan } from "./plan.ts";
+
+export interface Rehearsal {
+  readonly key: string;
+  readonly outcome: "allowed" | "denied" | "keep going" | "asks" | "skipped" | "advisory" | "unsupported";
+  readonly reason?: string | undefined;
+  readonly context?: string | undefined;
+  readonly unheard?: string | undefined;
+  readonly rewrite?: JsonObject | undefined;
+  readonly warning?: string | undefined;
+  /** What the harness would send, and what it would be answered. */
+  readonly payload?: JsonObject;
+  readonly reply?: JsonObject | undefined;
+}
+
+type Sample = Partial<Record<"tool" | "command" | "file" | "prompt", string>>;
+
+export function sampleEvent({ event, matcher }: Hook, sample: Sample, extra: JsonObject): JsonObject {
+  const likely = sample.file === undefined ? ["Bash", "Write", "Edit", "Read"] : ["Write", "Edit", "Read"];
+  const tool =
+    sample.tool ??
+    likely.find(matcherTest(matcher)) ??
+    matcher
+      ?.split("|")[0]
+      ?.replace(/\.[*+]/g, "sample")
+      .replace(/[^\w-]/g, "") ??
+    "Bash";
+  const input: JsonObject =
+    tool === "Bash" || sample.command
+      ? { command: sample.command ?? "echo hello" }
+      : { file_path: sample.file ?? "README.md" };
+  const chosen = /^[\w-]+/.exec(matcher ?? "")?.[0];
+  const fields: Partial<Record<Hook["event"], JsonObject>> = {
+    SessionStart: { source: chosen ?? "startup" },
+    UserPromptSubmit: { prompt: sample.prompt ?? "Hello." },
+    PostToolUse: { tool_response: "hello" },
+    Notification: { notification_type: chosen ?? "permission_prompt", message: "Permission needed." },
+    PreCompact: { trigger: chosen ?? "manual" },
+    SessionEnd: { reason: chosen ?? "other" },
+  };
+  const call = TOOL_EVENTS.includes(event) && { tool_name: tool, tool_input: input };
+  return merge({ session_id: `rehearsal-${process.pid}`, ...call, ...fields[event] }, extra);
+}
+
+/** Runs a hook as each harness would have it run: from that harness's payload to its reply. It needs no `apply` first. */
+export async function rehearse(
+  { setup, deliveries }: Plan,
+  hook: Hook,
+  event: JsonObject,
+  harnesses: readonly Harness[],
+): Promise<Rehearsal[]> {
+  const { scope } = setup;
+  const spec = specOf(hook, scope.kind === "global" ? "global" : "committed", harnesses);
+  const runtime = mkdtempSync(join(tmpdir(), "tackroom-hook-"));
+  const unpack = (folder: string | undefined, files: readonly TreeFile[] = []): void => {
+    for (const { path, bytes, executable } of folder === undefined ? [] : files) {
+      mkdirSync(dirname(join(runtime, folder ?? "", path)), { recursive: true });
+      writeFileSync(join(runtime, folder ?? "", path), bytes, { mode: executable ? 0o755 : 0o644 });
+    }
+  };
+  try {
+    unpack(spec.folder, hook.files);
+    unpack(
+      spec.plugin,
+      setup.items.flatMap((item) => (item.kind === "plugin" && item.name === hook.plugin ? item.files : [])),
+    );
+    const results: Rehearsal[] = [];
+    for (const harness of harnesses) {
+      const { key } = harness;
+      const delivery = deliveries.find((each) => each.item === idOf(hook) && each.harness === key);
+      if (delivery?.state !== "enforced") {
+        results.push({
+          key,
+          outcome: delivery?.state === "advisory" ? "advisory" : delivery ? "unsupported" : "skipped",
+          reason: delivery ? delivery.reason : "it is not meant for this harness",
+        });
+        continue;
+      }
+      const dialect = dialectOf(harness, []);
+      const payload = toNative(dialect, { cwd: scope.root, ...event });
+      let ran = false;
+      const verdict = await dispatch(
+        dialect,
+        hook.event,
+        payload,
+        [spec],
+        () => ({ runtime, base: scope.base, env: scope.machine.env }),
+        () => {
+          ran = true;
+        },
+      );
+      const held = hook.event.endsWith("Stop") ? "keep going" : "denied";
+      const outcome = !ran
+        ? "skipped"
+        : verdict.deny !== undefined
+          ? held
+          : verdict.ask !== undefined
+            ? "asks"
+            : "allowed";
+      const reason = ran ? (verdict.deny ?? verdict.ask) : "its matcher does not take this event";
+      results.push({
+        key,
+        outcome,
+        reason,
+        context: verdict.context,
+        unheard: verdict.unheard,
+        rewrite: verdict.rewrite,
+        warning: verdict.warning,
+        payload,
+        reply: toReply(dialect, hook.event, verdict),
+      });
+    }
+    return results;
+  } finally {
+    rmSync(runtime, { recursive: true, force: true });
+  }
+}
+
+/** A portable event as the harness would have sent it. */
+function toNative(dialect: Dialect, event: JsonObject): JsonObject {
+  const portable = { ...event };
+  if (typeof event.tool_name === "string") {
+    const [, server, tool] = /^mcp__(.+?)__(.+)$/.exec(event.tool_name) ?? [];
+    const builtIn = Object.entries(dialect.tools).find(([, names]) => names.includes(String(event.tool_name)))?.[0];
+    portable.tool_name =
+      builtIn ?? (server && dialect.mcp_tool ? fillText(dialect.mcp_tool, { server, tool }) : event.tool_name);
+  }
+  if (isObject(event.tool_input)) {
+    const nativeKey = (key: string): string =>
+      Object.entries(dialect.arguments ?? {}).find(([, to]) => to === key)?.[0] ?? key;
+    portable.tool_input = Object.fromEntries(
+      Object.entries(event.tool_input).map(([key, value]) => [nativeKey(key), value]),
+    );
+  }
+  const nested = ([field, value]: [string, Json]): JsonObject => {
+    const path = (dialect.fields?.[field] ?? field).split("|")[0]?.split(".") ?? [];
+    return path.reduceRight<Json>((inner, key) => (key === "0" ? [inner] : { [key]: inner }), value) as JsonObject;
+  };
+  return Object.entries(portable).map(nested).reduce(merge, {});
+}

@@ -1,0 +1,178 @@
+import type { Json, JsonObject } from "../../formats/editor.ts";
+import { fillObject, fillText, merge, slotPath } from "../../formats/template.ts";
+import type { Harness } from "../../harness/schema.ts";
+import type { Agent } from "../../model/item.ts";
+import { classFallbacks, EFFORTS, modelClassOf } from "../../model/vocabulary.ts";
+import { type Cargo, type CarriedAgent, cargoFor } from "../../render/carriers.ts";
+import { deliver, emit, note, recipients, type Stage, textFile, unsupported } from "../../render/context.ts";
+import { entryFor } from "../../render/entries.ts";
+import { accepting, nameAt, placer, type Spot, spotsFor } from "../../render/place.ts";
+import { bodyOf, formatDocument, outsideCode, trimLines } from "../../render/prose.ts";
+import { DEFAULT_AGENT_FIELDS, modelFault, settingKeys, valueFault } from "./settings.ts";
+import { grantTools } from "./tools.ts";
+
+const OWN_KEYS = new Set(["name", "description", "model", "effort", "tools", "disallowedTools"]);
+
+/** Keys that hold an agent back, so that losing one deserves a warning. */
+const RESTRICTIONS = new Set([
+  "permissionMode",
+  "maxTurns",
+  "hooks",
+  "isolation",
+  "readonly",
+  "allowed-tools",
+  "allowedTools",
+  "disallowed-tools",
+]);
+
+export function renderAgents(stage: Stage, agents: readonly Agent[], cargo: Cargo): void {
+  if (agents.length === 0) return;
+  const place = placer(stage, "agent");
+  for (const agent of agents) {
+    for (const spot of spotsFor(stage, agent, place(accepting(stage, agent, recipients(stage, agent))))) {
+      const name = nameAt(stage, agent, [spot]);
+      if (name !== undefined) emitAgent(stage, agent, name, spot, cargo);
+    }
+  }
+}
+
+function emitAgent(stage: Stage, source: Agent, name: string, { surface, serves }: Spot, cargo: Cargo): void {
+  const { harness } = surface;
+  const { fields: template = DEFAULT_AGENT_FIELDS, format, model: models, carried } = harness.agents ?? {};
+  const isTool = surface.shape === "structured";
+  if (isTool && Object.values(harness.tools ?? {}).includes(name)) {
+    unsupported(stage, source, harness, "each agent is a tool there, and a built-in tool has this name");
+    return;
+  }
+  const { agent, explicitModel, overrides } = overridden(stage, source, harness);
+  const grant = grantTools(
+    harness,
+    [...stage.known.values()].filter((each) => each.origin === "built-in" || each === harness),
+    agent.tools,
+    agent.denied,
+  );
+  for (const message of grant.warnings) note(stage, "warning", agent, harness, message);
+  for (const message of grant.remarks) note(stage, "info", agent, harness, message);
+
+  const model = modelFor(stage, agent, harness, explicitModel);
+  const suffix = model !== undefined && model !== models?.inherit ? models?.effort_suffix : undefined;
+  const effort = effortFor(stage, agent, harness, Boolean(suffix ?? slotPath(template, "effort")));
+  const body = reworded(bodyOf(stage, agent), harness);
+  const values = {
+    name,
+    scope: stage.scope.kind,
+    description: agent.description,
+    body: `${trimLines(body)}\n`,
+    model: suffix && effort ? model + fillText(suffix, { effort }) : model,
+    effort,
+    tools: grant.tools,
+    denied: grant.denied,
+    readonly: grant.readonly || undefined,
+    sandbox: grant.readonly === undefined ? undefined : grant.readonly ? "read-only" : "workspace-write",
+  };
+  const fields = merge(merge(fillObject(template, values), carriedKeys(stage, agent, harness, overrides)), overrides);
+  const place = isTool ? surface.path : `${surface.path}/${name}${surface.ext}`;
+  const content = isTool ? entryFor(surface, name, fields) : textFile(formatDocument(format, fields, body));
+  emit(stage, agent, serves, place, content, surface.local);
+  for (const each of serves) deliver(stage, agent, each, { name, places: [place] });
+  if (carried) {
+    const tools = typeof grant.tools === "string" ? grant.tools.split(", ") : (grant.tools as string[] | undefined);
+    const entry: CarriedAgent = { name, description: agent.description, place, model, effort, tools };
+    cargoFor(cargo, harness).agents.push({ item: source, entry });
+  }
+}
+
+/** The agent with `[agent-frontmatter]` laid over it, and the overrides that are the harness's own keys. */
+function overridden(
+  stage: Stage,
+  source: Agent,
+  harness: Harness,
+): { agent: Agent; explicitModel: boolean; overrides: JsonObject } {
+  const tables = stage.configs.map(({ settings }) => settings["agent-frontmatter"]?.[harness.key]?.[source.name]);
+  const given = Object.entries(Object.assign({}, ...tables) as JsonObject);
+  if (given.length === 0) return { agent: source, explicitModel: false, overrides: {} };
+  const keys = settingKeys(harness);
+  const names = (value: Json): Json => (typeof value === "string" ? value.split(/\s*,\s*/).filter(Boolean) : value);
+  const settings = given.flatMap(([key, value]) => {
+    const setting = keys.get(key);
+    return setting ? [[setting, setting === "tools" || setting === "denied" ? names(value) : value]] : [];
+  });
+  return {
+    agent: { ...source, ...Object.fromEntries(settings) },
+    explicitModel: given.some(([key]) => key === "model"),
+    overrides: Object.fromEntries(given.filter(([key]) => !keys.has(key))),
+  };
+}
+
+/** A class reaches a file only through a binding or the harness's own alias, so that no model is pinned by accident. */
+function modelFor(stage: Stage, agent: Agent, harness: Harness, explicit: boolean): string | undefined {
+  const { model } = agent;
+  const shape = harness.agents?.model;
+  if (model === undefined) return undefined;
+  const wanted = modelClassOf(model);
+  if (wanted === "inherit") return shape?.inherit;
+  if (wanted !== undefined) {
+    const bound = stage.configs.findLast(({ settings }) => settings["model-bindings"]?.[harness.key]?.[wanted]);
+    return (
+      bound?.settings["model-bindings"]?.[harness.key]?.[wanted] ??
+      classFallbacks(wanted)
+        .map((each) => shape?.classes?.[each])
+        .find(Boolean)
+    );
+  }
+  if (shape && (explicit || !shape.explicit_only) && !modelFault(harness, model)) return model;
+  note(
+    stage,
+    "info",
+    agent,
+    harness,
+    `its model "${model}" is left out, so the session's is used. Set one in [agent-frontmatter].`,
+  );
+  return undefined;
+}
+
+function effortFor(stage: Stage, agent: Agent, harness: Harness, hasPlace: boolean): string | undefined {
+  const { effort } = agent;
+  const levels = hasPlace ? (harness.agents?.efforts ?? []) : [];
+  if (effort === undefined || levels.includes(effort)) return effort;
+  const distance = (level: string): number => Math.abs(EFFORTS.indexOf(level) - EFFORTS.indexOf(effort));
+  const [nearest] = levels.toSorted((a, b) => distance(a) - distance(b));
+  const message = nearest
+    ? `it has no effort "${effort}", so "${nearest}" stands in.`
+    : "its effort cannot be set there.";
+  note(stage, "info", agent, harness, message);
+  return nearest;
+}
+
+/** The source's other keys, as far as this loader takes them. */
+function carriedKeys(stage: Stage, agent: Agent, harness: Harness, overrides: JsonObject): JsonObject {
+  const { accepts = {}, renames = {} } = harness.agents ?? {};
+  const kept: [string, Json][] = [];
+  const lost: string[] = [];
+  for (const [key, given] of Object.entries(agent.fields)) {
+    const nativeKey = Object.hasOwn(renames, key) ? (renames[key] ?? key) : key;
+    if (OWN_KEYS.has(key) || given === null || Object.hasOwn(overrides, nativeKey)) continue;
+    const rule = Object.hasOwn(accepts, nativeKey) ? accepts[nativeKey] : undefined;
+    const value = rule === "list" && typeof given === "string" ? given.split(/\s*,\s*/) : given;
+    if (rule && !valueFault(rule, value)) kept.push([nativeKey, value]);
+    else lost.push(key);
+  }
+  const level = lost.some((key) => RESTRICTIONS.has(key) && agent.fields[key] !== false) ? "warning" : "info";
+  if (lost.length > 0)
+    note(
+      stage,
+      level,
+      agent,
+      harness,
+      `it cannot use ${lost.map((key) => `"${key}"`).join(", ")}, so that is left out.`,
+    );
+  return Object.fromEntries(kept);
+}
+
+/** "The Read tool" becomes this harness's name for it. Code is never touched. */
+function reworded(body: string, { tools = {} }: Harness): string {
+  if (!body.includes(" tool")) return body;
+  const rename = (whole: string, article: string, tool: string): string =>
+    Object.hasOwn(tools, tool) ? `${article} ${tools[tool]} tool` : whole;
+  return outsideCode(body, (prose) => prose.replace(/\b([Tt]he) ([A-Z]\w+) tool\b/g, rename));
+}

@@ -1,0 +1,160 @@
+import type { Json, JsonObject } from "../../formats/editor.ts";
+import { type Reference, referencesIn, splitReferences } from "../../formats/references.ts";
+import { fillObject, merge, type Values } from "../../formats/template.ts";
+import { capabilitiesOf } from "../../harness/capabilities.ts";
+import type { Harness } from "../../harness/schema.ts";
+import { PLUGIN_ROOT, type Server } from "../../model/item.ts";
+import { deliver, emit, recipients, type Stage, textFile, unsupported } from "../../render/context.ts";
+import { entryFor } from "../../render/entries.ts";
+import { accepting, nameAt, placer, type Spot, spotsFor } from "../../render/place.ts";
+import { dataFile, nodeArguments, pluginFolder, runtimePlace, safeName } from "../../render/runtime.ts";
+import type { LaunchSpec } from "../../runtime/launch.ts";
+
+type Field = "command" | "args" | "env" | "url" | "headers";
+type Text = readonly [field: Field, key: string, text: string];
+
+const DEFAULT_ENTRIES = {
+  stdio: { command: "$command", args: "$args", env: "$env" },
+  http: { type: "http", url: "$url", headers: "$headers" },
+  sse: { type: "sse", url: "$url", headers: "$headers" },
+};
+
+export function entryTemplates(harness: Harness): Partial<Record<Server["transport"], JsonObject>> {
+  return harness.mcp?.entries ?? DEFAULT_ENTRIES;
+}
+
+export function renderServers(stage: Stage, servers: readonly Server[]): void {
+  if (servers.length === 0) return;
+  const place = placer(stage, "mcp");
+  for (const server of servers) {
+    const wanted = accepting(stage, server, recipients(stage, server)).filter((harness) => {
+      const obstacle = obstacleFor(stage, server, harness);
+      if (obstacle) unsupported(stage, server, harness, obstacle);
+      return !obstacle;
+    });
+    for (const spot of spotsFor(stage, server, place(wanted))) emitServer(stage, server, spot);
+  }
+}
+
+function obstacleFor(stage: Stage, server: Server, harness: Harness): string | undefined {
+  if (!capabilitiesOf(harness).mcp[stage.scope.kind].transports?.includes(server.transport)) {
+    return `it does not speak MCP over ${server.transport.toUpperCase()}`;
+  }
+  const stuck = server.transport === "stdio" ? undefined : textsOf(server).find((text) => !canSay(harness, text));
+  if (!stuck) return undefined;
+  const what = stuck[0] === "url" ? "the URL" : `the header ${stuck[1]}`;
+  if (referencesIn([stuck[2]]).length === 0) return `it would take part of ${what} for a variable`;
+  return `it cannot fill ${what} from a variable in this form, and a secret's value is never written`;
+}
+
+function textsOf({ command, args, env, url, headers }: Server): Text[] {
+  return [
+    ...(command === undefined ? [] : [["command", "", command] as const]),
+    ...args.map((text) => ["args", "", text] as const),
+    ...Object.entries(env).map(([key, text]) => ["env", key, text] as const),
+    ...(url === undefined ? [] : [["url", "", url] as const]),
+    ...Object.entries(headers).map(([key, text]) => ["headers", key, text] as const),
+  ];
+}
+
+/** Whether the harness would hand the server this text as meant: references filled, and the rest as typed. */
+function canSay(harness: Harness, [field, key, text]: Text): boolean {
+  const { style, defaults, fields = [], variables, expands } = harness.mcp?.references ?? {};
+  const parts = splitReferences(text);
+  const references = referencesIn([text]);
+  if (style === "forward") return references.length === 0 || forwarded([field, key, text]) !== undefined;
+  if (!fields.includes(field)) return references.length === 0;
+  if (expands && parts.some((part) => typeof part === "string" && new RegExp(expands).test(part))) return false;
+  return references.every(
+    ({ variable, fallback }) => (defaults || fallback === undefined) && new RegExp(variables ?? "").test(variable),
+  );
+}
+
+/** For a harness that only names variables: the one that this whole text stands for. */
+function forwarded([field, key, text]: Text): { variable: string; bearer: boolean } | undefined {
+  const [, scheme, variable] = /^(Bearer )?\$\{(\w+)\}$/.exec(text) ?? [];
+  if (variable === undefined) return undefined;
+  const bearer = scheme !== undefined;
+  const fits =
+    field === "env" ? !bearer && key === variable : field === "headers" && (!bearer || /^authorization$/i.test(key));
+  return fits ? { variable, bearer } : undefined;
+}
+
+function emitServer(stage: Stage, source: Server, spot: Spot): void {
+  const { surface, serves } = spot;
+  const name = nameAt(stage, source, [spot]);
+  if (name === undefined) return;
+  const texts = [source.cwd ?? "", ...textsOf(source).map(([, , text]) => text)];
+  const usesRoot = source.plugin !== undefined && texts.some((text) => text.search(PLUGIN_ROOT) >= 0);
+  const direct = !usesRoot && serves.every((harness) => textsOf(source).every((text) => canSay(harness, text)));
+  const launched = source.transport === "stdio" && !direct;
+  const server = launched ? throughLauncher(stage, source, spot) : source;
+  const values = { name, scope: stage.scope.kind, ...valuesFor(surface.harness, server) };
+  const natives = stage.configs.flatMap(({ settings }) =>
+    serves.map(({ key }) => settings.mcp?.[source.name]?.native?.[key] ?? {}),
+  );
+  const entry = natives.reduce(merge, fillObject(entryTemplates(surface.harness)[server.transport] ?? {}, values));
+  emit(stage, source, serves, surface.path, entryFor(surface, name, entry), surface.local);
+  for (const harness of serves) deliver(stage, source, harness, { name, places: [surface.path] });
+}
+
+/** The same server, started by a launcher that fills in its references from the environment. */
+function throughLauncher(stage: Stage, server: Server, { serves }: Spot): Server {
+  const file = safeName(server.name);
+  const landmark = `servers/${file}.json`;
+  const plugin = server.plugin === undefined ? undefined : pluginFolder(server.plugin);
+  const rooted = (text: string): string => (plugin ? text.replace(PLUGIN_ROOT, () => "${PLUGIN_ROOT}") : text);
+  const spec: LaunchSpec = {
+    command: rooted(server.command ?? ""),
+    args: server.args.map(rooted),
+    env: Object.fromEntries(Object.entries(server.env).map(([key, text]) => [key, rooted(text)])),
+    cwd: server.cwd && rooted(server.cwd),
+    plugin,
+  };
+  emit(stage, server, serves, `${runtimePlace(stage)}/${landmark}`, textFile(dataFile(spec)));
+  emit(stage, server, serves, `${runtimePlace(stage)}/launch.cjs`, textFile(stage.facts.runtime("launch.cjs")));
+  const inherits = serves.every((harness) => harness.mcp?.references?.inherits ?? !harness.mcp?.references);
+  const needed = referencesIn([spec.command, ...spec.args, ...Object.values(spec.env)]).map(({ variable }) => variable);
+  const env = inherits
+    ? []
+    : needed.filter((variable) => variable !== "PLUGIN_ROOT").map((variable) => [variable, `\${${variable}}`]);
+  const args = [...nodeArguments(stage, { program: "launch.cjs", landmark, exitWhenLost: 1 }), file];
+  return { ...server, command: "node", args, env: Object.fromEntries(env) };
+}
+
+function valuesFor(harness: Harness, server: Server): Values {
+  const { style, syntax = "${NAME}" } = harness.mcp?.references ?? {};
+  const spell = ({ variable, fallback }: Reference): string =>
+    syntax.replace("NAME", () => (fallback === undefined ? variable : `${variable}:-${fallback}`));
+  const script = ({ variable, fallback }: Reference): string =>
+    `(process.env.${variable} || ${JSON.stringify(fallback ?? "")})`;
+  const say = (text: string): Json => {
+    const parts = splitReferences(text);
+    if (style !== "js" || parts.every((part) => typeof part === "string")) {
+      return parts.map((part) => (typeof part === "string" ? part : spell(part))).join("");
+    }
+    return { $js: parts.map((part) => (typeof part === "string" ? JSON.stringify(part) : script(part))).join(" + ") };
+  };
+  const named = textsOf(server).map((text) => ({ text, ...(style === "forward" ? forwarded(text) : undefined) }));
+  const table = (pairs: [string, Json][]): Json | undefined =>
+    pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
+  const literal = (field: Field): Json | undefined =>
+    table(named.flatMap(({ text, variable }) => (text[0] === field && !variable ? [[text[1], say(text[2])]] : [])));
+  const variables = named.flatMap(({ text, variable }) => (text[0] === "env" && variable ? [variable] : []));
+  const command = server.command === undefined ? undefined : say(server.command);
+  return {
+    command,
+    args: server.args.length > 0 ? server.args.map(say) : undefined,
+    argv: command === undefined ? undefined : [command, ...server.args.map(say)],
+    env: literal("env"),
+    url: server.url === undefined ? undefined : say(server.url),
+    headers: literal("headers"),
+    forwarded: variables.length > 0 ? variables : undefined,
+    bearer: named.find(({ bearer }) => bearer)?.variable,
+    header_variables: table(
+      named.flatMap(({ text, variable, bearer }) =>
+        text[0] === "headers" && variable && !bearer ? [[text[1], variable]] : [],
+      ),
+    ),
+  };
+}

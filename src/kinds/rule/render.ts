@@ -1,0 +1,134 @@
+import { fillObject } from "../../formats/template.ts";
+import type { Harness } from "../../harness/schema.ts";
+import { type Surface, toSurface } from "../../harness/surfaces.ts";
+import { INSTRUCTIONS_FILE, type Item, type Rule } from "../../model/item.ts";
+import {
+  type Delivery,
+  deliver,
+  type Entry,
+  emit,
+  note,
+  recipients,
+  type Stage,
+  textFile,
+} from "../../render/context.ts";
+import { nameAt, placer, spotsFor, surfacesFor } from "../../render/place.ts";
+import { bodyOf, formatDocument, oneLine, trimLines } from "../../render/prose.ts";
+import { safeName } from "../../render/runtime.ts";
+
+/** What any item says when it is delivered as a rule. */
+export type RuleText = Pick<Rule, "name" | "description" | "body" | "paths">;
+export type RuleRenderer = (item: Item, rule: RuleText, wanted: readonly Harness[], state?: Delivery["state"]) => void;
+
+export function block(id: string, text: string): Entry {
+  return { kind: "entry", format: { syntax: "markdown", rejectsBom: false, seed: undefined }, at: [id], value: text };
+}
+
+export function renderRules(stage: Stage, rules: readonly Rule[]): void {
+  if (rules.length === 0) return;
+  const render = ruleRenderer(stage);
+  for (const rule of rules) {
+    const [body, wanted] = [bodyOf(stage, rule), recipients(stage, rule)];
+    if (rule.inInstructions && stage.layer === "committed") {
+      emit(stage, rule, wanted, INSTRUCTIONS_FILE, block(`rule/${safeName(rule.name)}`, trimLines(body)));
+      for (const harness of wanted)
+        deliver(stage, rule, harness, { places: [INSTRUCTIONS_FILE], installsAs: "instructions" });
+    } else render(rule, { ...rule, body }, wanted);
+  }
+}
+
+/** A harness with no rules folder gets a block in its instructions, which the others may read as well. */
+export function ruleRenderer(stage: Stage): RuleRenderer {
+  const native = surfacesFor(stage, "rule");
+  const hasFolder = (harness: Harness): boolean =>
+    native.some((each) => each.harness === harness && each.use === "own");
+  const scopes = (harness: Harness): boolean => hasFolder(harness) && harness.rules?.scoped !== undefined;
+  const fallback = instructionSurfaces(stage).map(
+    (surface): Surface => (hasFolder(surface.harness) ? { ...surface, use: "serves" } : surface),
+  );
+  const always = placer(stage, "rule", [...native, ...fallback]);
+  const scoped = placer(stage, "rule", native);
+
+  return (item, rule, wanted, state = "installed") => {
+    const named = { ...item, name: rule.name };
+    const install = (serves: readonly Harness[], place: string, installsAs: Item["kind"]): void => {
+      const how = { state, places: [place], ...(installsAs !== item.kind && { installsAs }) };
+      for (const harness of serves) deliver(stage, item, harness, how);
+    };
+    const scopers = rule.paths.length > 0 ? wanted.filter(scopes) : [];
+    const rest = wanted.filter((harness) => !scopers.includes(harness));
+    const unscoped = always(rest);
+    // The harnesses that scope the rule see only a pointer to it there, which is no leak.
+    const warnings = unscoped.warnings.filter(({ harness }) => !scopers.includes(harness));
+    let file: string | undefined;
+
+    for (const spot of scopers.length > 0 ? spotsFor(stage, item, scoped(scopers)) : []) {
+      const place = `${spot.surface.path}/${nameAt(stage, named, [spot])}${spot.surface.ext}`;
+      emit(stage, item, spot.serves, place, textFile(ruleFile(spot.surface.harness, rule)));
+      install(spot.serves, place, "rule");
+      file ??= place;
+    }
+    for (const spot of spotsFor(stage, item, { ...unscoped, warnings })) {
+      const { surface, serves } = spot;
+      const body = rule.paths.length > 0 ? conditional(rule, file) : rule.body;
+      const inFolder = surface.kind === "rule";
+      const place = inFolder ? `${surface.path}/${nameAt(stage, named, [spot])}${surface.ext}` : surface.path;
+      const content = inFolder
+        ? textFile(ruleFile(surface.harness, { ...rule, body, paths: [] }))
+        : block(`${item.kind}/${safeName(item.name)}`, trimLines(body));
+      emit(stage, item, serves, place, content);
+      install(serves, place, surface.kind);
+      const given =
+        file === undefined
+          ? "its text is always loaded, under a line that names the paths"
+          : "it is told which file to read for those paths";
+      if (rule.paths.length > 0)
+        for (const each of serves) note(stage, "info", item, each, `it cannot scope a rule, so ${given}.`);
+    }
+  };
+}
+
+function instructionSurfaces(stage: Stage): Surface[] {
+  if (stage.layer === "global") return surfacesFor(stage, "instructions");
+  if (stage.layer === "local") return [];
+  return stage.selected.flatMap((harness) => {
+    const { context } = harness;
+    const files = context
+      ? [INSTRUCTIONS_FILE, ...(context.mode === "pointer" && context.file ? [context.file] : [])]
+      : [];
+    return files.map((path) => toSurface(harness, "instructions", { path }, stage.scope.machine));
+  });
+}
+
+/** Where another harness scopes the rule, its whole text in the shared instructions would undo that, so a pointer stands in. */
+function conditional(rule: RuleText, file: string | undefined): string {
+  const listed = (negated: boolean): string =>
+    rule.paths
+      .flatMap((glob) => (glob.startsWith("!") === negated ? [`\`${glob.replace(/^!/, "")}\``] : []))
+      .join(" or ");
+  const paths = [listed(false) || "`**`", listed(true)].filter(Boolean).join(" but not ");
+  if (file !== undefined) return `Before you work on a file that matches ${paths}, read \`${file}\` and follow it.\n`;
+  return `The following applies only to files that match ${paths}:\n\n${trimLines(rule.body)}\n`;
+}
+
+function ruleFile(harness: Harness, { description, paths, body }: RuleText): string {
+  const { format, always, scoped } = harness.rules ?? {};
+  const values = {
+    description: oneLine(description) || undefined,
+    paths: [...paths],
+    globs: paths.flatMap(expandBraces).join(","),
+  };
+  return formatDocument(format, fillObject((paths.length > 0 ? scoped : always) ?? {}, values), body);
+}
+
+/** In a list joined by commas, the comma of `*.{ts,tsx}` would split the glob. */
+function expandBraces(glob: string): string[] {
+  let globs = [glob];
+  for (let round = 0; round < 8 && globs.length < 256; round++) {
+    globs = globs.flatMap((each) => {
+      const [, before, choices, after] = /^(.*?)\{([^{}]*,[^{}]*)\}(.*)$/.exec(each) ?? [];
+      return choices === undefined ? [each] : choices.split(",").map((choice) => `${before}${choice.trim()}${after}`);
+    });
+  }
+  return [...new Set(globs)];
+}

@@ -1,0 +1,118 @@
+import type { TrustGap } from "../prove/checks/trust.ts";
+import { KINDS, type Kind, type ScopeKind } from "./vocabulary.ts";
+
+export type Result = "loaded" | "missing" | "duplicated" | "unsupported" | "unchecked";
+
+export interface Judgement {
+  readonly result: Result;
+  /** What was observed, or for a fault its likely cause. */
+  readonly reason: string;
+  readonly fix?: string | undefined;
+  /** Set where the item loads, but not as it should. */
+  readonly warning?: string | undefined;
+  /** What it added to the first request. */
+  readonly tokens?: number | undefined;
+}
+
+export interface ItemProof extends Judgement {
+  readonly kind: Kind;
+  readonly name: string;
+  readonly scope: ScopeKind;
+  readonly managed: boolean;
+  readonly tokens: number;
+}
+
+/** `silent` ended well without asking the model anything; `unrunnable` has no headless recipe in its manifest. */
+export type Status = "finished" | "absent" | "timeout" | "crashed" | "silent" | "unrunnable";
+
+export interface HarnessProof {
+  readonly key: string;
+  readonly name: string;
+  readonly status: Status;
+  /** For any status but `finished`: what happened, and where known, the way out. */
+  readonly reason?: string | undefined;
+  readonly fix?: string | undefined;
+  readonly version: string | null;
+  /** Of the whole first request, the harness's own prompt and tools included. Null where there was none. */
+  readonly tokens: number | null;
+  readonly seconds: number;
+  readonly items: readonly ItemProof[];
+  readonly trust: readonly TrustGap[];
+}
+
+export function isFault({ result }: Judgement): boolean {
+  return result === "missing" || result === "duplicated";
+}
+
+export function hasFailed({ status }: HarnessProof): boolean {
+  return status === "timeout" || status === "crashed" || status === "silent";
+}
+
+type Named = Pick<ItemProof, "kind" | "name" | "scope" | "managed">;
+
+export interface Row<Cell = ItemProof> {
+  readonly id: string;
+  readonly scope: ScopeKind;
+  readonly managed: boolean;
+  /** By harness key; a harness that is not meant to get the item has none. */
+  readonly cells: ReadonlyMap<string, Cell>;
+}
+
+const GROUPS = [
+  { scope: "project", managed: true, heading: "Project" },
+  { scope: "project", managed: false, heading: "Project, not managed" },
+  { scope: "global", managed: true, heading: "Global" },
+  { scope: "global", managed: false, heading: "Global, not managed" },
+] as const;
+
+/** The grid's rows under their headings. */
+export function groupsOf<Cell extends Named>(
+  proofs: readonly { key: string; items: readonly Cell[] }[],
+): { heading: string; rows: Row<Cell>[] }[] {
+  const rows = new Map<string, Row<Cell> & { kind: Kind; cells: Map<string, Cell> }>();
+  for (const { key, items } of proofs) {
+    for (const item of items) {
+      const { kind, name, scope, managed } = item;
+      const id = `${kind}/${name}`;
+      const row = rows.get(`${scope} ${managed} ${id}`) ?? { id, kind, scope, managed, cells: new Map() };
+      rows.set(`${scope} ${managed} ${id}`, row);
+      row.cells.set(key, item);
+    }
+  }
+  const sorted = [...rows.values()].sort(
+    (a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || (a.id < b.id ? -1 : 1),
+  );
+  return GROUPS.map(({ scope, managed, heading }) => ({
+    heading,
+    rows: sorted.filter((row) => row.scope === scope && row.managed === managed),
+  })).filter((group) => group.rows.length > 0);
+}
+
+export interface Finding {
+  readonly result: Result;
+  readonly items: readonly string[];
+  readonly harnesses: readonly string[];
+  readonly reason: string;
+  readonly fix: string | undefined;
+}
+
+/** Cells that say the same thing stand once, with all of their items and harnesses. */
+export function findingsOf(proofs: readonly HarnessProof[], say: (item: ItemProof) => string | undefined): Finding[] {
+  const byItem = new Map<string, Finding>();
+  for (const { key, items } of proofs) {
+    for (const item of items) {
+      const reason = say(item);
+      if (reason === undefined) continue;
+      const id = `${item.kind}/${item.name}${item.scope === "global" ? " (global)" : ""}`;
+      const same = JSON.stringify([id, item.result, reason, item.fix]);
+      const harnesses = [...(byItem.get(same)?.harnesses ?? []), key];
+      byItem.set(same, { result: item.result, items: [id], harnesses, reason, fix: item.fix });
+    }
+  }
+  const findings = new Map<string, Finding>();
+  for (const finding of byItem.values()) {
+    const same = JSON.stringify({ ...finding, items: [] });
+    findings.set(same, { ...finding, items: [...(findings.get(same)?.items ?? []), ...finding.items] });
+  }
+  return [...findings.values()];
+}

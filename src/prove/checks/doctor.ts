@@ -1,0 +1,292 @@
+import { join } from "node:path";
+import { pathOf } from "../../config/scope.ts";
+import { ignoredOutputs } from "../../engine/git-ignored.ts";
+import { settledOf } from "../../engine/plan-cache.ts";
+import { installedProgram } from "../../harness/load.ts";
+import type { Harness } from "../../harness/schema.ts";
+import { memoryHealth } from "../../memory/health.ts";
+import { located } from "../../model/errors.ts";
+import { idOf } from "../../model/item.ts";
+import { liveDisk } from "../../system/disk.ts";
+import { isTracked } from "../../system/git.ts";
+import { namesakeOf, ownCopies, type Subject } from "../expectations.ts";
+import { type Scene, type Site, subjectsFor, viewpoint } from "../input.ts";
+import { sourcesOf, wayToOne } from "../judge/causes.ts";
+import { dropFault, type Fault, hiddenFault, holdFault, voidFiles } from "../judge/faults.ts";
+import { absentProgram, unsetVariables } from "../judge/server-check.ts";
+import { askVersion } from "../run/versions.ts";
+import { limitsIn, warningOf } from "./limits.ts";
+import { trustGaps } from "./trust.ts";
+
+export const TOPICS = [
+  "harnesses",
+  "drift",
+  "trust",
+  "variables",
+  "commands",
+  "config",
+  "duplicates",
+  "limits",
+  "memory",
+  "readiness",
+] as const;
+export type Topic = (typeof TOPICS)[number];
+
+export interface Check {
+  readonly topic: Topic;
+  /** A gap makes the exit code 1, and advice does not. */
+  readonly status: "ok" | "advice" | "gap";
+  readonly harnesses: readonly string[];
+  readonly items: readonly string[];
+  readonly message: string;
+  readonly fix?: string | undefined;
+}
+
+export interface HarnessFound {
+  readonly key: string;
+  readonly installed: boolean;
+  readonly version: string | null;
+  /** The version on which its manifest's facts were observed. */
+  readonly observed: string | null;
+}
+
+type Found = Omit<Check, "topic">;
+
+const CLEAN: Record<Topic, string | undefined> = {
+  harnesses: undefined,
+  drift: "all that apply writes is up to date.",
+  trust: "no harness waits for your trust.",
+  variables: "every variable that a server needs is set.",
+  commands: "every server's command is found.",
+  config: "the harnesses can read every file, and no item is switched off.",
+  duplicates: "no item reaches a harness twice.",
+  limits: "instructions and skills are within each harness's limits.",
+  memory: undefined,
+  readiness: undefined,
+};
+
+function about(status: Check["status"], { cause, fix }: Fault, harness?: Harness, subject?: Subject): Found {
+  const items = subject ? [idOf(subject) + (subject.scope === "global" ? " (global)" : "")] : [];
+  return { status, harnesses: harness ? [harness.key] : [], items, message: cause, fix };
+}
+
+/** The static checklist. It starts nothing but `--version`, and git. */
+export async function examine(scene: Scene, cwd: string): Promise<{ harnesses: HarnessFound[]; checks: Check[] }> {
+  const harnesses = await Promise.all(scene.harnesses.map((harness) => lookFor(scene, harness)));
+  const present = scene.harnesses.filter((_harness, index) => harnesses[index]?.installed);
+  const subjects = scene.subjects.filter(({ unsupported, incidental }) => !unsupported && !incidental);
+  const sites = [scene.project, scene.global].flatMap((site) => (site?.plan ? [site] : []));
+  const voids = scene.harnesses.flatMap((harness) => voidFiles(scene, harness).map((file) => ({ ...file, harness })));
+  const found: Record<Topic, Found[]> = {
+    harnesses: versionChecks(harnesses),
+    drift:
+      sites.length > 0
+        ? sites.flatMap((site) =>
+            driftChecks(
+              site,
+              voids.map(({ path }) => path),
+            ),
+          )
+        : [about("advice", NOT_MANAGED)],
+    trust: present.flatMap((harness) =>
+      trustGaps(scene, harness).map(({ topic, items, step }) => {
+        const cause = topic === "project" ? "the project is not trusted." : "not approved yet.";
+        return { ...about("gap", { cause, fix: `${step}.` }, harness), items: topic === "project" ? [] : items };
+      }),
+    ),
+    variables: subjects.flatMap((subject) => variableChecks(scene, subject)),
+    commands: subjects.flatMap((subject) => commandChecks(scene, subject)),
+    config: [
+      ...voids.map((file) => about("gap", file, file.harness)),
+      ...subjects.flatMap((subject) => configChecks(scene, subject)),
+      ...scene.harnesses.flatMap((harness) => subfolderChecks(scene, harness, cwd)),
+    ],
+    duplicates: subjects.flatMap((subject) => duplicateChecks(scene, subject)),
+    limits: limitsIn(scene)
+      .filter(({ state }) => state !== "within")
+      .map((limit) =>
+        about(limit.state === "over" ? "gap" : "advice", warningOf(limit), scene.known.get(limit.harness)),
+      ),
+    memory: scene.project
+      ? memoryHealth(
+          cwd,
+          present.map(({ key }) => key),
+        )
+      : [],
+    readiness: scene.project ? scene.harnesses.flatMap((harness) => readinessChecks(scene, harness)) : [],
+  };
+  const checks = TOPICS.flatMap((topic) => {
+    const [own, clean] = [joined(found[topic]), CLEAN[topic]];
+    return (own.length > 0 || !clean ? own : [about("ok", { cause: clean })]).map((check) => ({ topic, ...check }));
+  });
+  return { harnesses, checks };
+}
+
+const NOT_MANAGED = {
+  cause: "there is no tackroom.toml.",
+  fix: "`tackroom init --adopt` writes one from what is here.",
+};
+
+/** Checks that say the same thing stand once, with all of their harnesses, and then with all of their items. */
+function joined(checks: readonly Found[]): Found[] {
+  const along = (field: "harnesses" | "items", all: readonly Found[]): Found[] => {
+    const groups = new Map<string, Found>();
+    for (const check of all) {
+      const key = JSON.stringify({ ...check, [field]: [] });
+      groups.set(key, { ...check, [field]: [...new Set([...(groups.get(key)?.[field] ?? []), ...check[field]])] });
+    }
+    return [...groups.values()];
+  };
+  return along("items", along("harnesses", checks));
+}
+
+async function lookFor({ machine }: Scene, harness: Harness): Promise<HarnessFound> {
+  const program = installedProgram(harness, machine);
+  const version = program === undefined ? undefined : await askVersion(harness, program, machine);
+  return {
+    key: harness.key,
+    installed: program !== undefined,
+    version: version ?? null,
+    observed: harness.evidence?.observed ?? null,
+  };
+}
+
+function versionChecks(harnesses: readonly HarnessFound[]): Found[] {
+  if (!harnesses.some(({ installed }) => installed)) {
+    const fault = { cause: "no harness is installed.", fix: "install one; `tackroom harnesses` lists them." };
+    return [{ ...about("gap", fault), harnesses: harnesses.map(({ key }) => key) }];
+  }
+  const proveIt = "`tackroom prove` shows whether everything still loads.";
+  return harnesses.map(({ key, installed, version, observed }): Found => {
+    const say = (status: Check["status"], cause: string, fix?: string): Found => ({
+      ...about(status, { cause, fix }),
+      harnesses: [key],
+    });
+    if (!installed) return say("advice", "not installed.", "install it, if you mean to use it on this machine.");
+    if (version === null) return say("advice", "it does not say its version.", "see that it starts at all.");
+    if (observed === null) return say("advice", `${version} is installed, and is known only from its documentation.`);
+    if (version === observed) return say("ok", "installed, at the observed version.");
+    return say("advice", `${version} is installed, and tackroom's facts are from ${observed}.`, proveIt);
+  });
+}
+
+function driftChecks({ scope, plan }: Site, voids: readonly string[]): Found[] {
+  if (!plan) return [];
+  const fix = `run \`tackroom apply${scope.kind === "global" ? " --global" : ""}\`.`;
+  const places = [...new Set(plan.drift.map(({ place }) => place))];
+  const named =
+    places.length > 4 ? `${places.slice(0, 3).join(", ")} and ${places.length - 3} more` : places.join(", ");
+  const behind = `${named || "the lock"} ${places.length > 1 ? "are" : "is"} out of date.`;
+  return [
+    ...(plan.changes.length > 0 ? [about("gap", { cause: behind, fix })] : []),
+    ...plan.conflicts
+      // What a harness cannot read either is said under `config`.
+      .filter(({ place }) => !voids.includes(pathOf(scope, place)))
+      .map(({ place, line, message }) => about("gap", { cause: located(place, line, message) })),
+    ...plan.notices
+      .filter(({ level }) => level === "error")
+      .map(({ message, item }) => ({ ...about("gap", { cause: message }), items: item ? [item] : [] })),
+    ...ignoredOutputs(plan.setup.scope, settledOf(plan).committed).map(({ message }) =>
+      about("advice", { cause: message, fix: "stop ignoring it, and commit it." }),
+    ),
+  ];
+}
+
+function variableChecks({ machine }: Scene, subject: Subject): Found[] {
+  return (subject.server ? unsetVariables(subject.server, machine.env) : []).map((name) =>
+    about(
+      "gap",
+      { cause: `${name} is not set.`, fix: "set it in the shell that starts the harness." },
+      undefined,
+      subject,
+    ),
+  );
+}
+
+/** On Windows these are batch files, which a harness that starts its servers without a shell cannot run. */
+const BATCH_FILES = /^(npx|npm|pnpm|pnpx|yarn)$/;
+
+export function windowsFault({ server, item }: Subject, platform: string): Fault | undefined {
+  if (platform !== "win32" || !BATCH_FILES.test(server?.command ?? "")) return undefined;
+  const where = item ? "in tackroom.local.toml or your own set-up" : "in its entry";
+  return {
+    cause: `${server?.command} is a batch file on Windows, which some harnesses cannot start.`,
+    fix: `if \`tackroom prove\` finds it missing, start it through \`cmd /c ${server?.command}\` ${where}.`,
+  };
+}
+
+function commandChecks(scene: Scene, subject: Subject): Found[] {
+  const absent = subject.server && absentProgram(subject.server, scene.machine.env, viewpoint(scene).root);
+  const cause = `its command, ${absent}, is not found.`;
+  if (absent) return [about("gap", { cause, fix: "install it, or mend the server's command." }, undefined, subject)];
+  const fault = windowsFault(subject, process.platform);
+  return fault ? [about("advice", fault, undefined, subject)] : [];
+}
+
+function configChecks(scene: Scene, subject: Subject): Found[] {
+  const dropped = ownCopies(subject).map((copy) => dropFault(scene, subject, copy));
+  const fault = holdFault(subject) ?? (dropped.every(Boolean) ? dropped[0] : undefined) ?? hiddenFault(scene, subject);
+  return fault ? [about("gap", fault, subject.harness, subject)] : [];
+}
+
+function subfolderChecks(scene: Scene, harness: Harness, cwd: string): Found[] {
+  const isBelow = scene.project !== undefined && liveDisk.realPath(cwd) !== scene.project.scope.root;
+  const loses = subjectsFor(scene, harness).some(
+    ({ scope, storedAs }) => scope === "project" && harness.root_only?.includes(storedAs),
+  );
+  const fault = {
+    cause: "started in this subfolder, it misses some of the project's config.",
+    fix: "start it at the root, as `tackroom run` does; `tackroom prove --from .` shows what is lost.",
+  };
+  return isBelow && loses ? [about("advice", fault, harness)] : [];
+}
+
+function duplicateChecks(scene: Scene, subject: Subject): Found[] {
+  const { harness, storedAs, scope } = subject;
+  const isProse = storedAs === "instructions" || storedAs === "rule";
+  const section = storedAs === "skill" ? harness.skills : storedAs === "hook" ? harness.hooks : undefined;
+  // A harness can only tell that two hooks are one by their command lines, and each scope has a relay of its own.
+  const dedupes = section?.dedupes && !(storedAs === "hook" && subject.item);
+  const isDoubled = isProse ? !hiddenFault(scene, subject) : section !== undefined && !dedupes;
+  // Of a pair in two scopes, the project's speaks for both.
+  if (!isDoubled || (scope === "global" && !isProse && namesakeOf(subject, scene.subjects))) return [];
+  const sources = sourcesOf(subject, scene);
+  const fault = { cause: `it reaches the harness from ${sources.join(", and from ")}.`, fix: wayToOne(subject, scene) };
+  if (sources.length < 2) return [];
+  // What tackroom placed twice, it could not place once.
+  const isUnavoidable =
+    !isProse &&
+    subject.copies.length === sources.length &&
+    ownCopies(subject).length === sources.length &&
+    subject.item;
+  return [
+    isUnavoidable
+      ? about(
+          "advice",
+          { cause: `no placement keeps it from arriving twice, as the harness reads another's folder.` },
+          harness,
+          subject,
+        )
+      : about("gap", fault, harness, subject),
+  ];
+}
+
+function readinessChecks(scene: Scene, harness: Harness): Found[] {
+  const { root } = viewpoint(scene);
+  return (harness.readiness?.checks ?? []).map(({ label, kind, path, fix, optional }) => {
+    const there = liveDisk.kind(liveDisk.realPath(join(root, path)));
+    const holds =
+      kind === "git-tracked"
+        ? isTracked(root, scene.machine.env, path)
+        : there === (kind === "dir-exists" ? "folder" : "file");
+    if (holds) return about("ok", { cause: `${label}.` }, harness);
+    const lack = kind === "git-tracked" ? "not tracked by git" : "absent";
+    const docs = harness.readiness?.docs;
+    const advice = [fix ?? (kind === "git-tracked" ? `git add ${path}` : `make ${path}`), docs && `(see ${docs})`];
+    return about(
+      optional ? "advice" : "gap",
+      { cause: `${label}: ${lack}.`, fix: advice.filter(Boolean).join(" ") },
+      harness,
+    );
+  });
+}

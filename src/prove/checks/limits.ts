@@ -1,0 +1,139 @@
+import { join } from "node:path";
+import { placeOf } from "../../config/scope.ts";
+import type { Harness } from "../../harness/schema.ts";
+import { bytesAt, isManual } from "../../kinds/shared/native-document.ts";
+import { errorCode } from "../../model/errors.ts";
+import { INSTRUCTIONS_FILE } from "../../model/item.ts";
+import { liveDisk } from "../../system/disk.ts";
+import { ownCopies, type Subject } from "../expectations.ts";
+import { type Scene, subjectsFor, viewpoint } from "../input.ts";
+import { isListed } from "../run/probes.ts";
+
+/** A limit of a harness's own, and how much of it is taken. */
+export interface Limit {
+  readonly harness: string;
+  readonly of: "instructions" | "skills";
+  /** Bytes of instructions, or characters of the skill listing. */
+  readonly used: number;
+  readonly limit: number;
+  readonly state: "within" | "near" | "over";
+  /** For instructions: the files that count together, from the root down. */
+  readonly files?: readonly string[];
+}
+
+const NEAR = 0.8;
+const MOST_FOLDERS = 20_000;
+const NOT_SOURCE = /^(\.|(node_modules|vendor|target|dist|build|venv|__pycache__)$)/;
+
+function limitOf(harness: Harness, of: Limit["of"], used: number, limit: number): Limit {
+  return {
+    harness: harness.key,
+    of,
+    used,
+    limit,
+    state: used > limit ? "over" : used >= limit * NEAR ? "near" : "within",
+  };
+}
+
+export function limitsIn(scene: Scene): Limit[] {
+  const needsWalk = scene.harnesses.some(({ context }) => context?.max_bytes !== undefined);
+  const folders = needsWalk ? foldersWithInstructions(scene) : [];
+  return scene.harnesses.flatMap((harness) => [...chains(scene, harness, folders), ...skillBudget(scene, harness)]);
+}
+
+/** Each as the list of folders that leads to it, nearest to the root first. */
+function foldersWithInstructions({ folders, harnesses }: Scene): string[][] {
+  const names = new Set([INSTRUCTIONS_FILE, ...harnesses.flatMap(({ context }) => context?.reads ?? [])]);
+  const found: string[][] = [];
+  const queue = folders.length > 0 ? [[...folders]] : [];
+  for (const [index, chain] of queue.entries()) {
+    const folder = chain.at(-1) ?? "";
+    const entries = index < MOST_FOLDERS ? entriesOf(folder) : [];
+    if (index === 0 || entries.some(({ name }) => names.has(name))) found.push(chain);
+    for (const { name, kind } of entries)
+      if (kind === "folder" && !NOT_SOURCE.test(name)) queue.push([...chain, join(folder, name)]);
+  }
+  return found;
+}
+
+function entriesOf(folder: string): ReturnType<typeof liveDisk.list> {
+  try {
+    return liveDisk.list(folder);
+  } catch (error) {
+    if (errorCode(error) === "EACCES" || errorCode(error) === "EPERM") return [];
+    throw error;
+  }
+}
+
+/** Every chain that is near the limit or over it, else the longest. */
+function chains(scene: Scene, harness: Harness, folders: readonly string[][]): Limit[] {
+  const { max_bytes: limit, max_is_per_file: isPerFile, hidden_by: instead = [], reads = [] } = harness.context ?? {};
+  if (limit === undefined) return [];
+  const filesIn = (folder: string): { path: string; bytes: Buffer }[] => {
+    const read = (names: readonly string[]): { path: string; bytes: Buffer }[] =>
+      names.flatMap((name) => {
+        const bytes = bytesAt(join(folder, name));
+        return bytes?.length ? [{ path: join(folder, name), bytes }] : [];
+      });
+    const [replacement] = read(instead);
+    const all = replacement ? [replacement] : read([INSTRUCTIONS_FILE, ...reads]);
+    return all.filter(({ bytes }, index) => all.findIndex((other) => other.bytes.equals(bytes)) === index);
+  };
+  const byFiles = new Map<string, Limit>();
+  const sets = folders.map((chain) => chain.flatMap(filesIn));
+  for (const read of isPerFile ? sets.flat().map((file) => [file]) : sets) {
+    const files = read.map(({ path }) => placeOf(viewpoint(scene), path));
+    const used = read.reduce((sum, { bytes }) => sum + bytes.length, 0);
+    if (used > 0) byFiles.set(files.join("\n"), { ...limitOf(harness, "instructions", used, limit), files });
+  }
+  const all = [...byFiles.values()].sort((a, b) => b.used - a.used);
+  return all.filter(({ state }, index) => index === 0 || state !== "within");
+}
+
+/** Whether this file passes the harness's limit, alone or with those that are read together with it at the start. */
+export function isCut(scene: Scene, harness: Harness, path: string): boolean {
+  const place = placeOf(viewpoint(scene), path);
+  return (
+    (bytesAt(path)?.length ?? 0) > (harness.context?.max_bytes ?? Number.POSITIVE_INFINITY) ||
+    chains(scene, harness, [[...scene.folders]]).some(({ state, files }) => state === "over" && files?.includes(place))
+  );
+}
+
+/** The description as the harness lists it; undefined for what it does not list. */
+export function listedDescription(subject: Subject): string | undefined {
+  const { document } = ownCopies(subject)[0] ?? {};
+  const { description_chars: most, lists_manual: listsManual } = subject.harness.skills?.listing ?? {};
+  const isOffered = subject.storedAs === "skill" ? document && (listsManual || !isManual(document)) : isListed(subject);
+  return isOffered && subject.hold === undefined ? document?.description.slice(0, most) : undefined;
+}
+
+function skillBudget(scene: Scene, harness: Harness): Limit[] {
+  const { budget_chars: budget, entry_chars: markup = 0 } = harness.skills?.listing ?? {};
+  const entries = new Map<string, number>();
+  for (const subject of subjectsFor(scene, harness)) {
+    const description = listedDescription(subject);
+    if (description !== undefined) entries.set(subject.alias, subject.alias.length + description.length + markup);
+  }
+  const used = [...entries.values()].reduce((sum, length) => sum + length, 0);
+  return budget === undefined || used === 0 ? [] : [limitOf(harness, "skills", used, budget)];
+}
+
+export function amountOf({ of, used, limit }: Limit): string {
+  if (of === "instructions") return `${(used / 1024).toFixed(1)} of ${limit / 1024} KiB`;
+  return `${used.toLocaleString("en")} of about ${limit.toLocaleString("en")} characters`;
+}
+
+/** For a limit that is near or passed. */
+export function warningOf(limit: Limit): { cause: string; fix: string } {
+  const { of, state, files = [] } = limit;
+  const when = state === "over" ? "so" : "and beyond that";
+  return of === "instructions"
+    ? {
+        cause: `${files.join(" + ")} ${files.length > 1 ? "take" : "takes"} ${amountOf(limit)}, ${when} the rest is cut.`,
+        fix: "shorten the instructions, or move parts into skills.",
+      }
+    : {
+        cause: `the skill listing takes ${amountOf(limit)}, ${when} some skills are listed without their descriptions.`,
+        fix: "shorten the descriptions, or remove skills.",
+      };
+}

@@ -1,0 +1,112 @@
+import { hash } from "node:crypto";
+import { dirname } from "node:path";
+import { pathOf } from "../../config/scope.ts";
+import { isObject, type Json, valueAt } from "../../formats/editor.ts";
+import { fill } from "../../formats/template.ts";
+import { lenient } from "../../harness/editors.ts";
+import type { Harness, TrustRecord } from "../../harness/schema.ts";
+import { resolvePath } from "../../harness/surfaces.ts";
+import { bytesAt } from "../../kinds/shared/native-document.ts";
+import { idOf } from "../../model/item.ts";
+import { isInside } from "../../system/machine.ts";
+import { configFilesOf, readConfig } from "../config-files.ts";
+import type { Subject } from "../expectations.ts";
+import { type Scene, subjectsFor, viewpoint } from "../input.ts";
+
+/** Trust that the user has yet to give in a harness, and without which these items do not load there. */
+export interface TrustGap {
+  readonly topic: TrustRecord["topic"];
+  readonly items: readonly string[];
+  readonly step: string;
+}
+
+/** What a record is looked up by: a name, and for one that pins content, its digest. */
+interface Claim {
+  readonly name: string;
+  readonly digest?: string;
+}
+
+export function trustGaps(scene: Scene, harness: Harness): TrustGap[] {
+  const subjects = subjectsFor(scene, harness).filter((each) => !each.unsupported && !each.incidental);
+  const isRecorded = recordFinder(scene, harness);
+  const topics = new Set(harness.trust_records?.map(({ topic }) => topic));
+  return [...topics].flatMap((topic): TrustGap[] => {
+    const records = (harness.trust_records ?? []).filter((record) => record.topic === topic);
+    const gates = topic === "project" ? records.flatMap((record) => record.gates ?? []) : [topic];
+    const digest = records.find((record) => record.digest)?.digest;
+    const untrusted = subjects
+      .filter(({ scope, storedAs }) => gates.includes(storedAs) && (scope === "project" || digest === "handler"))
+      .filter(({ kind, copies }) => kind !== "mcp" || copies.some(({ path }) => isInside(viewpoint(scene).root, path)))
+      .filter((subject) =>
+        claimsOf(scene, subject, digest).some((claim) => !records.some((record) => isRecorded(record, claim))),
+      );
+    const step = harness.trust?.[topic] ?? `approve it in ${harness.name}`;
+    return untrusted.length > 0 ? [{ topic, items: untrusted.map(idOf), step }] : [];
+  });
+}
+
+function recordFinder(scene: Scene, harness: Harness): (record: TrustRecord, claim: Claim) => boolean {
+  const documents = new Map<string, Json | undefined>();
+  const read = (place: string): Json | undefined => {
+    const path = pathOf(viewpoint(scene), resolvePath(harness, place, scene.machine));
+    if (!documents.has(path)) documents.set(path, readConfig(path, path.endsWith(".toml") ? "toml" : "jsonc")?.value);
+    return documents.get(path);
+  };
+  const root = viewpoint(scene).root;
+  const upwards = [root];
+  for (let folder = root; dirname(folder) !== folder; folder = dirname(folder)) upwards.push(dirname(folder));
+
+  return (record, { name, digest }) => {
+    if (record.env !== undefined) return scene.machine.env[record.env] === record.equals;
+    const projects = record.ancestors ? upwards : [root, scene.folders[0] ?? root];
+    return projects.some((project) =>
+      (record.in ?? []).some((place) => {
+        const value = valueAt(read(place), fill(record.at ?? [], { name, project }) as string[]);
+        if (record.contains === undefined) return value !== undefined && value === (digest ?? record.equals);
+        return Array.isArray(value) && value.includes(fill(record.contains, { name, project }) as Json);
+      }),
+    );
+  };
+}
+
+function claimsOf(scene: Scene, subject: Subject, digest: TrustRecord["digest"]): Claim[] {
+  if (digest === undefined) return [{ name: subject.alias }];
+  if (digest === "handler") return handlerClaims(scene, subject);
+  return subject.copies.flatMap(({ path }) => {
+    const bytes = bytesAt(path);
+    return bytes ? [{ name: subject.alias, digest: hash("sha256", bytes) }] : [];
+  });
+}
+
+const DEFAULT_SECONDS = 600;
+
+/** A handler is named by its file, event and position, and pinned by a digest of its settings, with keys in order. */
+function handlerClaims(scene: Scene, { harness, scope, copies, item, alias }: Subject): Claim[] {
+  const site = scope === "global" ? scene.global : scene.project;
+  return copies.flatMap(({ path, found }) => {
+    const file = site && configFilesOf(harness, site.scope).find((each) => each.path === path);
+    const events = valueAt(file && readConfig(path, lenient(file.syntax))?.value, harness.hooks?.key ?? []);
+    return Object.entries(isObject(events) ? events : {}).flatMap(([event, groups]) =>
+      members(groups).flatMap((group, groupIndex) =>
+        members(valueAt(group, ["hooks"])).flatMap((handler, index): Claim[] => {
+          const { command = "", timeout = DEFAULT_SECONDS, async = false, type } = isObject(handler) ? handler : {};
+          const isThis = item
+            ? String(command).endsWith(` ${event} ${alias}`)
+            : found?.at?.at(-1) === event && valueAt(found.hook?.handler, ["command"]) === command;
+          const snake = event.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase();
+          const pinned = {
+            event_name: snake,
+            hooks: [{ async, command, timeout, type }],
+            matcher: valueAt(group, ["matcher"]),
+          };
+          const name = `${path}:${snake}:${groupIndex}:${index}`;
+          return isThis ? [{ name, digest: `sha256:${hash("sha256", JSON.stringify(pinned))}` }] : [];
+        }),
+      ),
+    );
+  });
+}
+
+function members(value: Json | undefined): Json[] {
+  return Array.isArray(value) ? value : [];
+}

@@ -1,0 +1,299 @@
+import { join } from "node:path";
+import { pathOf, placeOf, projectScope, type Scope } from "../config/scope.ts";
+import { holdFinder } from "../engine/holds.ts";
+import { unmanagedIn } from "../engine/inventory.ts";
+import type { Plan } from "../engine/plan.ts";
+import { commandOf, type Found, survey } from "../engine/scan.ts";
+import { renderSetup } from "../engine/wanted.ts";
+import { withoutBlocks } from "../formats/blocks.ts";
+import { FormatError, isObject, valueAt } from "../formats/editor.ts";
+import type { Harness } from "../harness/schema.ts";
+import { toSurface } from "../harness/surfaces.ts";
+import { readServerEntry } from "../kinds/mcp/adopt.ts";
+import { SKILL_FILE } from "../kinds/shared/item-document.ts";
+import { Obstacle } from "../kinds/shared/native-copy.ts";
+import { BLANK, type Document, documentAt, documentOf } from "../kinds/shared/native-document.ts";
+import { INSTRUCTIONS_FILE, type Item, idOf, type Server } from "../model/item.ts";
+import { KINDS, type Kind, type ScopeKind } from "../model/vocabulary.ts";
+import type { Delivery, Output } from "../render/context.ts";
+import { liveDisk } from "../system/disk.ts";
+import { compare, contentDigest } from "../system/hash.ts";
+import { readConfig } from "./config-files.ts";
+import type { Setting, Site } from "./input.ts";
+
+export type ServerSpec = Pick<Server, "transport" | "command" | "args" | "env" | "url" | "headers">;
+
+/** One file, or entry in a file, through which a harness should get an item. */
+export interface Copy {
+  /** Absolute. For a skill, its SKILL.md. */
+  readonly path: string;
+  /** What should arrive: for a managed item that is what tackroom would write, whatever the disk holds. */
+  readonly document: Document;
+  /** Set where tackroom did not write it. */
+  readonly found?: Found;
+}
+
+/** One item as one harness should get it. */
+export interface Subject {
+  readonly kind: Kind;
+  readonly name: string;
+  readonly scope: ScopeKind;
+  readonly harness: Harness;
+  /** Undefined for an unmanaged item. */
+  readonly item: Item | undefined;
+  /** The name and the kind that the harness knows it by. */
+  readonly alias: string;
+  readonly storedAs: Kind;
+  readonly copies: readonly Copy[];
+  readonly server?: ServerSpec | undefined;
+  readonly unsupported?: string | undefined;
+  /** The setting that switches it off. */
+  readonly hold?: string | undefined;
+  /** In a place that the harness need not read, so it is reported only if it arrives. */
+  readonly incidental?: boolean;
+}
+
+export function subjectsOf(setting: Setting, folders: readonly string[]): Subject[] {
+  const { project, global, machine } = setting;
+  const others = folders
+    .filter((folder) => folder !== project?.scope.root)
+    .flatMap((folder) => subjectsAt(setting, { scope: projectScope(folder, machine), plan: undefined }))
+    .map((subject): Subject => {
+      if (subject.kind !== "instructions") return { ...subject, incidental: true };
+      return { ...subject, name: placeOf(project?.scope ?? global.scope, subject.copies[0]?.path ?? "") };
+    });
+  const all = merged([...(project ? subjectsAt(setting, project) : []), ...others, ...subjectsAt(setting, global)]);
+  const rank = ({ scope, item }: Subject): number => Number(scope === "global") * 2 + Number(!item);
+  return all.sort(
+    (a, b) => rank(a) - rank(b) || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || compare(a.name, b.name),
+  );
+}
+
+function subjectsAt({ harnesses, known, project }: Setting, { scope, plan }: Site): Subject[] {
+  // Every harness is surveyed, since a file is in the form of its owner, who may not be among those asked for.
+  const everyone = [...known.values()];
+  const { found } = plan
+    ? unmanagedIn({ ...plan, setup: { ...plan.setup, selected: everyone, extra: [] } })
+    : survey(scope, liveDisk, everyone, {});
+  // A project's settings can switch a global item off too.
+  const finders = [scope, ...(scope.kind === "global" && project ? [project.scope] : [])].map((each) =>
+    holdFinder(each, liveDisk),
+  );
+  const holdOn = ({ harness, storedAs, alias }: Subject): string | undefined =>
+    finders.map((find) => find(harness, storedAs, alias)).find(Boolean);
+  const outputs = plan ? outputsByItem(plan) : new Map<string, Output[]>();
+  // For want of an AGENTS.md, some harnesses read another's file.
+  const lacksShared = scope.kind === "project" && !liveDisk.kind(join(scope.root, INSTRUCTIONS_FILE));
+  const fallbacks = lacksShared ? found.filter(({ kind }) => kind === "instructions") : [];
+  const subjects = harnesses.flatMap((harness) => [
+    ...(plan ? managed(plan, harness, outputs) : sharedInstructions(scope, harness)),
+    ...[...found, ...personalServers(scope, harness)]
+      .filter(({ readers, disabled }) => readers.includes(harness.key) && !disabled)
+      .map((each) => unmanaged(scope, harness, each)),
+    ...fallbacks
+      .filter(({ readers }) => !readers.includes(harness.key))
+      .map((each) => ({ ...unmanaged(scope, harness, each), incidental: true })),
+  ]);
+  return subjects
+    .map((subject) => ({ ...subject, hold: holdOn(subject) }))
+    .filter((subject) => !isMeantToBeOff(scope, subject));
+}
+
+/** The servers that a harness keeps in the user's home for this project alone. */
+export function personalServers(scope: Scope, harness: Harness): Found[] {
+  const spec = scope.kind === "project" ? harness.mcp?.per_project : undefined;
+  if (!spec) return [];
+  const surface = toSurface(harness, "mcp", spec, scope.machine);
+  const key = spec.key.map((step) => (step === "$project" ? scope.root : step));
+  const table = valueAt(readConfig(pathOf(scope, surface.path), "jsonc")?.value, key);
+  return Object.entries(isObject(table) ? table : {}).map(([name, value]) => {
+    const place = surface.path;
+    return { kind: "mcp", name, place, surface, readers: [harness.key], disabled: false, at: [...key, name], value };
+  });
+}
+
+/** The user's own item that the user's own settings switch off, or an entry that says so itself, is no fault. */
+function isMeantToBeOff(scope: Scope, { item, hold, kind, copies }: Subject): boolean {
+  if (item || hold === undefined) return false;
+  return scope.kind === "global" || (kind === "mcp" && hold.endsWith(` in ${copies[0]?.found?.place}`));
+}
+
+/** The managed items that are meant for other harnesses alone, as this one would know them if they reached it. */
+export function notMeantFor({ project, global, known }: Setting, harness: Harness): Subject[] {
+  const isBarred = (item: Item | undefined): boolean => item?.harnesses?.includes(harness.key) === false;
+  return [project?.plan, global.plan].flatMap((plan) => {
+    if (!plan?.setup.items.some(isBarred)) return [];
+    const outputs = outputsByItem(plan);
+    return [...known.values()]
+      .flatMap((other) => managed(plan, other, outputs))
+      .filter(({ item, unsupported }) => isBarred(item) && unsupported === undefined)
+      .map((subject) => ({ ...subject, harness }));
+  });
+}
+
+function outputsByItem(plan: Plan): Map<string, Output[]> {
+  const byItem = new Map<string, Output[]>();
+  for (const output of renderSetup(plan.setup).outputs)
+    for (const id of output.items) byItem.set(id, [...(byItem.get(id) ?? []), output]);
+  return byItem;
+}
+
+function managed({ setup, deliveries }: Plan, harness: Harness, outputs: ReadonlyMap<string, Output[]>): Subject[] {
+  const items = new Map(setup.items.map((item) => [idOf(item), item]));
+  const own = new Map<string, Delivery>();
+  // Where a harness reads a command both as such and as a skill, the skill wins.
+  for (const each of deliveries)
+    if (each.harness === harness.key && !own.get(each.item)?.installsAs) own.set(each.item, each);
+  return [...own.values()].flatMap((delivery): Subject[] => {
+    const item = items.get(delivery.item);
+    // Even without text of its own, the file's row says why the rules in it do not arrive.
+    const isBlank = item?.kind === "instructions" && item.body.trim() === "" && delivery.state !== "unsupported";
+    if (!item || isBlank) return [];
+    const storedAs = delivery.installsAs ?? item.kind;
+    const copies = delivery.places.map((place) =>
+      wantedCopy(setup.scope, item, delivery, place, outputs.get(delivery.item) ?? []),
+    );
+    return [
+      {
+        kind: item.kind,
+        name: item.name,
+        scope: setup.scope.kind,
+        harness,
+        item,
+        alias: delivery.name ?? item.name,
+        storedAs,
+        copies,
+        server: item.kind === "mcp" ? item : undefined,
+        unsupported: delivery.state === "unsupported" ? delivery.reason : undefined,
+      },
+    ];
+  });
+}
+
+function wantedCopy(scope: Scope, item: Item, delivery: Delivery, place: string, outputs: readonly Output[]): Copy {
+  const isSkill = (delivery.installsAs ?? item.kind) === "skill";
+  const path = isSkill ? join(pathOf(scope, place), SKILL_FILE) : pathOf(scope, place);
+  const output = outputs.find((each) => each.place === place);
+  if (item.kind === "instructions") return { path, document: documentOf(Buffer.from(item.body), INSTRUCTIONS_FILE) };
+  if (output?.kind === "entry" && output.format.syntax === "markdown")
+    return { path, document: { ...BLANK, body: String(output.value) } };
+  const bytes =
+    output?.kind === "file"
+      ? output.bytes
+      : output?.kind === "entry"
+        ? undefined
+        : output?.files.find((file) => file.path === SKILL_FILE)?.bytes;
+  const own = "description" in item && "body" in item ? item : undefined;
+  if (bytes && own) return { path, document: documentOf(bytes, path) };
+  if (bytes && delivery.state === "advisory") return { path, document: documentOf(bytes, path) };
+  const document = own ? { ...BLANK, fields: own.fields, description: own.description, body: own.body } : BLANK;
+  return { path, document };
+}
+
+/** Without a tackroom.toml, AGENTS.md is still meant for every harness. */
+function sharedInstructions(scope: Scope, harness: Harness): Subject[] {
+  const path = join(scope.root, INSTRUCTIONS_FILE);
+  const document = scope.kind === "project" && harness.context ? documentAt(path) : undefined;
+  if (!document?.body.trim()) return [];
+  const kind = "instructions";
+  const name = INSTRUCTIONS_FILE;
+  return [
+    {
+      kind,
+      name,
+      scope: scope.kind,
+      harness,
+      item: undefined,
+      alias: name,
+      storedAs: kind,
+      copies: [{ path, document }],
+    },
+  ];
+}
+
+function unmanaged(scope: Scope, harness: Harness, found: Found): Subject {
+  const { kind, name, place, surface, at } = found;
+  const path = kind === "skill" ? join(pathOf(scope, place), surface.marker) : pathOf(scope, place);
+  const read = (at === undefined && kind !== "plugin" && documentAt(path)) || BLANK;
+  const isNested = kind === "command" && name.includes("/");
+  const document = kind === "instructions" ? { ...read, body: usersPart(read.body) } : read;
+  const alias =
+    (kind === "skill" || kind === "agent") && typeof read.fields.name === "string" ? read.fields.name : name;
+  return {
+    kind,
+    name,
+    scope: scope.kind,
+    harness,
+    item: undefined,
+    alias: kind === "command" ? name.replaceAll("/", harness.commands?.separator ?? "/") : alias,
+    storedAs: kind,
+    copies: [{ path, document, found }],
+    server: kind === "mcp" ? serverIn(found) : undefined,
+    unsupported: isNested && !harness.commands?.separator ? "it reads no commands in subfolders" : undefined,
+  };
+}
+
+function usersPart(text: string): string {
+  try {
+    return withoutBlocks(text, "html");
+  } catch (error) {
+    if (error instanceof FormatError) return text;
+    throw error;
+  }
+}
+
+export function serverIn(found: Found): ServerSpec | undefined {
+  try {
+    const { transport, command, args, env, url, headers } = readServerEntry(found);
+    const own = transport === "stdio" ? { command } : { url };
+    return { transport, ...own, args, env: Object.fromEntries(env), headers: Object.fromEntries(headers) };
+  } catch (error) {
+    if (error instanceof Obstacle) return undefined;
+    throw error;
+  }
+}
+
+/** What a harness holds under one name in one scope is one subject with several copies; a managed one leads. */
+function merged(subjects: readonly Subject[]): Subject[] {
+  const byName = new Map<string, Subject>();
+  for (const subject of subjects) {
+    const { harness, scope, storedAs, kind, alias, name, item, unsupported } = subject;
+    const apart = kind === "instructions" || kind === "rule" || kind === "hook" || unsupported !== undefined;
+    const key = JSON.stringify([harness.key, scope, ...(apart ? [kind, name, Boolean(item)] : [storedAs, alias])]);
+    const first = byName.get(key);
+    byName.set(key, first ? { ...first, copies: [...first.copies, ...subject.copies] } : subject);
+  }
+  return [...byName.values()];
+}
+
+/** The copies whose arrival counts as the subject's: a stranger under a managed item's name does not. */
+export function ownCopies({ item, copies }: Subject): readonly Copy[] {
+  return item ? copies.filter(({ found }) => !found) : copies;
+}
+
+/** The shell line of a hook that tackroom did not write. */
+export function foreignCommand({ copies }: Subject): string | undefined {
+  const handler = copies[0]?.found?.hook?.handler;
+  return handler === undefined ? undefined : commandOf(handler);
+}
+
+/** The project's subject under the same name as a global one, or the other way round. */
+export function namesakeOf(subject: Subject, all: readonly Subject[]): Subject | undefined {
+  return all.find(
+    (other) =>
+      other.harness === subject.harness &&
+      other.scope !== subject.scope &&
+      other.storedAs === subject.storedAs &&
+      other.alias === subject.alias &&
+      other.unsupported === undefined &&
+      actionOf(other) === actionOf(subject),
+  );
+}
+
+/** Hooks are the same only where they do the same. An unmanaged one's name already stands for its event and command. */
+function actionOf({ item, scope }: Subject): string | undefined {
+  if (item?.kind !== "hook") return undefined;
+  // A script's path is relative to its scope, so one path names two files.
+  const code = item.command ?? item.files?.map(({ bytes }) => contentDigest(bytes)) ?? scope;
+  return JSON.stringify([item.event, item.matcher, item.script ?? item.module, code]);
+}

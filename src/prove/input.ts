@@ -1,0 +1,74 @@
+import { dirname, join } from "node:path";
+import { nearestWith, projectScope, type Scope } from "../config/scope.ts";
+import type { Plan } from "../engine/plan.ts";
+import { type Harnesses, installedProgram, isUsedIn } from "../harness/load.ts";
+import type { Harness } from "../harness/schema.ts";
+import { isInside, type Machine } from "../system/machine.ts";
+import { type Subject, subjectsOf } from "./expectations.ts";
+
+/** A scope, with its plan where it has a tackroom.toml. */
+export interface Site {
+  readonly scope: Scope;
+  readonly plan: Plan | undefined;
+}
+
+export interface Setting {
+  readonly machine: Machine;
+  readonly known: Harnesses;
+  /** Undefined where only the user's own set-up is looked at. */
+  readonly project: Site | undefined;
+  readonly global: Site;
+  /** The folder that the harnesses start in, where that is below the project's root. */
+  readonly from: string | undefined;
+  readonly harnesses: readonly Harness[];
+}
+
+/** All that `prove`, `doctor` and `cost` look at. */
+export interface Scene extends Setting {
+  /** The folders from the repository's root down to the start, any of which may hold config. */
+  readonly folders: readonly string[];
+  readonly subjects: readonly Subject[];
+}
+
+/** The project around `cwd` where no tackroom.toml marks one: the repository, else the folder. The home is none. */
+export function bareProject(cwd: string, machine: Machine): Scope | undefined {
+  const holdsHome = (folder: string): boolean => isInside(folder, projectScope(machine.home, machine).root);
+  const start = projectScope(cwd, machine).root;
+  const root = [nearestWith(start, ".git"), start].find((folder) => folder !== undefined && !holdsHome(folder));
+  return root === undefined ? undefined : projectScope(root, machine);
+}
+
+/** Those that tackroom.toml selects, or without one, those that are installed or that the project has config for. */
+export function usualHarnesses({ plan, scope }: Site, known: Harnesses): Harness[] {
+  if (plan) return [...plan.setup.selected, ...plan.setup.extra];
+  const isHere = (harness: Harness): boolean =>
+    installedProgram(harness, scope.machine) !== undefined ||
+    (scope.kind === "project" && isUsedIn(harness, scope.root));
+  return [...known.values()].filter(isHere);
+}
+
+export function sceneOf(setting: Setting): Scene {
+  const folders: string[] = [];
+  if (setting.project) {
+    const { root } = setting.project.scope;
+    const repository = bareProject(root, setting.machine)?.root ?? root;
+    for (let folder = setting.from ?? root; isInside(repository, folder); folder = dirname(folder)) {
+      folders.unshift(folder);
+      if (dirname(folder) === folder) break;
+    }
+  }
+  return { ...setting, folders, subjects: subjectsOf(setting, folders) };
+}
+
+/** The scope that places are written from: relative to the project, or from `~`. */
+export function viewpoint({ project, global }: Setting): Scope {
+  return (project ?? global).scope;
+}
+
+export function subjectsFor({ subjects }: Scene, harness: Harness): Subject[] {
+  return subjects.filter((subject) => subject.harness.key === harness.key);
+}
+
+export function cacheFolder({ cacheDir }: Machine): string {
+  return join(cacheDir, "prove");
+}

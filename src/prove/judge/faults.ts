@@ -1,0 +1,239 @@
+import { basename, dirname, join } from "node:path";
+import { pathOf, placeOf, projectScope, type Scope } from "../../config/scope.ts";
+import type { Found } from "../../engine/scan.ts";
+import { isObject, type Json, valueAt } from "../../formats/editor.ts";
+import { conform } from "../../harness/names.ts";
+import type { Harness } from "../../harness/schema.ts";
+import { nameRuleOf } from "../../harness/surfaces.ts";
+import { valueFault } from "../../kinds/agent/settings.ts";
+import { type Document, documentAt, importsOf } from "../../kinds/shared/native-document.ts";
+import { located } from "../../model/errors.ts";
+import { INSTRUCTIONS_FILE, idOf } from "../../model/item.ts";
+import type { Kind } from "../../model/vocabulary.ts";
+import { DESCRIPTION_LIMIT } from "../../render/prose.ts";
+import { liveDisk } from "../../system/disk.ts";
+import { configFilesOf, locationsOf, readConfig } from "../config-files.ts";
+import { type Copy, ownCopies, type Subject } from "../expectations.ts";
+import { type Scene, viewpoint } from "../input.ts";
+
+/** Two clauses that start in lower case, or with a name, and end in a full stop. */
+export interface Fault {
+  readonly cause: string;
+  readonly fix?: string | undefined;
+}
+
+export interface VoidFile extends Fault {
+  readonly path: string;
+  readonly kinds: readonly Kind[];
+}
+
+export function scopesOf({ folders, machine, global }: Scene): Scope[] {
+  return [...folders.map((folder) => projectScope(folder, machine)), global.scope];
+}
+
+const MENDS = [
+  ["comments are not", "remove the comment."],
+  ["trailing comma", "remove the comma."],
+  ["byte order mark", "save it as plain UTF-8."],
+  ["UTF-16", "save it as plain UTF-8."],
+  ["not a number", "remove the quotes around it."],
+  ["top-level key", "remove that key."],
+] as const;
+
+/** The files that the harness cannot read. Most harnesses pass over such a file in silence. */
+export function voidFiles(scene: Scene, harness: Harness): VoidFile[] {
+  const files = scopesOf(scene).flatMap((scope) => configFilesOf(harness, scope));
+  return files.flatMap(({ path, syntax, rejectsBom, kinds }): VoidFile[] => {
+    const reading = readConfig(path, syntax);
+    const place = placeOf(viewpoint(scene), path);
+    const flaw =
+      reading?.fault?.message ??
+      (reading?.bom && rejectsBom ? "it starts with a byte order mark" : undefined) ??
+      (kinds.includes("hook") ? hookFileFlaw(harness, reading?.value) : undefined);
+    if (flaw === undefined) return [];
+    const cause = located(place, reading?.fault?.line, `${flaw.replace(/\.$/, "")}, which voids the whole file.`);
+    const fix = MENDS.find(([words]) => flaw.includes(words))?.[1] ?? "mend the file.";
+    return [{ path, kinds, cause, fix }];
+  });
+}
+
+function hookFileFlaw({ hooks }: Harness, file: Json | undefined): string | undefined {
+  const stray = Object.keys(isObject(file) ? file : {}).find((key) => hooks?.top_keys?.includes(key) === false);
+  return stray === undefined ? mistypedLimit(valueAt(file, ["hooks"])) : `it has the top-level key "${stray}"`;
+}
+
+function mistypedLimit(value: Json | undefined): string | undefined {
+  if (typeof value !== "object" || value === null) return undefined;
+  const key = isObject(value) && ["timeout", "timeoutSec"].find((each) => typeof value[each] === "string");
+  return key ? `a hook's "${key}" is text and not a number` : Object.values(value).map(mistypedLimit).find(Boolean);
+}
+
+/** Why the harness would leave out this file or entry, as it stands on disk. */
+export function dropFault(scene: Scene, subject: Subject, { path, found }: Copy): Fault | undefined {
+  const { harness, storedAs } = subject;
+  const place = placeOf(viewpoint(scene), path);
+  const refusal = ([flaw, fix]: Flaw): Fault => ({
+    cause: `${place} ${flaw}, which ${harness.name} does not accept.`,
+    fix,
+  });
+  const ofEntry = storedAs === "mcp" ? serverFlaw(subject, found) : found?.hook && eventFlaw(harness, found);
+  if (ofEntry) return refusal(ofEntry);
+  if (!["skill", "agent", "command"].includes(storedAs) || (found?.surface ?? harness.agents)?.syntax === "yaml-list")
+    return undefined;
+  const document = /\.(md|toml)$/.test(path) ? documentAt(path) : undefined;
+  if (!document) return undefined;
+  if (document.fault)
+    return { cause: located(place, document.fault.line, `${document.fault.message}.`), fix: "mend the file." };
+  const flaw = flawIn(subject, document, liveDisk.kind(path) === "link");
+  return flaw && refusal(flaw);
+}
+
+type Flaw = [flaw: string, fix: string];
+
+function serverFlaw({ harness, alias }: Subject, found: Found | undefined): Flaw | undefined {
+  const isSet = (key: string): boolean => valueAt(found?.value, [key]) !== undefined;
+  const quoted = (keys: readonly string[]): string => keys.map((key) => `"${key}"`).join(" and ");
+  for (const { name, has = [], lacks = [] } of harness.mcp?.refuses ?? []) {
+    if ((name !== undefined && !new RegExp(name).test(alias)) || !has.every(isSet) || lacks.some(isSet)) continue;
+    if (has.length === 0) return [`names a server "${alias}"`, "rename it, with letters, digits and dashes."];
+    return lacks.length > 0
+      ? [`gives it ${quoted(has)} without "${lacks[0]}"`, `add "${lacks[0]}" to its entry.`]
+      : [`gives it both ${quoted(has)}`, `remove "${has.at(-1)}" from its entry.`];
+  }
+  return undefined;
+}
+
+function eventFlaw({ hooks }: Harness, { at, hook }: Found): Flaw | undefined {
+  const event = String(at?.at(-1));
+  if (hooks?.known_events?.includes(event) !== false) return undefined;
+  const own = hook?.event && hooks.dialect?.events[hook.event]?.name;
+  return [
+    `has it under the event "${event}"`,
+    own ? `move it to "${own}".` : `use one of ${hooks.known_events.join(", ")}.`,
+  ];
+}
+
+function flawIn(subject: Subject, document: Document, isLink: boolean): Flaw | undefined {
+  const { harness, storedAs, alias } = subject;
+  const { fields, description, bom, strict } = document;
+  const drops =
+    (storedAs === "skill" ? harness.skills : storedAs === "agent" ? harness.agents : undefined)?.drops ?? [];
+  if (drops.includes("link") && isLink) return ["is a link", "put a copy of the file in its place."];
+  if (drops.includes("bom") && bom) return ["starts with a byte order mark", "save it as plain UTF-8."];
+  if (drops.includes("loose-yaml") && !strict)
+    return ["has frontmatter that is not strict YAML", "put quotes around each value that holds a colon."];
+  if (drops.includes("no-description") && description === "") return ['has no "description"', "add one."];
+  if (drops.includes("no-body") && document.body.trim() === "") return ["has no instructions", "add them."];
+  if (drops.includes("no-name") && fields.name === undefined) return ['has no "name"', "add one."];
+  if (drops.includes("long-description") && description.length > DESCRIPTION_LIMIT)
+    return [`has a description of over ${DESCRIPTION_LIMIT} characters`, "shorten it."];
+  const fitting = storedAs === "command" ? alias : conform(alias, nameRuleOf(harness, storedAs));
+  if (fitting !== alias) return [`has the name "${alias}"`, fitting ? `rename it to "${fitting}".` : "rename it."];
+  const { fields: template = {}, accepts = {}, refuses = [], tools } = harness.agents ?? {};
+  for (const [key, value] of Object.entries(storedAs === "agent" ? fields : {})) {
+    const toolsRule = tools?.style === "permissions" ? "map" : tools?.style === "list" ? "list" : undefined;
+    const rule = key === "tools" ? toolsRule : Object.hasOwn(accepts, key) ? accepts[key] : undefined;
+    const wanted = drops.includes("bad-value") && rule && valueFault(rule, value);
+    if (wanted) return [`has a "${key}" that is not ${wanted}`, "change it, or remove it."];
+    const isRefused = refuses.some((each) => new RegExp(each.key).test(key) && !valueFault(each.value ?? "any", value));
+    if (isRefused || (drops.includes("unknown-key") && !rule && !Object.hasOwn(template, key)))
+      return [`has the key "${key}"`, "remove it."];
+    const names = key === "tools" && Array.isArray(value) ? value.map(String) : [];
+    const stranger = names.find((name) => !new RegExp(tools?.known ?? "").test(name));
+    const own = stranger !== undefined && valueAt(harness.tools, [stranger]);
+    if (stranger !== undefined) return [`names the tool "${stranger}"`, own ? `write "${own}".` : "remove it."];
+  }
+  return undefined;
+}
+
+/** Another file that the harness reads in place of this subject's. */
+export function hiddenFault(scene: Scene, subject: Subject): Fault | undefined {
+  const site = subject.scope === "global" ? scene.global : scene.project;
+  const [copy] = ownCopies(subject);
+  if (!site || !copy) return undefined;
+  const { harness, storedAs } = subject;
+  const exists = (place: string): boolean => liveDisk.size(pathOf(site.scope, place)) > 0;
+  for (const { path, hides, instead } of locationsOf(harness, storedAs, site.scope)) {
+    const isHere = (place: string): boolean => pathOf(site.scope, place) === copy.path;
+    const alone = storedAs === "instructions" && isHere(path) && !instead.includes(path);
+    const hider = hides.some(isHere) && !hides.includes(path) ? [path].find(exists) : alone && instead.find(exists);
+    if (hider)
+      return { cause: `it reads ${hider} in place of ${placeOf(site.scope, copy.path)}.`, fix: "merge the two." };
+  }
+  return storedAs === "instructions" && subject.scope === "project"
+    ? unreadInstructions(scene, subject, copy)
+    : undefined;
+}
+
+function hiderIn(scene: Scene, harness: Harness, folder: string): string | undefined {
+  const { hidden_by = [], hidden_by_local = [], hidden_by_ancestors: looksUp } = harness.context ?? {};
+  const global = locationsOf(harness, "instructions", scene.global.scope).map(({ path }) =>
+    pathOf(scene.global.scope, path),
+  );
+  const here = [...hidden_by, ...hidden_by_local]
+    .map((file) => join(folder, file))
+    .find((path) => !global.includes(path) && documentAt(path)?.body.trim());
+  if (here !== undefined) return placeOf(viewpoint(scene), here);
+  return looksUp && dirname(folder) !== folder ? hiderIn(scene, harness, dirname(folder)) : undefined;
+}
+
+/** Whether the harness reads this folder's AGENTS.md itself, and not only through an import. */
+export function readsShared(scene: Scene, harness: Harness, folder: string): boolean {
+  const { mode, setting } = harness.context ?? {};
+  if (mode !== "setting") return mode === "native" && hiderIn(scene, harness, folder) === undefined;
+  const files = scopesOf(scene).flatMap((scope) => configFilesOf(harness, scope));
+  return files.some(({ path, syntax }) =>
+    [valueAt(readConfig(path, syntax)?.value, setting?.key ?? [])].flat().includes(INSTRUCTIONS_FILE),
+  );
+}
+
+/** Where `apply` can add what makes a harness read the managed AGENTS.md, the lack of that is drift and not said here. */
+function unreadInstructions(
+  scene: Scene,
+  { harness, item }: Subject,
+  { path, found, document }: Copy,
+): Fault | undefined {
+  const folder = dirname(path);
+  if (found || basename(path) !== INSTRUCTIONS_FILE || !harness.context) return undefined;
+  const hasShim = harness.context.mode !== "native" || harness.context.import_in !== undefined;
+  if ((item && hasShim) || readsShared(scene, harness, folder)) return undefined;
+  const { reads = [], setting, imports, file: pointer } = harness.context;
+  const bringsIt = (file: string): boolean =>
+    Boolean(documentAt(join(folder, file))?.body.includes(document.body.trim())) ||
+    Boolean(imports && importsOf(join(folder, file), scene.machine.home).includes(path));
+  if ([...reads, ...(pointer ? [pointer] : [])].some(bringsIt)) return undefined;
+  const hider = hiderIn(scene, harness, folder);
+  const how = setting ? `${setting.key?.join(".")} in ${setting.path}` : pointer;
+  return {
+    cause: hider
+      ? `it reads ${hider} in place of ${INSTRUCTIONS_FILE}.`
+      : `it reads ${INSTRUCTIONS_FILE} only where ${how} names it.`,
+    fix: !hasShim
+      ? `move the text of ${hider} into ${INSTRUCTIONS_FILE}, and remove that file.`
+      : scene.project?.plan
+        ? "move that text to the root's file."
+        : "`tackroom init` and `tackroom apply` add what it needs.",
+  };
+}
+
+export function holdFault({ hold }: Subject): Fault | undefined {
+  return hold === undefined ? undefined : { cause: `it is switched off by ${hold}.`, fix: "remove that setting." };
+}
+
+/** Where the disk is not as `apply` would leave it for this subject. */
+export function driftFault(scene: Scene, { item, scope, harness }: Subject): Fault | undefined {
+  const plan = (scope === "global" ? scene.global : scene.project)?.plan;
+  if (!item || !plan) return undefined;
+  const concerns = (each: { items: readonly string[]; harnesses: readonly string[] }): boolean =>
+    each.items.includes(idOf(item)) && each.harnesses.includes(harness.key);
+  const conflict = plan.conflicts.find(concerns);
+  if (conflict) return { cause: located(conflict.place, conflict.line, conflict.message) };
+  const drift = plan.drift.find((each) => each.state !== "orphaned" && concerns(each));
+  const exists = drift && liveDisk.kind(pathOf(plan.setup.scope, drift.place));
+  return (
+    drift && {
+      cause: `${drift.place} ${!exists ? "is absent" : drift.state === "stale" ? "is out of date" : "lacks it"}.`,
+      fix: `run \`tackroom apply${scope === "global" ? " --global" : ""}\`.`,
+    }
+  );
+}

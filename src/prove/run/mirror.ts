@@ -1,0 +1,134 @@
+import { copyFileSync, mkdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, parse, relative, sep } from "node:path";
+import { errorCode } from "../../model/errors.ts";
+import { liveDisk } from "../../system/disk.ts";
+import { isInside } from "../../system/machine.ts";
+
+const LARGEST_COPY = 1 << 20;
+/** Never copied, as they are where secrets are kept. */
+const PRIVATE = /^\.env(\.|$)|credential|^auth\.json$|\.pem$/i;
+
+/**
+ * A copy of part of the file system below one folder, at the same paths. What a harness may write to is real, and the
+ * rest of the project is linked.
+ */
+export class Mirror {
+  readonly #base: string;
+  readonly #project: string | undefined;
+  readonly #folders = new Set<string>();
+  readonly #carried = new Set<string>();
+
+  /** `project` is the folder whose other files are linked. */
+  constructor(base: string, project: string | undefined) {
+    this.#base = base;
+    this.#project = project;
+  }
+
+  pathOf(path: string): string {
+    const { root } = parse(path);
+    return join(this.#base, root.replace(/\W/g, ""), path.slice(root.length));
+  }
+
+  /** Text from a run, with the mirror's paths as the real ones. */
+  unveil(text: string): string {
+    return text.replaceAll(this.#base + (sep === "/" ? "" : sep), "");
+  }
+
+  /** Makes a real folder, and so all above it. */
+  folder(path: string): string {
+    if (!this.#folders.has(path)) {
+      if (dirname(path) !== path) this.folder(dirname(path));
+      // Nothing may be made through a link, as that would land in the user's own files.
+      if (liveDisk.kind(this.pathOf(path)) !== "folder") rmSync(this.pathOf(path), { force: true });
+      mkdirSync(this.pathOf(path), { recursive: true });
+      this.#folders.add(path);
+    }
+    return this.pathOf(path);
+  }
+
+  write(path: string, text: string): void {
+    this.folder(dirname(path));
+    rmSync(this.pathOf(path), { force: true });
+    writeFileSync(this.pathOf(path), text);
+  }
+
+  /** Copies a file or folder, through a link too. Links inside it stay links, as harnesses treat those differently. */
+  carry(path: string): void {
+    const real = liveDisk.realPath(path);
+    const isInner = this.#isInProject(real) && liveDisk.kind(path) === "link";
+    this.#place(path, isInner ? "link" : liveDisk.kind(real));
+  }
+
+  link(path: string, target = path): void {
+    this.folder(dirname(path));
+    if (liveDisk.kind(this.pathOf(path))) return;
+    const isFolder = liveDisk.kind(liveDisk.realPath(path)) === "folder";
+    try {
+      symlinkSync(target, this.pathOf(path), isFolder ? "junction" : "file");
+    } catch (error) {
+      // Windows links files only for some users.
+      if (errorCode(error) !== "EPERM") throw error;
+      if (!PRIVATE.test(basename(path))) this.#copy(path);
+    }
+  }
+
+  /** Links all that the project's real folders still lack. The repository is an empty one, so that git writes nothing to the user's. */
+  linkTheRest(): void {
+    for (const folder of [...this.#folders].filter((each) => this.#isInProject(each))) {
+      for (const { name } of liveDisk.list(folder)) {
+        if (name === ".git") this.emptyRepository(folder);
+        else this.link(join(folder, name));
+      }
+    }
+  }
+
+  emptyRepository(folder: string): void {
+    const git = join(this.folder(folder), ".git");
+    rmSync(git, { force: true, recursive: true });
+    for (const name of ["objects", "refs"]) mkdirSync(join(git, name), { recursive: true });
+    writeFileSync(join(git, "HEAD"), "ref: refs/heads/main\n");
+  }
+
+  #isInProject(path: string): boolean {
+    return this.#project !== undefined && isInside(this.#project, path);
+  }
+
+  #place(path: string, kind: ReturnType<typeof liveDisk.kind>): void {
+    if (kind === undefined || kind === "special" || this.#carried.has(path)) return;
+    this.#carried.add(path);
+    const name = basename(path);
+    if (kind === "link") this.#relink(path);
+    else if (kind === "file" && PRIVATE.test(name) && !name.endsWith(".md")) this.#isInProject(path) && this.link(path);
+    else if (kind === "file") liveDisk.size(path) > LARGEST_COPY ? this.link(path) : this.#copy(path);
+    else if (name === "worktrees") this.link(path);
+    else {
+      this.folder(path);
+      for (const entry of liveDisk.list(path).filter((each) => each.name !== ".git")) {
+        if (name === "node_modules") this.link(join(path, entry.name));
+        else this.#place(join(path, entry.name), entry.kind);
+      }
+    }
+  }
+
+  /** A link within the project leads to a copy, as some harnesses pass over one that leaves their folder. */
+  #relink(path: string): void {
+    const real = liveDisk.realPath(path);
+    if (!this.#isInProject(real) || isInside(real, path)) {
+      this.link(path, real);
+      return;
+    }
+    this.#place(real, liveDisk.kind(real));
+    this.link(path, relative(this.pathOf(dirname(path)), this.pathOf(real)));
+  }
+
+  #copy(path: string): void {
+    this.folder(dirname(path));
+    rmSync(this.pathOf(path), { force: true });
+    try {
+      copyFileSync(realpathSync(path), this.pathOf(path));
+    } catch (error) {
+      // The harness could not read it either.
+      if (errorCode(error) !== "EACCES") throw error;
+    }
+  }
+}

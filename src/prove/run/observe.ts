@@ -1,0 +1,125 @@
+import { join } from "node:path";
+import { merge } from "../../formats/template.ts";
+import type { Headless } from "../../harness/headless.ts";
+import { launchArguments } from "../../harness/load.ts";
+import type { Harness } from "../../harness/schema.ts";
+import { HOOK_LOG } from "../../hooks/protocol.ts";
+import { bytesAt } from "../../kinds/shared/native-document.ts";
+import { Prompt } from "../../kinds/shared/prompt.ts";
+import type { Subject } from "../expectations.ts";
+import { cacheFolder, type Scene } from "../input.ts";
+import type { Observation } from "../judge/evidence.ts";
+import { environmentFor, relocated } from "./environment.ts";
+import { readHookLog } from "./hook-log.ts";
+import { fill } from "./placeholders.ts";
+import { commandBatches, EDITED, eventOf, type Probe, probesFor, TOKEN } from "./probes.ts";
+import { type HeadlessRun, runHeadless } from "./run-headless.ts";
+import type { Stage } from "./workspace.ts";
+
+export interface RunOptions {
+  /** `one` invokes as many commands as the first run can take; `all` adds a run for each of the others. */
+  readonly commands: "none" | "one" | "all";
+  readonly timeoutMs?: number | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface Candidate {
+  readonly harness: Harness;
+  readonly recipe: Headless;
+  readonly program: string;
+  /** Those that it is meant to load. */
+  readonly subjects: readonly Subject[];
+}
+
+export interface Observed {
+  readonly run: HeadlessRun;
+  /** Undefined where the harness sent no request. */
+  readonly seen: Observation | undefined;
+  /** The commands whose text is part of the first request. */
+  readonly prompted: readonly Subject[];
+}
+
+/** Runs one harness on the stage, and collects what there was to see. */
+export async function observe(
+  scene: Scene,
+  stage: Stage,
+  candidate: Candidate,
+  options: RunOptions,
+): Promise<Observed> {
+  const { harness, program, subjects } = candidate;
+  const { mirror } = stage;
+  const { recipe } = candidate;
+  const [root, cwd] = [mirror.folder(stage.root), mirror.folder(stage.start)];
+  const file = join(cwd, `${TOKEN}-${harness.key}.txt`);
+  const probes = probesFor(subjects, recipe, root, file);
+  const env = environmentFor(harness, subjects, scene.machine, mirror);
+  const isApart = Boolean(recipe.command?.without_hooks) && subjects.some((each) => eventOf(each) === "SessionStart");
+  let runs = 0;
+
+  const start = async (batch: readonly Subject[], steps: readonly Probe[]): Promise<HeadlessRun & { log: string }> => {
+    const [first, ...others] = batch;
+    const args = others.map(({ alias }) => fill(recipe.command?.prompt ?? "", { name: alias, args: "" })).join("");
+    const log = join(stage.scratch, `${harness.key}-${runs++}.log`);
+    const run = await runHeadless({
+      program,
+      recipe: relocated(first && isApart ? withoutHooks(recipe) : recipe, harness, scene.machine, mirror),
+      cwd,
+      projectRoot: root,
+      home: mirror.folder(scene.machine.home),
+      env: { ...env, [HOOK_LOG]: log },
+      command: first && { name: first.alias, args },
+      steps: steps.map(({ step }) => step),
+      extraArgs: launchArguments(harness, root),
+      cacheDir: cacheFolder(scene.machine),
+      timeoutMs: options.timeoutMs,
+      signal: options.signal,
+    });
+    return { ...run, log };
+  };
+
+  const batches = options.commands === "none" ? [] : commandBatches(subjects, recipe);
+  const [batch = [], ...rest] = isApart ? [[], ...batches] : batches;
+  const invoked = new Map<Subject, string>();
+  const note = (commands: readonly Subject[], { turns, outcome }: HeadlessRun): void => {
+    if (turns.length > 0 || outcome !== "timeout") for (const each of commands) invoked.set(each, turns[0]?.text ?? "");
+  };
+  let run = await start(batch, probes);
+  note(batch, run);
+  // A harness may refuse to start on a command that it does not know, which says nothing of the other items.
+  const isRefused = batch.length > 0 && run.turns.length === 0 && run.outcome !== "timeout";
+  if (isRefused) run = await start([], probes);
+  const [request] = run.turns;
+  if (!request) return { run, seen: undefined, prompted: [] };
+  const written = bytesAt(file)?.toString() ?? "";
+  if (options.commands === "all") for (const more of rest) note(more, await start(more, []));
+
+  const prose = subjects
+    .filter(({ storedAs }) => storedAs === "instructions" || storedAs === "rule")
+    .flatMap(({ copies }) => copies.map(({ document }) => document.body));
+  const seen: Observation = {
+    request,
+    first: new Prompt(request.text, prose),
+    last: new Prompt(run.turns.at(-1)?.text ?? ""),
+    finished: run.outcome === "finished",
+    probes: probes.map(({ tool }, index) => {
+      const output = run.steps[index]?.output;
+      const isWritten = written.includes(tool === "Edit" ? EDITED : TOKEN);
+      const done = tool === "Write" || tool === "Edit" ? isWritten : tool === "ListMcp" || wasCarriedOut(output);
+      return { tool, output, done: output !== undefined && done };
+    }),
+    hooks: readHookLog(run.log),
+    invoked,
+    servers: subjects.filter(({ kind }) => kind === "mcp").map(({ alias }) => alias),
+  };
+  return { run, seen, prompted: isRefused ? [] : batch };
+}
+
+function withoutHooks(recipe: Headless): Headless {
+  const settings = merge(recipe.settings ?? {}, recipe.command?.without_hooks ?? {});
+  return { ...recipe, settings: settings as Headless["settings"] };
+}
+
+/** Both the shell's output and a file that is read hold the token at a line's end, and a refusal that quotes the call does not. */
+function wasCarriedOut(output: string | undefined): boolean {
+  return new RegExp(`(?<!echo )(?<![/-])${TOKEN}\\s*$`, "m").test(output ?? "");
+}

@@ -1,0 +1,116 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Headless } from "../../harness/headless.ts";
+import type { ModelRequest, Script } from "../../model/stand-in.ts";
+import { type Exit, launch } from "./launch.ts";
+import { fillDeep } from "./placeholders.ts";
+import { lendFile, runFiles } from "./run-files.ts";
+import { startStandin } from "./standin.ts";
+import { type Conversation, type Step, scriptSteps } from "./steps.ts";
+
+export interface HeadlessOptions {
+  /** A path, or a name to find on `PATH`. */
+  program: string;
+  recipe: Headless;
+  cwd: string;
+  /** The folder that is trusted for this run. Default: `cwd`. */
+  projectRoot?: string;
+  /** A scratch home, never the user's own: the harness writes there. */
+  home: string;
+  /** Wins over the recipe's variables. Of ours, only `PATH` and what Windows needs are passed on. */
+  env?: Record<string, string>;
+  prompt?: string;
+  /** A custom command to invoke in place of a prompt. */
+  command?: { name: string; args?: string };
+  steps?: Step[];
+  /** Answers every request, side requests too, in place of `steps`. */
+  script?: Script;
+  /** These go after the recipe's arguments and before the prompt. */
+  extraArgs?: string[];
+  /** A folder that runs share, for a harness that unpacks itself. Default: one that lasts for this run. */
+  cacheDir?: string;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+/** `turns` and `steps` describe the main conversation, and stay empty under a `script`. */
+export interface HeadlessRun extends Exit, Conversation {
+  requests: ModelRequest[];
+  durationMs: number;
+  /** Whether it was stopped before its time, as it kept asking the model after being told that all was done. */
+  isEndless: boolean;
+}
+
+const passedOn = ["PATH", "PATHEXT", "SystemRoot", "ComSpec"];
+
+export function baseEnvironment(home: string, cwd: string, temp: string): Record<string, string> {
+  const inherited = passedOn.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []));
+  const windows = {
+    USERPROFILE: home,
+    APPDATA: join(home, "AppData", "Roaming"),
+    LOCALAPPDATA: join(home, "AppData", "Local"),
+    TEMP: temp,
+    TMP: temp,
+  };
+  return {
+    ...Object.fromEntries(inherited),
+    ...(process.platform === "win32" ? windows : {}),
+    HOME: home,
+    PWD: cwd,
+    TMPDIR: temp,
+    NO_COLOR: "1",
+  };
+}
+
+function invocation({ recipe, command, prompt = "Say done." }: HeadlessOptions): { args: string[]; stdin: string } {
+  if (command && !recipe.command) throw new Error("This harness cannot invoke a custom command in a headless run.");
+  const custom = command && fillDeep(recipe.command, { name: command.name, args: command.args ?? "" });
+  const text = custom ? custom.prompt.trim() : prompt;
+  const args = custom?.args ?? [];
+  if (recipe.prompt === "stdin") return { args, stdin: text };
+  return { args: [...args, ...fillDeep(recipe.prompt, { prompt: text })], stdin: "" };
+}
+
+/**
+ * Runs a harness once against a stand-in model. Throws on an abort, on an error in the script, and for a step or
+ * command that the recipe lacks; whatever the harness itself does is an outcome.
+ */
+export async function runHeadless(options: HeadlessOptions): Promise<HeadlessRun> {
+  const { program, recipe, signal } = options;
+  // Harnesses key their trust by the real path.
+  const cwd = realpathSync(options.cwd);
+  const project = realpathSync(options.projectRoot ?? cwd);
+  mkdirSync(options.home, { recursive: true });
+  const home = realpathSync(options.home);
+  const { args, stdin } = invocation(options);
+  const { script, main, permits, endless } = scriptSteps(recipe, options.steps ?? [], cwd);
+
+  const standin = await startStandin(recipe.api, options.script ?? script);
+  const cleanUps: (() => void)[] = [];
+  try {
+    const run = realpathSync(mkdtempSync(join(tmpdir(), "tackroom-")));
+    cleanUps.push(() => rmSync(run, { recursive: true, force: true, maxRetries: 3 }));
+    const values = { url: standin.url, cwd, project, home, run, cache: resolve(options.cacheDir ?? run) };
+    for (const [path, text] of runFiles(recipe, values)) cleanUps.push(lendFile(path, text));
+    const env = { ...baseEnvironment(home, cwd, run), ...fillDeep(recipe.env ?? {}, values), ...options.env };
+    const started = performance.now();
+    const exit = await launch({
+      program,
+      args: [...fillDeep(recipe.args, values), ...permits, ...(options.extraArgs ?? []), ...args],
+      cwd,
+      env,
+      stdin,
+      timeoutMs: options.timeoutMs ?? recipe.timeout_seconds * 1000,
+      mark: { folders: [cwd, project, home, run], variable: `TMPDIR=${run}` },
+      signal,
+      halt: endless,
+    });
+    if (standin.scriptErrors.length > 0) throw standin.scriptErrors[0];
+    const durationMs = Math.round(performance.now() - started);
+    return { ...exit, ...main, requests: standin.requests, durationMs, isEndless: endless.aborted };
+  } finally {
+    await standin.close();
+    for (const cleanUp of cleanUps.reverse()) cleanUp();
+  }
+}

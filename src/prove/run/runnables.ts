@@ -1,0 +1,166 @@
+import { join } from "node:path";
+import { pathOf, placeOf, type Scope } from "../../config/scope.ts";
+import { hasConsent, type Runnable, runnableOf } from "../../engine/consent.ts";
+import type { Plan } from "../../engine/plan.ts";
+import { commandOf, type Found, survey } from "../../engine/scan.ts";
+import { renderSetup } from "../../engine/wanted.ts";
+import { type Json, valueAt } from "../../formats/editor.ts";
+import { findSecrets, looksSecret } from "../../formats/secrets.ts";
+import { sameValue } from "../../formats/values.ts";
+import { lenient } from "../../harness/editors.ts";
+import type { Harness } from "../../harness/schema.ts";
+import { bytesAt } from "../../kinds/shared/native-document.ts";
+import { idOf } from "../../model/item.ts";
+import { runtimePlace } from "../../render/runtime.ts";
+import { liveDisk } from "../../system/disk.ts";
+import { contentDigest, valueDigest } from "../../system/hash.ts";
+import { isInside } from "../../system/machine.ts";
+import { configFilesOf, readConfig } from "../config-files.ts";
+import { personalServers, serverIn } from "../expectations.ts";
+import { type Scene, viewpoint } from "../input.ts";
+import { scopesOf } from "../judge/faults.ts";
+
+export interface Asked extends Runnable {
+  /** The item, or the file that holds the code. */
+  readonly id: string;
+  readonly scope: Scope;
+}
+
+/** All that these harnesses would run, as it stands on disk, and that has no consent on this machine. */
+export function unconsented(scene: Scene, harnesses: readonly Harness[]): Asked[] {
+  const all = scopesOf(scene).flatMap((scope) => {
+    const plan = [scene.project, scene.global].find((site) => site?.scope.base === scope.base)?.plan;
+    const keys = harnesses.map(({ key }) => key);
+    const wanted = plan ? renderSetup(plan.setup).outputs : [];
+    const entries = survey(scope, liveDisk, [...scene.known.values()], {})
+      .found.filter(
+        ({ kind, readers }) => (kind === "hook" || kind === "mcp") && readers.some((key) => keys.includes(key)),
+      )
+      // The lock comes with the clone, so only what tackroom.toml gives now counts as tackroom's own.
+      .filter(({ value }) => !wanted.some((output) => output.kind === "entry" && sameValue(output.value, value)));
+    const isOwn = (place: string, value?: Json): boolean =>
+      value === undefined
+        ? wanted.some((output) => `${place}/`.startsWith(`${output.place}/`)) ||
+          entries.some((found) => found.place === place)
+        : wanted.some((output) => output.kind === "entry" && sameValue(output.value, value)) ||
+          entries.some((found) => sameValue(found.value, value));
+    const runnables = [
+      ...(plan ? [...declared(plan, keys), ...altered(plan)] : []),
+      ...[...entries, ...harnesses.flatMap((harness) => personalServers(scope, harness))].map((found) =>
+        foreign(scope, found),
+      ),
+      ...(scope.kind === "project"
+        ? [
+            ...harnesses.flatMap((harness) => [...otherCode(scope, harness, isOwn), ...linkedIn(scope, harness)]),
+            ...strays(scope, isOwn),
+          ]
+        : []),
+    ];
+    const where =
+      scope.kind === "global"
+        ? " (global)"
+        : scope.root === viewpoint(scene).root
+          ? ""
+          : ` (in ${placeOf(viewpoint(scene), scope.root)})`;
+    return runnables.map((runnable) => ({ ...runnable, id: runnable.id + where, scope }));
+  });
+  const distinct = new Map(all.map((each) => [`${each.scope.base}\n${each.subject}`, each]));
+  return [...distinct.values()].filter(({ scope, subject }) => !hasConsent(scope, subject));
+}
+
+type Named = Omit<Asked, "scope">;
+
+function declared({ setup, deliveries }: Plan, keys: readonly string[]): Named[] {
+  const delivered = deliveries.filter(({ harness, state }) => keys.includes(harness) && state !== "unsupported");
+  const ids = new Set(delivered.map(({ item }) => item));
+  return setup.items.flatMap((item) =>
+    (item.kind === "hook" || item.kind === "mcp") && ids.has(idOf(item))
+      ? [{ id: idOf(item), ...runnableOf(item, setup.items, setup.scope, setup.disk) }]
+      : [],
+  );
+}
+
+/** Generated code that is not what tackroom.toml gives, such as an edited relay. */
+function altered({ setup: { scope }, drift, conflicts }: Plan): Named[] {
+  const places = [...drift.filter(({ state }) => state !== "missing"), ...conflicts].map(({ place }) => place);
+  return [...new Set(places)]
+    .filter((place) => /\/runtime\/|\.[cm]?js$/.test(place))
+    .flatMap((place) => filesBelow(pathOf(scope, place)))
+    .map((path) => codeFile(scope, path, "code that differs from what tackroom would write"));
+}
+
+/** The relay runs every hook that it finds in its folder. */
+function strays(scope: Scope, isOwn: (place: string) => boolean): Named[] {
+  return (["committed", "local"] as const)
+    .flatMap((layer) => filesBelow(pathOf(scope, runtimePlace({ scope, layer }))))
+    .filter((path) => !isOwn(placeOf(scope, path)))
+    .map((path) => codeFile(scope, path, "a file among the generated code that tackroom would not write"));
+}
+
+/** No survey follows a link out of the project, but a harness does. */
+function linkedIn(scope: Scope, harness: Harness): Named[] {
+  return configFilesOf(harness, scope)
+    .filter(({ kinds }) => kinds.includes("hook") || kinds.includes("mcp"))
+    .filter(({ path }) => bytesAt(path) && !isInside(scope.root, liveDisk.realPath(path)))
+    .map(({ path }) => codeFile(scope, path, `whatever ${liveDisk.realPath(path)} names, to which this links`));
+}
+
+function filesBelow(path: string, depth = 0): string[] {
+  const real = liveDisk.realPath(path);
+  if (liveDisk.kind(real) !== "folder") return liveDisk.kind(real) ? [path] : [];
+  const names = depth > 4 ? [] : liveDisk.list(real).filter(({ name }) => !/^(node_modules|\.git)$/.test(name));
+  return names.flatMap(({ name }) => filesBelow(join(path, name), depth + 1));
+}
+
+function codeFile(scope: Scope, path: string, command: string): Named {
+  const id = placeOf(scope, path);
+  return { id, command, subject: `load\n${id}\n${contentDigest(bytesAt(path) ?? Buffer.alloc(0))}` };
+}
+
+function foreign(scope: Scope, found: Found): Named {
+  const server = found.kind === "mcp" ? serverIn(found) : undefined;
+  const value = found.hook?.handler ?? found.value ?? null;
+  const line = found.hook && commandOf(value);
+  const pairs = (table: Readonly<Record<string, string>>, sign: string): string[] =>
+    Object.entries(table).map(([key, text]) => `${key}${sign}${looksSecret(key, text) ? "…" : text}`);
+  const words = server
+    ? [...pairs(server.env, "="), server.command ?? server.url ?? "", ...server.args, ...pairs(server.headers, ": ")]
+    : line === undefined
+      ? [JSON.stringify(value)]
+      : [`on ${found.at?.at(-1)}:`, line];
+  // The scripts that it names are part of what is agreed to.
+  const scripts = words
+    .flatMap((word) => word.split(/[\s"']+/))
+    .map((word) => word.replace(/^\$\{?\w+_DIR\}?|^(?=\/)/, "").replace(/^\//, ""))
+    .flatMap((word) => (/^[\w.~][\w./-]*\.\w+$/.test(word) && bytesAt(pathOf(scope, word))) || []);
+  const subject = ["run", found.at?.at(-1), valueDigest(value), ...scripts.map(contentDigest)].join("\n");
+  return { id: `${idOf(found)} in ${found.place}`, command: masked(words.join(" ")), subject };
+}
+
+function masked(text: string): string {
+  return findSecrets(text).reduceRight(
+    (rest, { index, length }) => `${rest.slice(0, index)}…${rest.slice(index + length)}`,
+    text,
+  );
+}
+
+function otherCode(scope: Scope, harness: Harness, isOwn: (place: string, value?: Json) => boolean): Named[] {
+  return (harness.headless?.runs ?? []).flatMap(({ path: place, key }) => {
+    const path = pathOf(scope, place);
+    if (key === undefined) {
+      const files = filesBelow(path).filter((file) => !isOwn(placeOf(scope, file)));
+      return files.map((file) => codeFile(scope, file, `code that ${harness.name} loads`));
+    }
+    const syntax = configFilesOf(harness, scope).find((file) => file.path === path)?.syntax ?? "jsonc";
+    const value = valueAt(readConfig(path, lenient(syntax))?.value, key);
+    const members = (Array.isArray(value) ? value : value === undefined ? [] : [value]).filter(
+      (each) => !isOwn(place, each),
+    );
+    const id = key.length > 0 ? `${key.join(".")} in ${place}` : place;
+    return members.map((each) => ({
+      id,
+      command: masked(JSON.stringify(each)),
+      subject: `run\n${id}\n${valueDigest(each)}`,
+    }));
+  });
+}

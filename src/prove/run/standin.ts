@@ -1,0 +1,73 @@
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { text as readText } from "node:stream/consumers";
+import type { Headless } from "../../harness/headless.ts";
+import type { ModelRequest, Script } from "../../model/stand-in.ts";
+import { anthropicMessages } from "./apis/anthropic-messages.ts";
+import { type Api, allStrings, fields } from "./apis/api.ts";
+import { gemini } from "./apis/gemini.ts";
+import { openaiChat } from "./apis/openai-chat.ts";
+import { openaiResponses } from "./apis/openai-responses.ts";
+
+const apis: Record<Headless["api"], Api> = {
+  "anthropic-messages": anthropicMessages,
+  "openai-responses": openaiResponses,
+  "openai-chat": openaiChat,
+  gemini,
+};
+
+export interface Standin {
+  /** `http://127.0.0.1:<port>`, with no path. */
+  url: string;
+  requests: ModelRequest[];
+  /** What the script threw. The harness got an error response in each case. */
+  scriptErrors: unknown[];
+  close(): Promise<void>;
+}
+
+function sendJson(response: ServerResponse, status: number, body: unknown): void {
+  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+}
+
+/** Starts a model server on loopback that records each completion request and answers it from the script. */
+export async function startStandin(apiName: Headless["api"], script: Script): Promise<Standin> {
+  const api = apis[apiName];
+  const requests: ModelRequest[] = [];
+  const scriptErrors: unknown[] = [];
+
+  async function answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    const path = incoming.url?.split("?")[0] ?? "";
+    const raw = await readText(incoming);
+    if (incoming.method !== "POST" || !api.answers(path)) {
+      return sendJson(response, 404, { error: { message: `The stand-in model does not serve ${path}.` } });
+    }
+    const body = fields(JSON.parse(raw));
+    const userAgent = incoming.headers["user-agent"] ?? "";
+    const request = { path, userAgent, raw, body, text: allStrings(body).join("\n"), ...api.read(body, path) };
+    const id = `call_${String(requests.push(request)).padStart(6, "0")}`;
+    try {
+      const reply = await script(request, id);
+      if (!api.streams(request)) return sendJson(response, 200, api.whole(reply, id, request.model));
+      response.writeHead(200, { "content-type": "text/event-stream" }).end(api.stream(reply, id, request.model));
+    } catch (error) {
+      scriptErrors.push(error);
+      throw error;
+    }
+  }
+
+  const server = createServer((incoming, response) => {
+    // Harnesses retry a 500 for minutes, and give up on a 400 at once.
+    answer(incoming, response).catch((error) => sendJson(response, 400, { error: { message: String(error) } }));
+  });
+  await new Promise<void>((resolve, reject) => server.once("error", reject).listen(0, "127.0.0.1", resolve));
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    requests,
+    scriptErrors,
+    close: () =>
+      new Promise((resolve) => {
+        server.close(() => resolve());
+        server.closeAllConnections();
+      }),
+  };
+}

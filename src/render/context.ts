@@ -1,0 +1,137 @@
+import type { Config } from "../config/config.ts";
+import type { Scope } from "../config/scope.ts";
+import type { Json, KeyPath } from "../formats/editor.ts";
+import { capabilitiesOf } from "../harness/capabilities.ts";
+import type { Harnesses } from "../harness/load.ts";
+import type { Harness } from "../harness/schema.ts";
+import type { Surface } from "../harness/surfaces.ts";
+import { type Item, idOf, type Notice, type TreeFile } from "../model/item.ts";
+import type { Kind, Layer } from "../model/vocabulary.ts";
+
+/** How a file that tackroom shares with the user is read. */
+export type DocumentFormat = Pick<Surface, "syntax" | "rejectsBom" | "seed">;
+
+export type Content =
+  | { readonly kind: "file"; readonly bytes: Buffer }
+  | Tree
+  /** A link to the tree at `to`, or a copy of it where links fail. */
+  | { readonly kind: "link"; readonly to: string; readonly files: readonly TreeFile[] }
+  | Entry;
+
+export interface Tree {
+  readonly kind: "tree";
+  readonly files: readonly TreeFile[];
+  /** The source is in this checkout, so a difference in line ends is the user's doing and not git's. */
+  readonly verbatim?: boolean;
+}
+
+export interface Entry {
+  readonly kind: "entry";
+  readonly format: DocumentFormat;
+  readonly at: KeyPath;
+  /** Set for a member of the list at `at`: the text, or last words, of a string in it, which tell it from the others. */
+  readonly member?: string;
+  readonly value: Json;
+}
+
+/** Something that should be on disk. */
+export type Output = Content & {
+  readonly place: string;
+  readonly layer: Layer;
+  readonly items: readonly string[];
+  readonly harnesses: readonly string[];
+};
+
+/** How one item reaches one harness, or why it does not. */
+export interface Delivery {
+  readonly item: string;
+  readonly harness: string;
+  readonly state: "installed" | "enforced" | "advisory" | "unsupported";
+  /** The name that the harness knows it by. */
+  readonly name?: string;
+  readonly installsAs?: Kind;
+  readonly places: readonly string[];
+  readonly reason?: string;
+}
+
+/** What rendering may ask about the world. It reads nothing else, and writes nothing. */
+export interface Facts {
+  exists(place: string): boolean;
+  /** A file's text without tackroom's blocks; empty where there is none. */
+  usersText(place: string): string;
+  sameFile(a: string, b: string): boolean;
+  /** Whether a folder above the project holds a non-empty file at `relativePath`, other than those in `except`. */
+  inAncestor(relativePath: string, except: readonly string[]): boolean;
+  /** A bundle that the build made for `.tackroom/runtime`. */
+  runtime(name: string): string;
+}
+
+export interface Rendered {
+  readonly outputs: Output[];
+  readonly deliveries: Delivery[];
+  readonly notices: Notice[];
+}
+
+export interface Packed {
+  readonly name: string;
+  /** How a hook's command names the plugin's folder. */
+  readonly root: string;
+  /** How an item's text names it, where the harness fills that in. */
+  readonly rootInText?: string | undefined;
+}
+
+/** One layer being rendered: its inputs, and the result so far. */
+export interface Stage extends Rendered {
+  readonly scope: Scope;
+  readonly layer: Layer;
+  readonly selected: readonly Harness[];
+  readonly known: Harnesses;
+  /** The later one's settings win. */
+  readonly configs: readonly Config[];
+  readonly facts: Facts;
+  /** Set where the places are those of a plugin's folder, not of a project. */
+  readonly packed?: Packed;
+}
+
+type Named = Pick<Item, "kind" | "name" | "plugin" | "via">;
+
+export function emit(
+  stage: Stage,
+  item: Named,
+  harnesses: readonly Harness[],
+  place: string,
+  content: Content,
+  local = false,
+): void {
+  const items = [idOf(item), ...(item.plugin === undefined ? [] : [`plugin/${item.plugin}`]), ...(item.via ?? [])];
+  const layer = local ? "local" : stage.layer;
+  stage.outputs.push({ place, layer, items, harnesses: harnesses.map(({ key }) => key), ...content });
+}
+
+export function textFile(text: string): Content {
+  return { kind: "file", bytes: Buffer.from(text) };
+}
+
+export function deliver(stage: Stage, item: Named, harness: Harness, how: Partial<Delivery>): void {
+  stage.deliveries.push({ item: idOf(item), harness: harness.key, state: "installed", places: [], ...how });
+}
+
+export function note(stage: Stage, level: Notice["level"], item: Named, harness: Harness, message: string): void {
+  stage.notices.push({ level, item: idOf(item), harnesses: [harness.key], message });
+}
+
+export function unsupported(stage: Stage, item: Named, harness: Harness, reason: string): void {
+  deliver(stage, item, harness, { state: "unsupported", reason });
+  note(stage, "warning", item, harness, `not ${stage.packed ? "packed" : "installed"}: ${reason}.`);
+}
+
+/** The selected harnesses that the item is meant for, and that the capability table allows it on. */
+export function recipients(stage: Stage, item: Item): Harness[] {
+  return stage.selected.filter((harness) => {
+    if (item.harnesses && !item.harnesses.includes(harness.key)) return false;
+    const { install } = capabilitiesOf(harness)[item.kind][stage.scope.kind];
+    const lack = stage.packed ? "its plugins have no" : `it has no ${stage.scope.kind}`;
+    if (!install) unsupported(stage, item, harness, `${lack} place for this kind of item`);
+    return install;
+  });
+}

@@ -1,0 +1,162 @@
+import type { DeclaredKind, SourceSettings } from "../../config/schema.ts";
+import { refuse } from "../../kinds/shared/item-root.ts";
+import { TackroomError } from "../../model/errors.ts";
+import type { Notice } from "../../model/item.ts";
+import { badSource, isUrl, shown } from "../address.ts";
+import { type Opened, openSource, type Request, type SourceContext } from "../open.ts";
+import { manifestFormatOf, openPlugin } from "../plugins/manifest.ts";
+import type { Pin, Pins } from "../provider.ts";
+import { type Listing, withUsableNames } from "./entries.ts";
+import { attempt, kindAt, locate, type Place, textOf } from "./files.ts";
+import { isOwnLayout, ownItems, plainItems, publishedItems } from "./loose.ts";
+import { type Marketplace, pluginName, readMarketplace, type Stall } from "./marketplace.ts";
+import { itemOffer, type Located, type Offer, once, type PluginOffer, pluginOffer } from "./offers.ts";
+
+export type { Offer } from "./offers.ts";
+
+const MAX_OFFERS = 20_000;
+
+export interface Catalog {
+  /** `marketplace`, `plugin`, `tackroom`, `catalog` or `skills`. */
+  readonly layout: string;
+  /** Items, then each plugin followed by its parts. A remote plugin's parts are not known until it is fetched. */
+  readonly offers: readonly Offer[];
+  /** What the catalog holds but cannot offer. */
+  readonly notices: readonly Notice[];
+  /** Takes a part's bare name too, and throws where that could mean several. */
+  find(kind: DeclaredKind, name: string): Offer | undefined;
+  /** The commits of all that has been opened so far. */
+  pins(): Pins;
+}
+
+interface Stock {
+  readonly layout: string;
+  readonly plugins: readonly PluginOffer[];
+  /** The items that belong to no plugin. */
+  loose(): Listing;
+}
+
+/** `key` names the source's pin, and starts those of its remote plugins. */
+export function openCatalog(name: string, settings: SourceSettings, context: SourceContext, key = name): Catalog {
+  const pins = new Map<string, Pin>();
+  const open = (request: Omit<Request, "source">): Opened => {
+    const opened = openSource({ ...request, source: name }, context);
+    if (opened.pin) pins.set(request.key, opened.pin);
+    return opened;
+  };
+  const root = open({ label: name, key, settings });
+  const marketplace = readMarketplace(root);
+  const stock = marketplace
+    ? marketStock(name, root, marketplace, context, (stall, remote) =>
+        open({ label: `${name}/${stall.name}`, key: `${key}/${stall.name}`, settings: remote, secondhand: true }),
+      )
+    : stockOf(name, root, context);
+  const loose = once(() => withUsableNames(stock.loose()));
+  const items = once(() => loose().entries.map((entry) => itemOffer(name, entry)));
+  const offers = once(() => {
+    const all: Offer[] = [...items()];
+    for (const plugin of stock.plugins) {
+      if (all.length <= MAX_OFFERS) for (const offer of [plugin, ...localParts(plugin)]) all.push(offer);
+    }
+    if (all.length > MAX_OFFERS) throw refuse(root.shelf, root.folder, `is over the limit of ${MAX_OFFERS} items.`);
+    return all;
+  });
+  return {
+    layout: stock.layout,
+    get offers() {
+      return offers();
+    },
+    get notices() {
+      return loose().notices;
+    },
+    pins: () => Object.fromEntries(pins),
+    find(kind, wanted) {
+      const is = (offer: Offer): boolean => offer.kind === kind && offer.name === wanted;
+      if (kind === "plugin") return stock.plugins.find(is);
+      const owner = stock.plugins.find((plugin) => wanted.startsWith(`${plugin.name}/`));
+      return owner?.parts().find(is) ?? items().find(is) ?? onlyPart(name, offers(), kind, wanted);
+    },
+  };
+}
+
+/** An unreadable plugin has none to show; reading it says why. */
+function localParts(plugin: PluginOffer): readonly Located[] {
+  return plugin.remote === undefined ? attempt(plugin.parts, () => []) : [];
+}
+
+function onlyPart(source: string, offers: readonly Offer[], kind: DeclaredKind, name: string): Offer | undefined {
+  const matches = offers.filter(
+    (offer) => offer.kind === kind && offer.name === `${offer.plugin}/${name}` && offer.plugin,
+  );
+  if (new Set(matches.map((offer) => (offer as Located).address)).size <= 1) return matches[0];
+  const choices = matches.map((offer) => `${kind}/${offer.name}`);
+  const message = `source "${source}" has more than one ${kind} "${name}". Name one of: ${choices.join(", ")}.`;
+  throw new TackroomError("ambiguous_item", message, { choices });
+}
+
+function stockOf(source: string, root: Place, context: SourceContext): Stock {
+  const format = manifestFormatOf(root);
+  // Many programs have a plugin.json of their own, and no skills or agents to go with it.
+  const unrelated = format?.file === "plugin.json" && isOwnLayout(root);
+  if (format !== undefined && !unrelated) {
+    const plugin = openPlugin(root);
+    const name = pluginName(textOf(plugin.manifest.name) ?? source);
+    const offer = pluginOffer({ source, name, entry: {}, open: () => plugin }, context.harnesses);
+    if (format.file !== "plugin.json" || offer.parts().length > 0) {
+      return { layout: "plugin", plugins: [offer], loose: () => ({ entries: [], notices: [] }) };
+    }
+  }
+  if (isOwnLayout(root)) return { layout: "tackroom", plugins: [], loose: () => ownItems(root) };
+  const listing = plainItems(root, pluginName(source));
+  const layout = listing.entries.every(({ kind }) => kind === "skill") ? "skills" : "catalog";
+  return { layout, plugins: [], loose: () => listing };
+}
+
+function marketStock(
+  source: string,
+  root: Opened,
+  { origin, stalls, notices }: Marketplace,
+  context: SourceContext,
+  fetch: (stall: Stall, remote: SourceSettings) => Place,
+): Stock {
+  const folderOf = (stall: Stall): Place => {
+    const subject = `${origin}: plugin "${stall.name}"`;
+    if (typeof stall.source === "string") {
+      const folder = locate(root, stall.source);
+      if (root.shelf.disk.kind(folder) !== "folder") throw badSource(subject, `has no folder "${shown(stall.source)}"`);
+      return { shelf: root.shelf, folder };
+    }
+    const git = stall.source.git ?? "";
+    if (git.startsWith("file:") ? !root.local : !isUrl(git)) {
+      throw badSource(
+        subject,
+        "names a repository on this machine, which only a local catalog may, and only by a file:// URL",
+      );
+    }
+    return fetch(stall, stall.source);
+  };
+  const plugins = stalls.map((stall) => {
+    const { name, entry } = stall;
+    const remote = typeof stall.source === "string" ? undefined : shown(stall.source.git ?? "");
+    const catalog = remote === undefined ? root : undefined;
+    return pluginOffer(
+      { source, name, entry, remote, catalog, open: () => openPlugin(folderOf(stall)) },
+      context.harnesses,
+    );
+  });
+  const loose = (): Listing => {
+    // Where the top is itself a plugin, what that plugin does not list is not published.
+    const atTop = ({ source: path }: Stall): boolean =>
+      typeof path === "string" && !!kindAt(root, path) && locate(root, path) === root.folder;
+    const published = stalls.some(atTop) ? { entries: [], notices: [] } : publishedItems(root);
+    const claimed = new Set<string>();
+    for (const plugin of published.entries.length > 0 ? plugins : []) {
+      for (const { address } of localParts(plugin)) claimed.add(address);
+    }
+    return {
+      entries: published.entries.filter(({ address }) => !claimed.has(address)),
+      notices: [...notices, ...published.notices],
+    };
+  };
+  return { layout: "marketplace", plugins, loose };
+}

@@ -1,0 +1,85 @@
+import { join, relative } from "node:path";
+import { isObject, type Json, type JsonObject } from "../../formats/editor.ts";
+import { jsonEditor } from "../../formats/json.ts";
+import { decode } from "../../formats/text.ts";
+import { readFile, refuse, type Shelf } from "../../kinds/shared/item-root.ts";
+import { errorCode, messageOf, TackroomError } from "../../model/errors.ts";
+import { isInside } from "../../system/machine.ts";
+import { inFile, withLf } from "../../system/read.ts";
+import { shown } from "../address.ts";
+
+/** A folder of a source. */
+export interface Place {
+  readonly shelf: Shelf;
+  /** A real path. */
+  readonly folder: string;
+}
+
+/** The real path of a file that a catalog names. Neither `..` nor a link at any step may lead out of the source. */
+export function locate({ shelf, folder }: Place, path: string): string {
+  const named = join(folder, path.replaceAll("\\", "/"));
+  const boundary = shelf.boundary ?? folder;
+  const plain = !/^([\\/]|~\/|[A-Za-z]:)|\0/.test(path) && isInside(boundary, named);
+  const real = plain ? shelf.disk.realPath(named) : undefined;
+  if (real !== undefined && isInside(boundary, real) && !/(^|[\\/])\.git([\\/]|$)/i.test(relative(boundary, real)))
+    return real;
+  throw refuse(shelf, folder, `"${shown(path)}" leads out of the source, which tackroom does not follow.`);
+}
+
+/** True for a path that leads out as well, so that reading it is refused and not passed over. */
+export function has(place: Place, path: string): boolean {
+  return attempt(
+    () => place.shelf.disk.kind(locate(place, path)) !== undefined,
+    () => true,
+  );
+}
+
+export function kindAt(place: Place, path: string): string | undefined {
+  return attempt(
+    () => place.shelf.disk.kind(locate(place, path)),
+    () => undefined,
+  );
+}
+
+export function textAt(shelf: Shelf, path: string): string {
+  const { bytes } = readFile(shelf, path);
+  return withLf(inFile(shelf.label(path), "invalid_item", () => decode(bytes).text));
+}
+
+export function objectAt(shelf: Shelf, path: string): JsonObject {
+  const text = textAt(shelf, path);
+  const value = inFile(shelf.label(path), "invalid_item", () => jsonEditor("jsonc").parse(text));
+  if (!isObject(value)) throw refuse(shelf, path, "must hold a JSON object.");
+  return value;
+}
+
+export function textOf(value: Json | undefined): string | undefined {
+  return typeof value === "string" && value.trim() !== "" ? value : undefined;
+}
+
+/** Any values as one line. `String` would throw on an object with a "toString" key of its own. */
+export function wordsOf(...values: (Json | undefined)[]): string {
+  return values
+    .flatMap(listOf)
+    .map((value) => (typeof value === "object" ? JSON.stringify(value) : value))
+    .join(" ");
+}
+
+export function listOf(value: Json | undefined): Json[] {
+  return value === undefined || value === null ? [] : Array.isArray(value) ? value : [value];
+}
+
+/** These stop the whole run, as only the user can settle them. */
+function isFatal(error: unknown): boolean {
+  return error instanceof TackroomError && (error.code === "consent_required" || error.code === "lock_outdated");
+}
+
+/** Runs `read`, and hands a fault of the catalog's to `failed`, so that one bad thing does not stop the rest. */
+export function attempt<T>(read: () => T, failed: (message: string) => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (isFatal(error) || errorCode(error) === undefined) throw error;
+    return failed(messageOf(error));
+  }
+}

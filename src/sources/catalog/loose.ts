@@ -1,0 +1,101 @@
+import { basename } from "node:path";
+import { TABLES } from "../../config/schema.ts";
+import { CONFIG_FILE, ITEMS_FOLDER } from "../../config/scope.ts";
+import { FILE_KINDS, type FileKind, sightItems } from "../item-files.ts";
+import {
+  type Entry,
+  entriesIn,
+  fileEntry,
+  isSkill,
+  type Listing,
+  skillFields,
+  skillsBelow,
+  slug,
+  survey,
+} from "./entries.ts";
+import { attempt, has, locate, type Place, textOf } from "./files.ts";
+import { configEntries, listHookScripts, listServerFiles } from "./tables.ts";
+
+type Folders = readonly (readonly [FileKind, string])[];
+
+const PUBLISHED: Folders = [
+  ...FILE_KINDS.map((kind) => [kind, TABLES[kind]] as const),
+  ["rule", "instructions"],
+  ["command", "prompts"],
+];
+/** Other files in these two are likely to be a program's own prompts. */
+const TELLING_ENDINGS: Record<string, string> = { instructions: ".instructions.md", prompts: ".prompt.md" };
+
+const HARNESS_SKILLS = [".agents", ".claude", ".codex", ".cursor", ".gemini", ".github", ".opencode"];
+const HARNESS_FOLDERS: Folders = [
+  ["agent", ".claude/agents"],
+  ["command", ".claude/commands"],
+  ["rule", ".claude/rules"],
+  ["agent", ".github/agents"],
+  ["command", ".github/prompts"],
+  ["rule", ".github/instructions"],
+  ["rule", ".cursor/rules"],
+];
+
+export function isOwnLayout(place: Place): boolean {
+  return has(place, CONFIG_FILE) || has(place, ITEMS_FOLDER);
+}
+
+/** A project's or a home's set-up, read as tackroom reads its own. What it rendered for the harnesses is not offered. */
+export function ownItems(place: Place): Listing {
+  const listing: Listing = { entries: [], notices: [] };
+  for (const kind of FILE_KINDS) {
+    for (const folder of [`${ITEMS_FOLDER}/${TABLES[kind]}`, TABLES[kind]]) {
+      survey(listing, () =>
+        sightItems(place.shelf, locate(place, folder), kind).map((each) => fileEntry(place.shelf, each)),
+      );
+    }
+  }
+  if (has(place, CONFIG_FILE)) survey(listing, () => configEntries(place, CONFIG_FILE));
+  return listing;
+}
+
+/** The item folders at the top of a catalog. */
+export function publishedItems(place: Place): Listing {
+  const listing: Listing = { entries: [], notices: [] };
+  for (const [kind, folder] of PUBLISHED) {
+    const ending = TELLING_ENDINGS[folder] ?? "";
+    survey(listing, () => entriesIn(place, folder, kind).filter(({ address }) => address.endsWith(ending)));
+  }
+  for (const list of [listHookScripts, listServerFiles]) {
+    survey(listing, () => {
+      list(listing, place);
+      return [];
+    });
+  }
+  return listing;
+}
+
+/** The skill that a whole source is. A repository's folder has no name of its own, so the skill's comes first there. */
+export function rootSkill({ shelf, folder }: Place, fallback: string): Entry {
+  const stated = (): string | undefined => textOf(skillFields(shelf, folder).name);
+  const name = folder === shelf.boundary ? slug(attempt(stated, () => undefined) ?? "", fallback) : basename(folder);
+  return fileEntry(shelf, { kind: "skill", name, path: folder });
+}
+
+/** A repository without a manifest of any kind. */
+export function plainItems(place: Place, name: string): Listing {
+  if (isSkill(place.shelf, place.folder)) {
+    const listing: Listing = { entries: [rootSkill(place, name)], notices: [] };
+    survey(listing, () => entriesIn(place, "skills", "skill"));
+    return listing;
+  }
+  const listing = publishedItems(place);
+  const publishes = listing.entries.length > 0;
+  // A repository often keeps copies of one item for several harnesses.
+  const addNew = (look: () => Entry[]): void =>
+    survey(listing, () => {
+      const taken = new Set(listing.entries.map((entry) => `${entry.kind}/${entry.name}`));
+      return look().filter((entry) => !taken.has(`${entry.kind}/${entry.name}`));
+    });
+  if (!listing.entries.some(({ kind }) => kind === "skill"))
+    addNew(() => skillsBelow(place.shelf, place.folder, publishes ? 1 : 3));
+  for (const root of HARNESS_SKILLS) addNew(() => entriesIn(place, `${root}/skills`, "skill"));
+  if (!publishes) for (const [kind, folder] of HARNESS_FOLDERS) addNew(() => entriesIn(place, folder, kind));
+  return listing;
+}

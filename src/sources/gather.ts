@@ -1,0 +1,85 @@
+import { type Config, declarationsOf } from "../config/config.ts";
+import { type Declaration, TABLES } from "../config/schema.ts";
+import { installKey } from "../harness/names.ts";
+import { located } from "../model/errors.ts";
+import { type Item, idOf, type Notice } from "../model/item.ts";
+import { compare } from "../system/hash.ts";
+import type { Pins, Provided, Provider, ProviderContext } from "./provider.ts";
+
+/** All that one config asks for, with the user's settings laid on each item. */
+export async function gather(providers: readonly Provider[], context: ProviderContext): Promise<Required<Provided>> {
+  const { config } = context;
+  const found: Item[] = [];
+  const notices: Notice[] = [];
+  let pins: Pins = {};
+  for (const provider of providers) {
+    // A source that two providers read is resolved once, so that both see one commit.
+    const resolved = pins;
+    const provided = await provider({
+      ...context,
+      pins: { ...context.pins, ...resolved },
+      refreshes: (source, key = source) => !Object.hasOwn(resolved, key) && context.refreshes(source),
+    });
+    found.push(...provided.items);
+    notices.push(...provided.notices);
+    pins = { ...pins, ...provided.pins };
+  }
+  const declarations = new Map(declarationsOf(config.settings).map((each) => [idOf(each), each.declared]));
+  const items = withoutClashes(
+    found.map((item) => settle(item, config, declarations)),
+    notices,
+  );
+  for (const item of items.filter((each) => !each.disabled)) {
+    for (const message of item.remarks ?? []) notices.push({ level: "warning", item: idOf(item), message });
+  }
+  if (!config.personal) notices.push(...strayDeclarations(config, items, notices));
+  return { items: items.sort((a, b) => compare(idOf(a), idOf(b))), notices, pins };
+}
+
+function settle(item: Item, config: Config, declarations: ReadonlyMap<string, Declaration>): Item {
+  const { settings, personal } = config;
+  const own: Declaration = (item.kind === "instructions" ? settings.instructions : declarations.get(idOf(item))) ?? {};
+  const plugin = item.plugin === undefined ? undefined : declarations.get(`plugin/${item.plugin}`);
+  const chosen = own.harnesses ?? plugin?.harnesses;
+  const shared = settings["extra-instructions"];
+  const general = item.kind === "skill" || item.kind === "agent" ? [shared?.all, shared?.[TABLES[item.kind]]] : [];
+  const extra = [...general, own.instructions].flatMap((text) => text?.trim() || []).join("\n\n");
+  const method = own.method ?? settings.method;
+  return {
+    ...item,
+    harnesses:
+      chosen && item.harnesses ? chosen.filter((key) => item.harnesses?.includes(key)) : (chosen ?? item.harnesses),
+    disabled: item.disabled || own.enabled === false || plugin?.enabled === false,
+    personal: item.personal || personal,
+    ...(extra && { extra }),
+    ...(item.kind === "skill" && method === "copy" && { method }),
+  };
+}
+
+/** Names that are one file on some system are both refused, as neither may silently replace the other. */
+function withoutClashes(items: readonly Item[], notices: Notice[]): Item[] {
+  const groups = new Map<string, Item[]>();
+  for (const item of items.filter(({ disabled }) => !disabled)) {
+    const key = installKey(item);
+    groups.set(key, [...(groups.get(key) ?? []), item]);
+  }
+  const off = items.filter(({ disabled }) => disabled);
+  return [off, ...groups.values()].flatMap((group) => {
+    if (group === off || group.length === 1) return group;
+    const rivals = group.map((item) => `${idOf(item)} (${item.origin})`).join(" and ");
+    const message = `${rivals} would install under one name. Rename one, or give a source's item an alias with "from".`;
+    for (const item of new Set(group.map(idOf))) notices.push({ level: "error", item, message });
+    return [];
+  });
+}
+
+function strayDeclarations(config: Config, items: readonly Item[], notices: readonly Notice[]): Notice[] {
+  const known = new Set([...items.map(idOf), ...notices.map((notice) => notice.item)]);
+  return declarationsOf(config.settings).flatMap(({ kind, name, declared }): Notice[] => {
+    const plugin = name.includes("/") && config.settings.plugins?.[name.split("/")[0] ?? ""];
+    if (known.has(idOf({ kind, name })) || plugin || declared.enabled === false) return [];
+    const message = `there is no ${kind} "${name}". Give it a "source", write it, or delete this table.`;
+    const where = located(config.file, config.lineOf([TABLES[kind], name]), message);
+    return [{ level: "error", item: idOf({ kind, name }), message: where }];
+  });
+}

@@ -1,0 +1,142 @@
+import { posix, relative, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { SourceSettings } from "../config/schema.ts";
+import { LOCK_FILE } from "../config/scope.ts";
+import type { Shelf } from "../kinds/shared/item-root.ts";
+import { errorCode, TackroomError } from "../model/errors.ts";
+import { abbreviateHome, expandHome, isInside, toPosix } from "../system/machine.ts";
+import { badSource, checkAddress, FULL_COMMIT, localFolder, shown } from "./address.ts";
+import { locate, type Place } from "./catalog/files.ts";
+import { fetchCommit, inWorkshop, resolveRev, unreachable } from "./git/remote.ts";
+import { findSnapshot, makeSnapshot, type Snapshot } from "./git/snapshot.ts";
+import { snapshotDisk } from "./git/snapshot-disk.ts";
+import type { Pin, ProviderContext } from "./provider.ts";
+import { rationed } from "./read-limits.ts";
+
+export interface SourceContext extends ProviderContext {
+  /** Read only what is cached. */
+  readonly offline?: boolean;
+}
+
+export interface Request {
+  /** The declared source, which `update` moves. */
+  readonly source: string;
+  /** Starts the origin of every file. */
+  readonly label: string;
+  /** The pin's key in the lock. */
+  readonly key: string;
+  readonly settings: SourceSettings;
+  /** Named by a catalog, not by the user's own config. */
+  readonly secondhand?: boolean;
+}
+
+export interface Opened extends Place {
+  /** Whether it lies on this machine. */
+  readonly local: boolean;
+  readonly pin?: Pin;
+}
+
+/** A source's files, to be read through `shelf.disk`: those of a git source are not a folder on this machine. */
+export function openSource(request: Request, context: SourceContext): Opened {
+  const { git, path, subdir } = request.settings;
+  const subject = `source "${request.label}"`;
+  checkAddress(subject, request.settings);
+  if (git === undefined && path === undefined) throw badSource(subject, 'needs either "git" or "path"');
+  const focus = posix.normalize(`./${subdir ?? ""}/`.replaceAll("\\", "/")).replace(/^\.\/|\/$/g, "");
+  const opened = git === undefined ? openPath(request, path ?? "", context) : openGit(request, git, focus, context);
+  const folder = locate(opened, focus);
+  if (opened.shelf.disk.kind(folder) !== "folder") throw badSource(subject, `has no folder "${focus}"`);
+  return { ...opened, shelf: rationed(opened.shelf, folder), folder };
+}
+
+function labeller(label: string, root: string): Shelf["label"] {
+  return (path) => `${label}:${toPosix(relative(root, path)).replace(/\p{C}/gu, "?") || "."}`;
+}
+
+function requireConsent(request: Request, folder: string, context: SourceContext): void {
+  // The global tackroom.toml is the user's own word; a project's may have come with a clone.
+  if ((context.scope.kind === "global" && !request.secondhand) || context.mayRead(folder)) return;
+  const place = shown(abbreviateHome(folder, context.scope.machine.home));
+  const message = `source "${request.label}" reads ${place} on this machine. Allow that once with --yes.`;
+  throw new TackroomError("consent_required", message, { folder });
+}
+
+function openPath(request: Request, path: string, context: SourceContext): Opened {
+  const { scope, disk } = context;
+  const subject = `source "${request.label}"`;
+  if (request.settings.rev !== undefined) throw badSource(subject, 'is a path, which has no "rev"');
+  if (/\p{C}/u.test(path)) throw badSource(subject, "has a path with an invisible character");
+  const folder = disk.realPath(resolve(scope.base, expandHome(path, scope.machine.home)));
+  if (disk.kind(folder) !== "folder") throw new TackroomError("source_unreadable", `${path}: no such folder.`);
+  if (!isInside(scope.root, folder)) requireConsent(request, folder, context);
+  return { shelf: { disk, boundary: folder, label: labeller(request.label, folder) }, folder, local: true };
+}
+
+function openGit(request: Request, git: string, focus: string, context: SourceContext): Opened {
+  const { rev } = request.settings;
+  const named = localFolder(git, context.scope);
+  const folder = named === undefined ? undefined : context.disk.realPath(named);
+  // Inside the project too, as a repository can borrow its objects from anywhere.
+  if (folder !== undefined) requireConsent(request, folder, context);
+  const url = folder === undefined ? git : pathToFileURL(folder).href;
+  const snapshot = snapshotOf(url, heldCommit(request, context) ?? rev, focus, request.label, context);
+  const label = labeller(request.label, snapshot.file);
+  return {
+    shelf: { disk: snapshotDisk(snapshot, label), boundary: snapshot.file, exactModes: true, label },
+    folder: snapshot.file,
+    local: folder !== undefined,
+    pin: { git, ...(rev !== undefined && { rev }), commit: snapshot.commit },
+  };
+}
+
+function heldCommit({ key, source, settings }: Request, context: SourceContext): string | undefined {
+  const pin = Object.hasOwn(context.pins, key) ? context.pins[key] : undefined;
+  const holds =
+    pin !== undefined && pin.git === settings.git && pin.rev === settings.rev && FULL_COMMIT.test(pin.commit);
+  if (holds && (context.frozen || !context.refreshes(source, key))) return pin.commit;
+  if (!context.frozen) return undefined;
+  const cause = pin === undefined ? `has no pin for source "${key}"` : `pins source "${key}" at another URL or "rev"`;
+  throw new TackroomError("lock_outdated", `${LOCK_FILE}: ${cause}. Run \`tackroom apply\`, and commit the lock.`);
+}
+
+function snapshotOf(
+  url: string,
+  rev: string | undefined,
+  focus: string,
+  label: string,
+  context: SourceContext,
+): Snapshot {
+  const { machine } = context.scope;
+  const exact = rev !== undefined && FULL_COMMIT.test(rev) ? rev : undefined;
+  const cached = exact && findSnapshot(machine, url, exact, focus);
+  if (cached) return cached;
+  if (context.offline) throw unreachable(url, "is not in the cache.");
+  return unlessSilent(url, context, () => {
+    context.progress(`Fetching ${label} from ${shown(url)}`);
+    return inWorkshop(machine, url, (workshop) => {
+      const wanted = exact ?? resolveRev(workshop, rev);
+      return (
+        findSnapshot(machine, url, wanted, focus) ??
+        makeSnapshot(machine, workshop, fetchCommit(workshop, wanted), focus)
+      );
+    });
+  });
+}
+
+const timeoutsInARow = new WeakMap<SourceContext, Map<string, number>>();
+
+/** A marketplace can name hundreds of repositories on one host, and each would wait out the timeout. */
+function unlessSilent(url: string, context: SourceContext, fetch: () => Snapshot): Snapshot {
+  const host = /^(?:[^/]*:\/\/)?([^/:]*)/.exec(url)?.[1] || url;
+  const counts = timeoutsInARow.get(context) ?? new Map<string, number>();
+  timeoutsInARow.set(context, counts);
+  const count = counts.get(host) ?? 0;
+  if (count >= 2) throw unreachable(url, "is not tried, as git timed out on its host twice in a row.");
+  counts.delete(host);
+  try {
+    return fetch();
+  } catch (error) {
+    if (errorCode(error) === "git_timeout") counts.set(host, count + 1);
+    throw error;
+  }
+}

@@ -1,0 +1,145 @@
+import { basename, dirname } from "node:path";
+import { TABLES } from "../../config/schema.ts";
+import { isObject, type Json, type JsonObject } from "../../formats/editor.ts";
+import type { Harnesses } from "../../harness/load.ts";
+import { refuse } from "../../kinds/shared/item-root.ts";
+import { PLUGIN_ROOT } from "../../model/item.ts";
+import { shown } from "../address.ts";
+import {
+  type Entry,
+  entriesIn,
+  fileEntry,
+  isSkill,
+  type Listing,
+  survey,
+  warn,
+  withUsableNames,
+} from "../catalog/entries.ts";
+import { has, kindAt, listOf, locate, objectAt, type Place, textOf, wordsOf } from "../catalog/files.ts";
+import { rootSkill } from "../catalog/loose.ts";
+import { FILE_KINDS, type FileKind } from "../item-files.ts";
+import { type Handler, handlersIn, hookEntries } from "./hooks.ts";
+import type { PluginFolder } from "./manifest.ts";
+import { serverEntries } from "./servers.ts";
+
+const HOOK_FILES = ["hooks/hooks.json", "hooks.json"];
+const SERVER_FILES = [".mcp.json", "mcp.json", "mcp_config.json"];
+const UNSUPPORTED = [
+  { what: "language servers", key: "lspServers", file: ".lsp.json" },
+  { what: "output styles", key: "outputStyles", file: "output-styles" },
+  { what: "monitors", key: "monitors", file: "monitors/monitors.json" },
+  { what: "app connectors", key: "apps", file: ".app.json" },
+  { what: "tool restrictions", key: "excludeTools" },
+  { what: "default settings", key: "settings", file: "settings.json" },
+];
+
+export interface Listed {
+  readonly name: string;
+  /** The marketplace's entry, whose lists select exactly. */
+  readonly entry: JsonObject;
+  /** The marketplace's folder, for a plugin that lies in it. */
+  readonly catalog?: Place | undefined;
+}
+
+/** The parts of a plugin under their bare names, and what of it cannot be installed. */
+export function listParts(plugin: PluginFolder, listed: Listed, harnesses: Harnesses): Listing {
+  const listing: Listing = { entries: [], notices: [] };
+  const { manifest, format } = plugin;
+  // The open plugin format keeps a publisher's own lists under a key of theirs.
+  const vendors = isObject(manifest.extensions) ? Object.values(manifest.extensions).filter(isObject) : [];
+  const stated = (key: string): Json | undefined =>
+    [listed.entry, manifest, ...vendors].find((each) => each[key] !== undefined)?.[key];
+  const placesOf = (key: string, usual: readonly string[]): Json[] => {
+    const given = stated(key);
+    const keepsUsual = given === undefined || (listed.entry[key] === undefined && format.adds?.includes(key));
+    const found = keepsUsual ? usual.filter((path) => has(plugin, path)).slice(0, 1) : [];
+    return [...new Set([...found, ...listOf(given)])];
+  };
+  for (const kind of FILE_KINDS) {
+    for (const path of placesOf(TABLES[kind], [TABLES[kind]])) {
+      if (typeof path === "string") survey(listing, () => entriesAt(plugin, listed, path, kind));
+      else warn(listing, `${plugin.origin}: "${TABLES[kind]}" holds something other than paths, which is left out.`);
+    }
+  }
+  if (stated("skills") === undefined && !has(plugin, "skills") && isSkill(plugin.shelf, plugin.folder)) {
+    listing.entries.push(rootSkill(plugin, listed.name));
+  }
+  if (format.context) survey(listing, () => contextRules(plugin, listOf(manifest.contextFileName ?? format.context)));
+  const documents = (
+    key: string,
+    usual: readonly string[],
+    read: (document: JsonObject, origin: string) => Entry[],
+  ): void => {
+    const seen = new Set<string>();
+    for (const given of placesOf(key, usual)) {
+      survey(listing, () => {
+        if (isObject(given)) return read(given, plugin.origin);
+        const path = locate(plugin, relativePath(wordsOf(given)));
+        if (seen.has(path)) return [];
+        seen.add(path);
+        if (!/\.(mcpb|dxt)$/.test(path)) return read(objectAt(plugin.shelf, path), plugin.shelf.label(path));
+        warn(listing, `${plugin.origin}: a server bundle is left out, as tackroom does not unpack one.`);
+        return [];
+      });
+    }
+  };
+  documents("mcpServers", SERVER_FILES, (document, origin) => serverEntries(listing, plugin, document, origin));
+  let handlers: Handler[] = [];
+  documents("hooks", HOOK_FILES, (document, origin) => {
+    handlers = handlers.concat(handlersIn(listing, document, origin, harnesses));
+    return [];
+  });
+  survey(listing, () => hookEntries(plugin, handlers));
+  const lost = UNSUPPORTED.filter(({ key, file }) => stated(key) !== undefined || (file && kindAt(plugin, file))).map(
+    ({ what }) => what,
+  );
+  if (format.policies && kindAt(plugin, format.policies)) lost.push("policies");
+  if (vendors.some((vendor) => vendor.extensions !== undefined)) lost.push("app extensions");
+  if (lost.length > 0)
+    warn(listing, `${plugin.origin}: its ${lost.join(" and ")} are left out, as tackroom has no such kind of item.`);
+  else if (listing.entries.length + listing.notices.length === 0)
+    warn(listing, `${plugin.origin}: the plugin has nothing to install.`);
+  const entries = listing.entries.map((entry) => ({ ...entry, name: entry.name.replace("/", "-") }));
+  const { entries: usable, notices } = withUsableNames({ entries, notices: listing.notices });
+  return { entries: usable, notices: [...new Map(notices.map((notice) => [notice.message, notice])).values()] };
+}
+
+function relativePath(path: string): string {
+  return path.replace(PLUGIN_ROOT, ".").replace(/\/\*+(\/\*)?(\.\w+)?$/, "");
+}
+
+/** A path names one item or a folder of them. */
+function entriesAt(plugin: PluginFolder, { name, catalog }: Listed, given: string, kind: FileKind): Entry[] {
+  const path = relativePath(given);
+  // Some marketplaces keep items at their top, and copy them into each plugin only when they publish.
+  const spellings = [path, path.replace(/\.md$/, ".agent.md")];
+  const candidates = [plugin, ...(catalog && /\w\/\w/.test(path) ? [catalog] : [])].flatMap((place) =>
+    spellings.map((each) => ({ place, each })),
+  );
+  const found = candidates.find(({ place, each }) => has(place, each));
+  const { shelf } = plugin;
+  if (found === undefined) {
+    if (/^(\.\/)?(skills|agents|commands|rules)\/?$/.test(path)) return [];
+    throw refuse(shelf, plugin.folder, `lists the ${kind} "${shown(given)}", which is not there.`);
+  }
+  const real = locate(found.place, found.each);
+  const isFile = shelf.disk.kind(real) !== "folder";
+  if (kind === "skill" && (isFile || isSkill(shelf, real)))
+    return [rootSkill({ shelf, folder: isFile ? dirname(real) : real }, name)];
+  if (!isFile) return entriesIn(found.place, found.each, kind);
+  return [
+    fileEntry(shelf, {
+      kind,
+      name: basename(found.each).replace(/(\.(agent|prompt|instructions))?\.\w+$/, ""),
+      path: real,
+    }),
+  ];
+}
+
+function contextRules(plugin: PluginFolder, files: readonly Json[]): Entry[] {
+  const present = files.flatMap((file) => textOf(file) ?? []).filter((file) => has(plugin, file));
+  return present.map((file, index) => {
+    const name = index === 0 ? "context" : `context-${index + 1}`;
+    return fileEntry(plugin.shelf, { kind: "rule", name, path: locate(plugin, file) });
+  });
+}

@@ -1,0 +1,68 @@
+import { posix } from "node:path";
+import { leavesFolder } from "../../config/definitions.ts";
+import type { Json } from "../../formats/editor.ts";
+import { type Item, PLUGIN_ROOT } from "../../model/item.ts";
+import { shown } from "../address.ts";
+import { kindAt, type Place } from "../catalog/files.ts";
+
+export const ROOT = "${CLAUDE_PLUGIN_ROOT}";
+
+/** Where a harness sets the variable, a shell takes these too. */
+const SHELL_SPELLINGS =
+  /\$\{(?:CLAUDE_|CURSOR_|CODEBUDDY_|COPILOT_|CODEX_)?PLUGIN_ROOT:?[-?](?:[^{}]|\{[^{}]{0,200}\}){0,200}\}|\$(?:CURSOR_|CODEBUDDY_|COPILOT_|CODEX_)?PLUGIN_ROOT\b/g;
+
+function namesRoot(text: string): boolean {
+  return text.search(PLUGIN_ROOT) >= 0;
+}
+
+/** Of a skill's files only the Markdown counts: a script's PLUGIN_ROOT is a variable of its own. */
+export function usesRoot(item: Item): boolean {
+  const pages = item.kind === "skill" ? item.files.filter(({ path }) => path.endsWith(".md")) : [];
+  const own = JSON.stringify({ ...item, files: [], remarks: [] });
+  return namesRoot(own) || pages.some(({ bytes }) => namesRoot(bytes.toString()));
+}
+
+/** Some harnesses start a plugin's programs in its folder, so a relative path to one of its files means that file. */
+export function anchored(place: Place, word: string): string | undefined {
+  const pathLike = /^[\w.][\w./@+-]*$/.test(word) && /\/|\.(sh|bash|[cm]?[jt]s|py|rb|ps1|cmd|jar)$/.test(word);
+  return pathLike && !leavesFolder(word) && kindAt(place, word) === "file"
+    ? `${ROOT}/${posix.normalize(word)}`
+    : undefined;
+}
+
+/** Some plugins get their programs only in a release's archive. */
+export function absentProgram(place: Place, words: readonly string[]): string | undefined {
+  const paths = words.filter((word) => word.search(PLUGIN_ROOT) === 0).map((word) => word.replace(PLUGIN_ROOT, "."));
+  return paths.find((path) => !path.includes("$") && kindAt(place, path) === undefined);
+}
+
+/** The folder of the plugin that a `cwd` names; undefined where it names none. */
+export function workingFolder(place: Place, cwd: Json | undefined): string | undefined {
+  if (typeof cwd !== "string") return undefined;
+  const path = portable(cwd, "?", []).replace(PLUGIN_ROOT, ".");
+  if (!/^[\w./@+ -]+$/.test(path) || leavesFolder(path) || kindAt(place, path) !== "folder") return undefined;
+  return posix.join(ROOT, path).replace(/\/$/, "");
+}
+
+/** Text with one harness's variables in the common spelling. `remarks` gains what the user must now provide. */
+export function portable(text: string, project: string, remarks: string[]): string {
+  const data = /\$\{?(\w*PLUGIN_DATA)\b/.exec(text)?.[1];
+  if (data) remarks.push(`uses ${data}, which only a harness's own plugin system sets.`);
+  return text
+    .replace(SHELL_SPELLINGS, () => ROOT)
+    .replace(/\$\{(?:\/|pathSeparator)\}/g, "/")
+    .replace(/\$\{(?:workspacePath|workspaceFolder|workspaceRoot)\}/g, () => project)
+    .replace(/\$?\{env:(\w+)\}/g, (_, variable: string) => `\${${variable}}`)
+    .replace(/\$\{(?:user_config\.|input:)([\w.-]+)\}/g, (_, setting: string) => {
+      const variable = setting.replace(/\W/g, "_").toUpperCase();
+      remarks.push(`takes its setting "${shown(setting)}" from the variable ${variable}.`);
+      return `\${${variable}}`;
+    });
+}
+
+export function stringsOf(value: Json | undefined, convert: (text: string) => string): Record<string, string> {
+  const pairs = typeof value === "object" && value !== null && !Array.isArray(value) ? Object.entries(value) : [];
+  return Object.fromEntries(
+    pairs.flatMap(([key, each]) => (typeof each === "object" ? [] : [[key, convert(String(each))]])),
+  );
+}

@@ -1,0 +1,96 @@
+import { serverFrom } from "../../config/definitions.ts";
+import { serverSchema } from "../../config/schema.ts";
+import { isObject, type JsonObject } from "../../formats/editor.ts";
+import type { Server } from "../../model/item.ts";
+import { type Subject, validate } from "../../system/validate.ts";
+import { shown } from "../address.ts";
+import { type Entry, type Listing, slug, warn } from "../catalog/entries.ts";
+import { listOf, textOf, wordsOf } from "../catalog/files.ts";
+import type { PluginFolder } from "./manifest.ts";
+import { absentProgram, anchored, portable, stringsOf, workingFolder } from "./root.ts";
+
+const TRANSPORTS = new Map([
+  ["stdio", "stdio"],
+  ["local", "stdio"],
+  ["http", "http"],
+  ["remote", "http"],
+  ["url", "http"],
+  ["streamablehttp", "http"],
+  ["sse", "sse"],
+]);
+const CARRIED =
+  /^(\$\w+|_\w+|type|transport|command|args|env|env_vars|cwd|url|httpUrl|serverUrl|headers|http_headers|bearer_token_env_var|description|name|title|note|icons?|disabled|enabled)$/;
+
+/** The servers of one `.mcp.json` or its like, with or without the key around them. */
+export function serverEntries(listing: Listing, plugin: PluginFolder, document: JsonObject, origin: string): Entry[] {
+  const servers = [document.mcpServers, document.mcp_servers, document.servers, document].find(isObject) ?? {};
+  return Object.entries(servers).flatMap(([key, server]): Entry[] => {
+    if (!isObject(server) || server.disabled === true || server.enabled === false) return [];
+    const type = textOf(server.type ?? server.transport);
+    const transport = TRANSPORTS.get(type?.toLowerCase().replace(/[_-]/g, "") ?? "");
+    if (type !== undefined && transport === undefined) {
+      warn(listing, `${origin}: server "${shown(key)}" is left out, as tackroom has no transport "${shown(type)}".`);
+      return [];
+    }
+    const target = server.httpUrl ?? server.url ?? server.serverUrl ?? server.command;
+    return [
+      {
+        kind: "mcp",
+        name: slug(key, "server"),
+        address: `${origin} (${shown(key)})`,
+        describe: () => textOf(server.description) ?? wordsOf(target, server.args),
+        read: (name) => readServer(plugin, name, server, transport, origin),
+      },
+    ];
+  });
+}
+
+function readServer(
+  plugin: PluginFolder,
+  name: string,
+  server: JsonObject,
+  given: string | undefined,
+  origin: string,
+): Server {
+  const remarks: string[] = [];
+  const convert = (text: string): string => portable(text, ".", remarks);
+  const reference = (text: string): string => convert(text).replace(/^((?:Bearer )?)\$([A-Z_][A-Z0-9_]*)$/, "$1${$2}");
+  const url = textOf(server.httpUrl ?? server.url ?? server.serverUrl);
+  const table: JsonObject = given === undefined ? {} : { transport: given };
+  if (url !== undefined) {
+    const bearer = textOf(server.bearer_token_env_var);
+    const headers = stringsOf(server.headers ?? server.http_headers, reference);
+    if (given === undefined && server.httpUrl === undefined && /\/sse\/?$/.test(url)) table.transport = "sse";
+    Object.assign(table, {
+      url: convert(url),
+      headers: { ...headers, ...(bearer && { Authorization: `Bearer \${${bearer}}` }) },
+    });
+  } else if (server.command !== undefined) {
+    const words = [...listOf(server.command), ...listOf(server.args)].map((word) =>
+      typeof word === "object" ? word : convert(String(word)),
+    );
+    const [command = "", ...args] = words.map((word) => (typeof word === "string" && anchored(plugin, word)) || word);
+    const absent = absentProgram(
+      plugin,
+      [command, ...args.slice(0, 1)].map((word) => wordsOf(word)),
+    );
+    if (absent) remarks.push(`runs ${shown(absent)}, which is not in the source. It may need a build.`);
+    const forwarded = listOf(server.env_vars).flatMap((key) => (typeof key === "string" ? [[key, `\${${key}}`]] : []));
+    Object.assign(table, {
+      command,
+      args,
+      env: { ...Object.fromEntries(forwarded), ...stringsOf(server.env, reference) },
+    });
+  }
+  const lost = Object.keys(server).filter(
+    (key) => !CARRIED.test(key) && !(key === "tools" && wordsOf(server[key]) === "*"),
+  );
+  if (lost.length > 0) {
+    const widened = lost.some((key) => /tools$/i.test(key)) ? ", so all of its tools are offered" : "";
+    remarks.push(`is installed without its ${lost.map((key) => `"${shown(key)}"`).join(", ")}${widened}.`);
+  }
+  const subject: Subject = { file: origin, code: "invalid_item", lineOf: () => undefined };
+  const read = serverFrom(name, validate(serverSchema, table, subject), subject, []);
+  const cwd = url === undefined ? workingFolder(plugin, server.cwd) : undefined;
+  return { ...read, cwd, remarks: [...new Set(remarks)].map((remark) => `${origin}: server "${name}" ${remark}`) };
+}
