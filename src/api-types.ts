@@ -1,4 +1,5 @@
-import type { Capabilities, Kind, ScopeKind } from "./model/vocabulary.ts";
+import type { Kind } from "./model/kinds.ts";
+import type { Capabilities, ScopeKind } from "./model/vocabulary.ts";
 
 export interface LoadOptions {
   /** Where to look for `tackroom.toml`, upward. The default is the working folder. */

@@ -11,11 +11,11 @@ import { PROVIDERS } from "./providers.ts";
 import { machineOf } from "./system/machine.ts";
 
 export type * from "./api-types.ts";
+export type { Kind } from "./model/kinds.ts";
 export type {
   Capabilities,
   Capability,
   HookEvent,
-  Kind,
   NameRule,
   ScopeKind,
   Transport,

@@ -8,14 +8,18 @@ import type { Plan } from "../engine/plan.ts";
 import type { Found } from "../engine/scan.ts";
 import type { Setup } from "../engine/setup.ts";
 import { installKey, nameFault } from "../harness/names.ts";
-import { agentVersion, commandVersion, ruleVersion, skillVersion } from "../kinds/agent/adopt.ts";
-import { hookVersion, speaksPortable } from "../kinds/hook/adopt.ts";
-import { instructionsVersion, joinedTo } from "../kinds/instructions/adopt.ts";
-import { serverVersion } from "../kinds/mcp/adopt.ts";
-import { Obstacle, type Version } from "../kinds/shared/native-copy.ts";
+import { adoptAgent } from "../kinds/agent/adopt.ts";
+import { adoptCommand } from "../kinds/command/adopt.ts";
+import { adoptHook, speaksPortable } from "../kinds/hook/adopt.ts";
+import { adoptInstructions, joinedTo } from "../kinds/instructions/adopt.ts";
+import { adoptServer } from "../kinds/mcp/adopt.ts";
+import { adoptRule } from "../kinds/rule/adopt.ts";
+import { type NativeCopy, NotAdoptable } from "../kinds/shared/native-copy.ts";
+import { adoptSkill } from "../kinds/skill/adopt.ts";
 import { TackroomError } from "../model/errors.ts";
-import { INSTRUCTIONS_FILE, idOf, type Notice } from "../model/item.ts";
-import type { Kind } from "../model/vocabulary.ts";
+import { INSTRUCTIONS_FILE, idOf } from "../model/item.ts";
+import type { Kind } from "../model/kinds.ts";
+import type { Notice } from "../model/notice.ts";
 
 /** An unmanaged item, with its copies across the harnesses. */
 export interface Candidate {
@@ -23,7 +27,7 @@ export interface Candidate {
   readonly name: string;
   readonly found: readonly Found[];
   /** The copy that becomes the item, first, and those that agree with it. */
-  readonly versions: readonly Version[];
+  readonly versions: readonly NativeCopy[];
   readonly remarks: readonly string[];
   /** Why it cannot be adopted as things are. */
   readonly obstacle?: string;
@@ -32,14 +36,14 @@ export interface Candidate {
   readonly personal?: boolean;
 }
 
-const READERS: Partial<Record<Kind, (setup: Setup, found: Found) => Version>> = {
-  instructions: instructionsVersion,
-  skill: skillVersion,
-  rule: ruleVersion,
-  agent: agentVersion,
-  command: commandVersion,
-  mcp: serverVersion,
-  hook: (_setup, found) => hookVersion(found),
+const READERS: Partial<Record<Kind, (setup: Setup, found: Found) => NativeCopy>> = {
+  instructions: adoptInstructions,
+  skill: adoptSkill,
+  rule: adoptRule,
+  agent: adoptAgent,
+  command: adoptCommand,
+  mcp: adoptServer,
+  hook: (_setup, found) => adoptHook(found),
 };
 
 /** A file that the harness itself keeps out of git. */
@@ -67,19 +71,19 @@ export function candidatesOf(
     const base = { kind, name, found: copies, versions: [], remarks: [], personal };
     try {
       if (taken.has(installKey(base)))
-        throw new Obstacle(
+        throw new NotAdoptable(
           "the set-up has an item of that name. Rename one, or let `tackroom apply --force` replace this.",
         );
       check(copies, personal);
-      const versions = copies.map((copy) => READERS[kind]?.(setup, copy) as Version);
+      const versions = copies.map((copy) => READERS[kind]?.(setup, copy) as NativeCopy);
       const candidate = { ...base, ...reconcile(versions, prefer) };
       const remarks = [...candidate.remarks];
       if (personal) remarks.push("it was kept out of git, so it goes to the personal layer.");
-      if (kind === "instructions") instructions = joinedTo(instructions, versions[0] as Version, remarks);
+      if (kind === "instructions") instructions = joinedTo(instructions, versions[0] as NativeCopy, remarks);
       else if (!candidate.obstacle) taken.add(installKey(base));
       return { ...candidate, remarks };
     } catch (error) {
-      if (!(error instanceof Obstacle || error instanceof TackroomError)) throw error;
+      if (!(error instanceof NotAdoptable || error instanceof TackroomError)) throw error;
       return { ...base, obstacle: error.message };
     }
   });
@@ -96,19 +100,21 @@ function checker(
     const first = copies[0] as Found;
     const { kind, name, place } = first;
     const fault = kind === "instructions" ? undefined : nameFault(name);
-    if (fault) throw new Obstacle(`its name ${fault}.`);
-    if (copies.some(({ disabled }) => disabled)) throw new Obstacle("it is switched off. Enable it first.");
+    if (fault) throw new NotAdoptable(`its name ${fault}.`);
+    if (copies.some(({ disabled }) => disabled)) throw new NotAdoptable("it is switched off. Enable it first.");
     const readers = copies.flatMap((copy) => copy.readers);
     for (const harness of [...known.values()].filter(({ key }) => readers.includes(key))) {
       const hold = holdOn(harness, kind, name);
-      if (hold) throw new Obstacle(`it is switched off by ${hold}, and would be on in the other harnesses.`);
+      if (hold) throw new NotAdoptable(`it is switched off by ${hold}, and would be on in the other harnesses.`);
     }
     if (personal && (kind === "instructions" || (first.at && !isLocal(first))))
-      throw new Obstacle(`${place} is kept out of git, and the set-up is shared. Add it to git first, if it is to be.`);
+      throw new NotAdoptable(
+        `${place} is kept out of git, and the set-up is shared. Add it to git first, if it is to be.`,
+      );
     if (kind === "instructions" && asFound && selected.some(({ key }) => !readers.includes(key)))
-      throw new Obstacle(`${INSTRUCTIONS_FILE} reaches every harness, so it cannot be kept as found.`);
+      throw new NotAdoptable(`${INSTRUCTIONS_FILE} reaches every harness, so it cannot be kept as found.`);
     if (kind === "hook" && !copies.some(({ surface }) => speaksPortable(surface.harness)))
-      throw new Obstacle(
+      throw new NotAdoptable(
         `its script is written for ${first.surface.harness.name}'s own payloads, and not the portable ones.`,
       );
 
@@ -119,22 +125,22 @@ function checker(
     const here = files.map((path) => path.replace(scope.root, () => home));
     const kept = files.map((path) => disk.realPath(path)).find((real) => !here.includes(real));
     if (kept)
-      throw new Obstacle(
+      throw new NotAdoptable(
         `it is really ${placeOf(scope, kept)}, through a link. Move or link that into ${placeOf(scope, scope.base)} yourself.`,
       );
   };
 }
 
 function reconcile(
-  all: readonly Version[],
+  all: readonly NativeCopy[],
   prefer: string | undefined,
 ): Pick<Candidate, "versions" | "remarks" | "obstacle" | "differs"> {
   const ranked = all.toSorted((a, b) => (b.rank ?? 0) - (a.rank ?? 0));
   const preferred =
     ranked.find(({ found }) => found.surface.harness.key === prefer) ??
     ranked.find(({ found }) => found.readers.includes(prefer ?? ""));
-  const measure = preferred ?? (ranked[0] as Version);
-  const aspects = (version: Version): string[] =>
+  const measure = preferred ?? (ranked[0] as NativeCopy);
+  const aspects = (version: NativeCopy): string[] =>
     Object.keys({ ...measure.essence, ...version.essence }).filter(
       (key) => measure.essence[key] !== version.essence[key],
     );

@@ -6,7 +6,7 @@ import type { Found } from "../engine/scan.ts";
 import type { Setup } from "../engine/setup.ts";
 import { type Json, type JsonObject, type KeyPath, valueAt } from "../formats/editor.ts";
 import { decode, encode, lineEnding } from "../formats/text.ts";
-import type { Version } from "../kinds/shared/native-copy.ts";
+import type { NativeCopy } from "../kinds/shared/native-copy.ts";
 import { TackroomError } from "../model/errors.ts";
 import { INSTRUCTIONS_FILE } from "../model/item.ts";
 import { fileState, readBytes } from "../system/disk.ts";
@@ -17,7 +17,7 @@ export function adoptInto(edits: EditSet, setup: Setup, candidates: readonly Can
   const { scope } = setup;
   const tables: Record<"shared" | "personal", (readonly [KeyPath, JsonObject])[]> = { shared: [], personal: [] };
   for (const { kind, name, found, versions, personal } of candidates) {
-    const base = versions[0] as Version;
+    const base = versions[0] as NativeCopy;
     for (const each of found) if (!each.at) edits.remove(pathOf(scope, each.place));
     if (kind === "instructions") {
       addInstructions(edits, setup, base.essence.text ?? "");

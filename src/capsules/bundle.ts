@@ -37,7 +37,7 @@ export function bundleOf(capsule: Capsule): BundleFile[] {
   const files = new Map([[capsule.path, { path: capsule.path, required: true, text: capsule.text }]]);
   for (const { given, at, required } of listedFiles(capsule)) {
     const { path, real } = locateIn(capsule, given, at, "file");
-    if (!files.has(path)) files.set(path, { path, required, text: textAt(capsule.registry.shelf, real) });
+    if (!files.has(path)) files.set(path, { path, required, text: textAt(capsule.registry.itemRoot, real) });
   }
   return [...files.values()];
 }

@@ -1,6 +1,5 @@
 import { posix } from "node:path";
 import * as z from "zod/mini";
-import { serverFrom } from "../config/definitions.ts";
 import { serverSchema } from "../config/schema.ts";
 import { auditItem } from "../engine/audit.ts";
 import { isObject } from "../formats/editor.ts";
@@ -9,16 +8,19 @@ import { referencesIn } from "../formats/references.ts";
 import { lineAt } from "../formats/text.ts";
 import type { Harnesses } from "../harness/load.ts";
 import { installKey, nameFault } from "../harness/names.ts";
-import { readSkill } from "../kinds/shared/item-document.ts";
+import type { Item } from "../kinds/index.ts";
+import { type Server, serverFrom } from "../kinds/mcp/item.ts";
+import { readSkill, type Skill } from "../kinds/skill/item.ts";
 import { TackroomError } from "../model/errors.ts";
-import { type Item, idOf, type Notice, PLUGIN_ROOT, type Server, type Skill } from "../model/item.ts";
+import { idOf, PLUGIN_ROOT } from "../model/item.ts";
+import type { Notice } from "../model/notice.ts";
 import { checkAddress, isUrl } from "../sources/address.ts";
 import { attempt, textAt, textOf } from "../sources/catalog/files.ts";
 import { pluginName } from "../sources/catalog/marketplace.ts";
 import { pluginOffer } from "../sources/catalog/offers.ts";
 import { openPlugin } from "../sources/plugins/manifest.ts";
 import { inFile } from "../system/read.ts";
-import { type FieldPath, invalid, type Subject, validate } from "../system/validate.ts";
+import { type FieldPath, invalid, type SourceFile, validate } from "../system/validate.ts";
 import { type Capsule, locateIn, type RemotePlugin, variablesOf } from "./capsule.ts";
 
 /** In a server's descriptor, the folder that holds the capsule's own files. */
@@ -66,7 +68,7 @@ export function capabilitiesOf(capsule: Capsule, harnesses: Harnesses): Capabili
     take("skills", index, (at) => {
       const { path, real } = locateIn(capsule, given, at, "folder");
       claim({ kind: "skill", name: posix.basename(path) }, at);
-      found.skills.push({ path, item: readSkill(capsule.registry.shelf, real, posix.basename(path)) });
+      found.skills.push({ path, item: readSkill(capsule.registry.itemRoot, real, posix.basename(path)) });
     });
   }
   for (const [index, given] of plugins.entries()) {
@@ -92,28 +94,28 @@ export function soundCapabilities(capsule: Capsule, harnesses: Harnesses): Capab
 }
 
 function readServer(capsule: Capsule, name: string, real: string): Server {
-  const { shelf } = capsule.registry;
-  const text = textAt(shelf, real);
-  const file = shelf.label(real);
+  const { itemRoot } = capsule.registry;
+  const text = textAt(itemRoot, real);
+  const file = itemRoot.label(real);
   const tree = inFile(file, capsule.code, () => readTree(text, "jsonc"));
   const lineOf = (path: FieldPath): number => {
     const node = nodeAt(tree, path);
     return node ? lineAt(text, node.offset) : path.length > 0 ? lineOf(path.slice(0, -1)) : 1;
   };
-  const subject: Subject = { file, code: capsule.code, lineOf };
+  const sourceFile: SourceFile = { file, code: capsule.code, lineOf };
   const value = valueOfNode(tree);
   if (!isObject(value))
-    throw invalid(subject, [], "must hold a JSON object: {command, args, env} or {type, url, headers}.");
+    throw invalid(sourceFile, [], "must hold a JSON object: {command, args, env} or {type, url, headers}.");
   if ("mcpServers" in value)
-    throw invalid(subject, ["mcpServers"], 'must hold one server alone. Keep only its entry of "mcpServers".');
-  const descriptor = validate(descriptorSchema, value, subject);
-  const server = serverFrom(name, descriptor, subject, []);
-  if (server.command?.trim() === "") throw invalid(subject, ["command"], '"command" cannot be empty.');
+    throw invalid(sourceFile, ["mcpServers"], 'must hold one server alone. Keep only its entry of "mcpServers".');
+  const descriptor = validate(descriptorSchema, value, sourceFile);
+  const server = serverFrom(name, descriptor, sourceFile, []);
+  if (server.command?.trim() === "") throw invalid(sourceFile, ["command"], '"command" cannot be empty.');
   if (server.url !== undefined && descriptor.type === undefined)
-    throw invalid(subject, ["url"], 'a server with a "url" needs a "type" of "http" or "sse".');
+    throw invalid(sourceFile, ["url"], 'a server with a "url" needs a "type" of "http" or "sse".');
   for (const [at, part] of partsOf(server)) {
     const fault = secretFault(capsule, part);
-    if (fault) throw invalid(subject, at, fault);
+    if (fault) throw invalid(sourceFile, at, fault);
   }
   return server;
 }
@@ -155,7 +157,7 @@ function addPlugin(found: Capabilities, capsule: Capsule, given: string, at: Fie
     throw invalid(capsule, at, `"${given}" does not say where the plugin is. ${way}`);
   }
   const { path, real } = locateIn(capsule, given, at, "folder");
-  const plugin = openPlugin({ shelf: capsule.registry.shelf, folder: real });
+  const plugin = openPlugin({ itemRoot: capsule.registry.itemRoot, folder: real });
   const name = pluginName(textOf(plugin.manifest.name) ?? posix.basename(path));
   const items = pluginOffer({ source: capsule.name, name, entry: {}, open: () => plugin }, harnesses).read(
     name,

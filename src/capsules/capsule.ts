@@ -1,11 +1,11 @@
 import { join, posix } from "node:path";
 import * as z from "zod/mini";
-import { leavesFolder } from "../config/definitions.ts";
 import { isObject, type Json, type JsonObject } from "../formats/editor.ts";
 import { frontmatterLine, parseFrontmatter } from "../formats/frontmatter.ts";
 import { attempt, listOf, locate, textAt } from "../sources/catalog/files.ts";
+import { leavesFolder } from "../system/machine.ts";
 import { inFile } from "../system/read.ts";
-import { type FieldPath, invalid, type Subject, validate } from "../system/validate.ts";
+import { type FieldPath, invalid, type SourceFile, validate } from "../system/validate.ts";
 import { CAPSULES, COMMONS, hasCapsule, MANIFEST_FILE, type Registry, unknownCapsule, wordFault } from "./registry.ts";
 
 const maybe = z.optional;
@@ -34,7 +34,7 @@ const manifestSchema = z.strictObject({
 export type RemotePlugin = z.infer<typeof remotePlugin>;
 
 /** One capsule.md, checked. What it names has not been looked at yet. */
-export interface Capsule extends Subject {
+export interface Capsule extends SourceFile {
   readonly registry: Registry;
   readonly name: string;
   /** Relative to the registry. */
@@ -55,22 +55,23 @@ export interface Located {
 
 export function readCapsule(registry: Registry, name: string): Capsule {
   if (!hasCapsule(registry, name)) throw unknownCapsule(name, [registry]);
-  const { shelf } = registry;
+  const { itemRoot } = registry;
   const path = `${CAPSULES}/${name}/${MANIFEST_FILE}`;
-  const file = shelf.label(join(registry.folder, path));
+  const file = itemRoot.label(join(registry.folder, path));
   const code = "invalid_capsule";
-  const text = textAt(shelf, locate(registry, path));
+  const text = textAt(itemRoot, locate(registry, path));
   const { fields, body, present } = inFile(file, code, () => parseFrontmatter(text));
-  const subject: Subject = { file, code, lineOf: (at) => frontmatterLine(text, at) ?? 1 };
+  const sourceFile: SourceFile = { file, code, lineOf: (at) => frontmatterLine(text, at) ?? 1 };
   if (!present)
-    throw invalid(subject, [], 'has no frontmatter. Start it with "---", "name", "when-to-use" and "status".');
-  const manifest = validate(manifestSchema, asMeant(fields), subject);
-  if (manifest.name !== name) throw invalid(subject, ["name"], `"name" must be "${name}", as its folder is.`);
+    throw invalid(sourceFile, [], 'has no frontmatter. Start it with "---", "name", "when-to-use" and "status".');
+  const manifest = validate(manifestSchema, asMeant(fields), sourceFile);
+  if (manifest.name !== name) throw invalid(sourceFile, ["name"], `"name" must be "${name}", as its folder is.`);
   for (const key of Object.keys(manifest.capabilities?.mcp ?? {})) {
     const fault = wordFault(key);
-    if (fault) throw invalid(subject, ["capabilities", "mcp", key], `the server name ${JSON.stringify(key)} ${fault}.`);
+    if (fault)
+      throw invalid(sourceFile, ["capabilities", "mcp", key], `the server name ${JSON.stringify(key)} ${fault}.`);
   }
-  return { ...subject, registry, name, path, text, body, manifest };
+  return { ...sourceFile, registry, name, path, text, body, manifest };
 }
 
 const LISTS = new Set(["required", "recommended", "env", "skills", "plugins"]);
@@ -99,7 +100,7 @@ export function locateIn(capsule: Capsule, given: string, at: FieldPath, wanted:
     () => undefined,
   );
   if (real === undefined) throw fail("leads out of the registry through a link");
-  const kind = capsule.registry.shelf.disk.kind(real);
+  const kind = capsule.registry.itemRoot.disk.kind(real);
   if (kind === wanted) return { path, real };
   throw fail(kind === undefined ? `is missing: there is no ${path}` : `must be a ${wanted}`);
 }

@@ -34,31 +34,31 @@ export function checkRegistry(registry: Registry, harnesses: Harnesses): Checked
     const capsule = readCapsule(registry, name);
     capsules.push(capsule);
     for (const { given, at } of listedFiles(capsule))
-      check(() => textAt(registry.shelf, locateIn(capsule, given, at, "file").real));
+      check(() => textAt(registry.itemRoot, locateIn(capsule, given, at, "file").real));
     faults.push(...capabilitiesOf(capsule, harnesses).faults);
   };
   check(() => {
     for (const name of capsuleNames(registry)) {
       const fault = wordFault(name);
-      if (fault) faults.push(`${registry.shelf.label(join(registry.folder, CAPSULES, name))}: its name ${fault}.`);
+      if (fault) faults.push(`${registry.itemRoot.label(join(registry.folder, CAPSULES, name))}: its name ${fault}.`);
       else check(() => checkCapsule(name));
     }
   });
-  const { shelf } = registry;
+  const { itemRoot } = registry;
   const walk = (folder: string): void => {
-    for (const { name, kind } of shelf.disk.list(folder).filter((entry) => !LITTER.has(entry.name))) {
+    for (const { name, kind } of itemRoot.disk.list(folder).filter((entry) => !LITTER.has(entry.name))) {
       const path = join(folder, name);
       if (kind === "folder") walk(path);
-      else check(() => follow(shelf, path, kind).kind === "folder" || faults.push(...faultsOfFile(registry, path)));
+      else check(() => follow(itemRoot, path, kind).kind === "folder" || faults.push(...faultsOfFile(registry, path)));
     }
   };
   for (const top of [CAPSULES, COMMONS]) check(() => walk(locate(registry, top)));
   return { capsules, problems: [...new Set(faults)].map(problemOf) };
 }
 
-function faultsOfFile({ shelf }: Registry, path: string): string[] {
-  const file = shelf.label(path);
-  const { bytes } = readFile(shelf, path);
+function faultsOfFile({ itemRoot }: Registry, path: string): string[] {
+  const file = itemRoot.label(path);
+  const { bytes } = readFile(itemRoot, path);
   const isPage = path.endsWith(".md");
   const text = isPage ? inFile(file, "invalid_capsule", () => decode(bytes).text) : textIfAny(bytes);
   if (isPage) inFile(file, "invalid_capsule", () => parseFrontmatter(text));

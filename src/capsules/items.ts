@@ -1,7 +1,12 @@
 import { posix } from "node:path";
+import type { Agent } from "../kinds/agent/item.ts";
+import type { Item } from "../kinds/index.ts";
+import type { Server } from "../kinds/mcp/item.ts";
+import type { Plugin } from "../kinds/plugin/item.ts";
+import type { Rule } from "../kinds/rule/item.ts";
 import { readTree } from "../kinds/shared/item-root.ts";
 import { suggestion } from "../model/errors.ts";
-import type { Agent, Item, Notice, Plugin, Rule, Server } from "../model/item.ts";
+import type { Notice } from "../model/notice.ts";
 import { oneLine, trimLines } from "../render/prose.ts";
 import { openCatalog } from "../sources/catalog/catalog.ts";
 import { locate } from "../sources/catalog/files.ts";
@@ -54,7 +59,7 @@ function withOwnFiles({ registry, name, path, file, manifest }: Capsule, servers
     name: `${name}-capsule`,
     origin: file,
     description: manifest["when-to-use"],
-    files: readTree(registry.shelf, locate(registry, posix.dirname(path))).filter(
+    files: readTree(registry.itemRoot, locate(registry, posix.dirname(path))).filter(
       (each) => each.path !== MANIFEST_FILE,
     ),
   };

@@ -2,7 +2,7 @@ import { join, relative } from "node:path";
 import { nameFault } from "../harness/names.ts";
 import { LITTER } from "../kinds/shared/item-root.ts";
 import { suggestion, TackroomError } from "../model/errors.ts";
-import { kindAt, locate, type Place } from "../sources/catalog/files.ts";
+import { kindAt, locate, type SourceFolder } from "../sources/catalog/files.ts";
 import { liveDisk } from "../system/disk.ts";
 import { toPosix } from "../system/machine.ts";
 
@@ -12,7 +12,7 @@ export const COMMONS = "commons";
 export const MANIFEST_FILE = "capsule.md";
 
 /** A registry's files, to be read through `shelf.disk`. No link in it is followed out of it. */
-export interface Registry extends Place {
+export interface Registry extends SourceFolder {
   /** Whether `folder` is a folder on this machine, and not a git source's cached commit. */
   readonly onDisk: boolean;
 }
@@ -23,15 +23,15 @@ export const pointerName = (source: string): string => `capsules-${source}`;
 export function registryAt(path: string): Registry {
   const folder = liveDisk.realPath(path);
   const label = (file: string): string => toPosix(relative(folder, file)) || ".";
-  return { shelf: { disk: liveDisk, boundary: folder, label }, folder, onDisk: true };
+  return { itemRoot: { disk: liveDisk, boundary: folder, label }, folder, onDisk: true };
 }
 
-export function isRegistry(place: Place): boolean {
+export function isRegistry(place: SourceFolder): boolean {
   return kindAt(place, INDEX_FILE) === "file" && kindAt(place, CAPSULES) === "folder";
 }
 
 /** For a place that the user called a registry. It may still lack its index, which `capsule index` writes. */
-export function requireRegistry<T extends Place>(place: T, name: string): T {
+export function requireRegistry<T extends SourceFolder>(place: T, name: string): T {
   if (kindAt(place, CAPSULES) === "folder" || kindAt(place, INDEX_FILE) === "file") return place;
   const message = `${name}: is no registry, as it has no ${CAPSULES}/ folder. \`tackroom capsule init\` makes one.`;
   throw new TackroomError("not_a_registry", message);
@@ -50,7 +50,7 @@ export function checkWord(name: string, what: string): void {
 
 /** A folder with no file in it is what git or an editor left of a capsule, and no clone has it. */
 export function capsuleNames(registry: Registry): string[] {
-  const { disk } = registry.shelf;
+  const { disk } = registry.itemRoot;
   const holdsFile = (path: string): boolean =>
     disk.list(path).some(({ name, kind }) => !LITTER.has(name) && (kind !== "folder" || holdsFile(join(path, name))));
   const folder = locate(registry, CAPSULES);
@@ -61,8 +61,8 @@ export function capsuleNames(registry: Registry): string[] {
     .map(({ name }) => name);
 }
 
-export function hasCapsule({ shelf, folder }: Registry, name: string): boolean {
-  const kind = wordFault(name) ? undefined : shelf.disk.kind(join(folder, CAPSULES, name));
+export function hasCapsule({ itemRoot, folder }: Registry, name: string): boolean {
+  const kind = wordFault(name) ? undefined : itemRoot.disk.kind(join(folder, CAPSULES, name));
   return kind === "folder" || kind === "link";
 }
 

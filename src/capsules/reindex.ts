@@ -44,8 +44,8 @@ function planIndex(registry: Registry, all: readonly Capsule[]): Reindexed {
   const changes: Change[] = [];
   const rewrite = (place: string, message: string, edit: (text: string) => string): void => {
     const path = locate(registry, place);
-    const file = registry.shelf.label(join(registry.folder, place));
-    const before = registry.shelf.disk.state(path);
+    const file = registry.itemRoot.label(join(registry.folder, place));
+    const before = registry.itemRoot.disk.state(path);
     const { bytes, mode } = before?.kind === "file" ? before : { bytes: Buffer.alloc(0), mode: 0o644 };
     inFile(file, "invalid_capsule", () => {
       const { text, encoding } = decode(bytes);

@@ -18,10 +18,18 @@ export interface SourcedRegistry extends Registry {
 }
 
 export function openRegistry(source: string, settings: SourceSettings, context: SourceContext): SourcedRegistry {
-  const { shelf, folder, pin } = openSource({ source, label: source, key: source, settings }, context);
+  const { itemRoot, folder, pin } = openSource({ source, label: source, key: source, settings }, context);
   const repository = settings.git === undefined ? undefined : localFolder(settings.git, context.scope);
   const home = pin === undefined ? folder : repository && liveDisk.realPath(`${repository}/${settings.subdir ?? ""}`);
-  return { shelf: { ...shelf, boundary: folder }, folder, onDisk: pin === undefined, source, settings, pin, home };
+  return {
+    itemRoot: { ...itemRoot, boundary: folder },
+    folder,
+    onDisk: pin === undefined,
+    source,
+    settings,
+    pin,
+    home,
+  };
 }
 
 export function sourcesOf(configs: readonly Config[]): Map<string, SourceSettings> {

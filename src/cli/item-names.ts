@@ -1,6 +1,6 @@
 import { suggestion, TackroomError } from "../model/errors.ts";
 import { idOf } from "../model/item.ts";
-import type { Kind } from "../model/vocabulary.ts";
+import type { Kind } from "../model/kinds.ts";
 
 type Named = { readonly kind: Kind; readonly name: string };
 

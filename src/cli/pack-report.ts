@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Notice } from "../model/item.ts";
+import type { Notice } from "../model/notice.ts";
 import { commandsFor } from "../pack/assemble.ts";
 import type { PackedPlugin } from "../pack/plugin.ts";
 import { shellWord } from "../system/shell.ts";

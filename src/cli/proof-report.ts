@@ -1,19 +1,19 @@
 import {
-  type Finding,
   findingsOf,
   groupsOf,
   type HarnessProof,
   hasFailed,
+  type ItemResult,
   isFault,
-  type Result,
-  type Row,
+  type ProofFinding,
+  type ProofRow,
 } from "../model/proof.ts";
 import { count, pad, someOf, wrap } from "./layout.ts";
 import { type MatrixRow, matrix, thousands } from "./matrix.ts";
 import { paragraphs } from "./plan-report.ts";
 import { bold, columns, dim, green, red, widthOf, yellow } from "./terminal.ts";
 
-const MARKS: Record<Result, string> = {
+const MARKS: Record<ItemResult, string> = {
   loaded: green("✓"),
   missing: red("✗"),
   duplicated: red("2×"),
@@ -34,14 +34,14 @@ export interface ReportContext {
 export function proofLines(proofs: readonly HarnessProof[], context: ReportContext): string[] {
   const ran = proofs.filter(({ tokens }) => tokens !== null);
   const items = ran.flatMap((proof) => proof.items);
-  const tally = (Object.keys(MARKS) as Result[]).flatMap((result) => {
+  const tally = (Object.keys(MARKS) as ItemResult[]).flatMap((result) => {
     const cells = items.filter((item) => item.result === result).length;
     return cells > 0 ? [`${MARKS[result]} ${result} ${dim(`(${cells})`)}`] : [];
   });
   const most = context.verbose ? Number.POSITIVE_INFINITY : 3;
   const say =
     (mark: string, verb: string) =>
-    (finding: Finding): string[] => {
+    (finding: ProofFinding): string[] => {
       const subject = `${bold(someOf(finding.items, most))} ${verb || finding.result} on ${finding.harnesses.join(", ")}`;
       return entry(mark || MARKS[finding.result], subject, finding.reason, finding.fix);
     };
@@ -110,13 +110,13 @@ function sentence(text: string): string {
 function gridOf(ran: readonly HarnessProof[], { verbose }: ReportContext): string[] {
   const groups = groupsOf(ran);
   const isLong = !verbose && groups.reduce((sum, { rows }) => sum + rows.length, 0) > MOST_ROWS;
-  const cellsOf = ({ cells }: Row): string[] =>
+  const cellsOf = ({ cells }: ProofRow): string[] =>
     ran.map(({ key }) => {
       const cell = cells.get(key);
       return !cell ? dim("·") : cell.warning ? WARNED : MARKS[cell.result];
     });
   const body = groups.flatMap(({ heading, rows }, index): MatrixRow[] => {
-    const alike = new Map<string, Row[]>();
+    const alike = new Map<string, ProofRow[]>();
     for (const row of rows) {
       const isSound = isLong && ![...row.cells.values()].some(isFault);
       const key = isSound ? `${row.id.split("/")[0]} ${cellsOf(row)}` : row.id;

@@ -2,16 +2,20 @@ import { join, resolve } from "node:path";
 import { CONFIG_FILE, findScope, globalScope, type Scope } from "../config/scope.ts";
 import { loadHarnesses } from "../harness/load.ts";
 import { TackroomError } from "../model/errors.ts";
-import { bareProject, type Scene, type Site, sceneOf, usualHarnesses } from "../prove/input.ts";
+import { bareProject, type CheckInput, checkInputOf, type ScopePlan, usualHarnesses } from "../prove/input.ts";
 import { liveDisk } from "../system/disk.ts";
 import { isInside } from "../system/machine.ts";
 import type { Invocation } from "./command.ts";
 import { currentPlan, harnessList } from "./session.ts";
 
 /** What a check looks at: the project around the working folder, with or without a tackroom.toml, and the user's own set-up. */
-export async function loadScene(invocation: Invocation, keys: string | undefined, folder?: string): Promise<Scene> {
+export async function loadScene(
+  invocation: Invocation,
+  keys: string | undefined,
+  folder?: string,
+): Promise<CheckInput> {
   const { cwd, global: onlyGlobal, machine } = invocation;
-  const siteOf = async (scope: Scope): Promise<Site> => ({
+  const siteOf = async (scope: Scope): Promise<ScopePlan> => ({
     scope,
     plan: liveDisk.kind(join(scope.base, CONFIG_FILE)) ? await currentPlan(invocation, scope) : undefined,
   });
@@ -22,10 +26,10 @@ export async function loadScene(invocation: Invocation, keys: string | undefined
   const harnesses = keys === undefined ? usualHarnesses(project ?? global, known) : harnessList(known, keys);
   if (keys !== undefined && harnesses.length === 0) throw new TackroomError("usage", "name at least one harness.");
   const from = folder === undefined ? undefined : subfolder(resolve(cwd, folder), folder, project);
-  return sceneOf({ machine, known, project, global, from, harnesses });
+  return checkInputOf({ machine, known, project, global, from, harnesses });
 }
 
-function subfolder(path: string, given: string, project: Site | undefined): string {
+function subfolder(path: string, given: string, project: ScopePlan | undefined): string {
   const real = liveDisk.realPath(path);
   if (liveDisk.kind(real) !== "folder") throw new TackroomError("bad_folder", `--from ${given}: no such folder.`);
   if (project && isInside(project.scope.root, real)) return real;

@@ -7,12 +7,12 @@ import { suggestion, TackroomError } from "../model/errors.ts";
 import type { Disk } from "../system/disk.ts";
 import { isInside } from "../system/machine.ts";
 import { inFile, readText } from "../system/read.ts";
-import { type FieldPath, invalid, type Subject, validate } from "../system/validate.ts";
+import { type FieldPath, invalid, type SourceFile, validate } from "../system/validate.ts";
 import { CONFIG_FORMAT, configSchema, type Declaration, type DeclaredKind, type Settings, TABLES } from "./schema.ts";
 import { CONFIG_FILE, PERSONAL_CONFIG_FILE, placeOf, type Scope } from "./scope.ts";
 
 /** One tackroom.toml, checked. */
-export interface Config extends Subject {
+export interface Config extends SourceFile {
   readonly settings: Settings;
   readonly personal: boolean;
 }
@@ -22,13 +22,13 @@ export function configPath(scope: Scope, personal: boolean): string {
 }
 
 export function parseConfig(text: string, file: string, personal = false): Config {
-  const subject: Subject = { file, code: "invalid_config", lineOf: (path) => tomlLine(text, path) };
-  const value = inFile(file, subject.code, () => tomlEditor.parse(text));
+  const sourceFile: SourceFile = { file, code: "invalid_config", lineOf: (path) => tomlLine(text, path) };
+  const value = inFile(file, sourceFile.code, () => tomlEditor.parse(text));
   const format = valueAt(value, ["format"]);
   if (typeof format === "number" && format > CONFIG_FORMAT) {
-    throw invalid(subject, ["format"], `format ${format} is newer than this tackroom knows. Update tackroom.`);
+    throw invalid(sourceFile, ["format"], `format ${format} is newer than this tackroom knows. Update tackroom.`);
   }
-  return { ...subject, personal, settings: validate(configSchema, value, subject) };
+  return { ...sourceFile, personal, settings: validate(configSchema, value, sourceFile) };
 }
 
 /** The shared tackroom.toml, then the personal one where there is one. */

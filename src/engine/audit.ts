@@ -2,9 +2,10 @@ import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import type { Json } from "../formats/editor.ts";
 import { findSecrets, looksSecret } from "../formats/secrets.ts";
-import { type Item, idOf, type TreeFile } from "../model/item.ts";
+import type { Item } from "../kinds/index.ts";
+import { idOf, type TreeFile } from "../model/item.ts";
 
-export interface Finding {
+export interface AuditFinding {
   readonly item: string;
   readonly file: string;
   readonly line?: number;
@@ -12,7 +13,7 @@ export interface Finding {
   readonly message: string;
 }
 
-type Hit = Pick<Finding, "rule" | "message">;
+type Hit = Pick<AuditFinding, "rule" | "message">;
 
 interface Passage {
   readonly file: string;
@@ -22,9 +23,9 @@ interface Passage {
 }
 
 /** What a person should look at before trusting an item. No message holds a secret's value. */
-export function auditItem(item: Item): Finding[] {
+export function auditItem(item: Item): AuditFinding[] {
   const findings = passagesOf(item).flatMap(({ file, text, numbered }) =>
-    scan(text).map(({ line, rule, message }): Finding => {
+    findingsIn(text).map(({ line, rule, message }): AuditFinding => {
       const where = !numbered && "body" in item && text === item.body ? `line ${line} of its body ` : "";
       return { item: idOf(item), file, ...(numbered && { line }), rule, message: where + message };
     }),
@@ -116,7 +117,7 @@ function settingsOf(item: Item): Setting[] {
   return [...settings, ...headers, ["the URL", "", item.url ?? ""]];
 }
 
-function scan(text: string): (Hit & { line: number })[] {
+function findingsIn(text: string): (Hit & { line: number })[] {
   const hits = findSecrets(text).map(({ line, what }): Hit & { line: number } => ({
     line,
     rule: "literal-secret",

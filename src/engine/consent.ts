@@ -1,7 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Scope } from "../config/scope.ts";
-import type { Hook, Item, Server } from "../model/item.ts";
+import type { Hook } from "../kinds/hook/item.ts";
+import type { Item } from "../kinds/index.ts";
+import type { Server } from "../kinds/mcp/item.ts";
 import { type Disk, liveDisk, readBytes } from "../system/disk.ts";
 import { contentDigest, digest } from "../system/hash.ts";
 

@@ -13,7 +13,7 @@ export function isMember(value: Json, member: string): boolean {
 }
 
 /** A document being edited by address. Each address is edited once at most, so no edit changes what is found at another. */
-export class Sheet {
+export class EntryEditor {
   readonly #editor: Editor;
   readonly #original: Json;
   #draft: Draft;

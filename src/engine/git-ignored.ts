@@ -1,5 +1,5 @@
 import { ITEMS_FOLDER, nearestWith, type Scope } from "../config/scope.ts";
-import type { Notice } from "../model/item.ts";
+import type { Notice } from "../model/notice.ts";
 import { askGit } from "../system/git.ts";
 
 /** Those of a project's places that git ignores. */

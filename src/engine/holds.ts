@@ -4,7 +4,7 @@ import { fill } from "../formats/template.ts";
 import type { Harness } from "../harness/schema.ts";
 import { resolvePath } from "../harness/surfaces.ts";
 import { errorCode } from "../model/errors.ts";
-import type { Kind } from "../model/vocabulary.ts";
+import type { Kind } from "../model/kinds.ts";
 import type { Disk } from "../system/disk.ts";
 import { readDocument } from "./scan.ts";
 

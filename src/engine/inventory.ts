@@ -1,19 +1,20 @@
-import { idOf, type Notice } from "../model/item.ts";
-import { KINDS, type Kind } from "../model/vocabulary.ts";
+import { idOf } from "../model/item.ts";
+import { KINDS, type Kind } from "../model/kinds.ts";
+import type { Notice } from "../model/notice.ts";
 import type { Delivery } from "../render/context.ts";
 import { compare } from "../system/hash.ts";
 import { holdFinder } from "./holds.ts";
 import type { Plan } from "./plan.ts";
-import { type Found, survey } from "./scan.ts";
+import { type Found, scan } from "./scan.ts";
 
-export interface Cell {
+export interface ItemCell {
   readonly state: Delivery["state"] | "missing" | "stale" | "conflict" | "disabled" | "held" | "unmanaged";
   readonly reason?: string | undefined;
   readonly installsAs?: Kind | undefined;
   readonly places: readonly string[];
 }
 
-export interface Row {
+export interface ItemRow {
   readonly kind: Kind;
   readonly name: string;
   readonly managed: boolean;
@@ -21,12 +22,12 @@ export interface Row {
   readonly source?: string | undefined;
   readonly personal?: boolean | undefined;
   /** By harness key; a harness that is not meant to get the item has none. */
-  readonly harnesses: Record<string, Cell>;
+  readonly harnesses: Record<string, ItemCell>;
 }
 
 /** What the harnesses hold beside the set-up's own items. */
 export function unmanagedIn({ setup, deliveries, conflicts }: Plan): { found: Found[]; notices: readonly Notice[] } {
-  const { found, notices } = survey(setup.scope, setup.disk, [...setup.selected, ...setup.extra], setup.ledger);
+  const { found, notices } = scan(setup.scope, setup.disk, [...setup.selected, ...setup.extra], setup.ledger);
   // What the user wrote, and an item merely agrees with or lives in, is that item.
   const key = (kind: string, name: string | undefined, place: string): string => `${kind} ${name} ${place}`;
   const blocked = new Set(conflicts.flatMap(({ items }) => items));
@@ -45,23 +46,23 @@ export function unmanagedIn({ setup, deliveries, conflicts }: Plan): { found: Fo
 }
 
 /** Every item against every harness, as things stand on disk. */
-export function inventory(plan: Plan): { rows: Row[]; notices: readonly Notice[] } {
+export function inventory(plan: Plan): { rows: ItemRow[]; notices: readonly Notice[] } {
   const { setup } = plan;
   const harnesses = [...setup.selected, ...setup.extra];
   const holdOn = holdFinder(setup.scope, setup.disk);
-  const held = (key: string, kind: Kind, name: string): Partial<Cell> | undefined => {
+  const held = (key: string, kind: Kind, name: string): Partial<ItemCell> | undefined => {
     const harness = setup.known.get(key);
     const hold = harness && holdOn(harness, kind, name);
     return hold ? { state: "held", reason: `switched off by ${hold}` } : undefined;
   };
-  const troubles = new Map<string, Partial<Cell>>();
-  const mark = (each: { items: readonly string[]; harnesses: readonly string[] }, cell: Partial<Cell>): void => {
+  const troubles = new Map<string, Partial<ItemCell>>();
+  const mark = (each: { items: readonly string[]; harnesses: readonly string[] }, cell: Partial<ItemCell>): void => {
     for (const item of each.items) for (const key of each.harnesses) troubles.set(`${item} ${key}`, cell);
   };
   for (const each of plan.drift) if (each.state !== "orphaned") mark(each, { state: each.state });
   for (const each of plan.conflicts) mark(each, { state: "conflict", reason: `${each.place} ${each.message}` });
 
-  const rows = new Map<string, Row>();
+  const rows = new Map<string, ItemRow>();
   for (const item of setup.items) {
     const { kind, name, source, personal, disabled } = item;
     const meant = harnesses.filter(({ key }) => item.harnesses?.includes(key) ?? true);
@@ -99,7 +100,7 @@ export function inventory(plan: Plan): { rows: Row[]; notices: readonly Notice[]
     }
     rows.set(id, row);
   }
-  const order = (a: Row, b: Row): number =>
+  const order = (a: ItemRow, b: ItemRow): number =>
     Number(b.managed) - Number(a.managed) || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || compare(a.name, b.name);
   return { rows: [...rows.values()].sort(order), notices };
 }

@@ -1,10 +1,10 @@
 import { globalScope } from "../config/scope.ts";
 import { sectionOf } from "../harness/surfaces.ts";
-import type { Notice } from "../model/item.ts";
-import { KINDS } from "../model/vocabulary.ts";
+import { KINDS } from "../model/kinds.ts";
+import type { Notice } from "../model/notice.ts";
 import type { Rendered } from "../render/context.ts";
 import { valueDigest } from "../system/hash.ts";
-import { survey } from "./scan.ts";
+import { scan } from "./scan.ts";
 import type { Setup } from "./setup.ts";
 
 const EFFECTS = {
@@ -18,7 +18,7 @@ export function globalNamesakes({ scope, disk, selected, extra }: Setup, { deliv
   if (scope.kind === "global" || scope.root === scope.machine.home) return [];
   return [...selected, ...extra].flatMap((harness) => {
     const kinds = KINDS.filter((kind) => sectionOf(harness, kind)?.namesakes);
-    const found = kinds.length > 0 ? survey(globalScope(scope.machine), disk, [harness], {}, kinds).found : [];
+    const found = kinds.length > 0 ? scan(globalScope(scope.machine), disk, [harness], {}, kinds).found : [];
     return found.flatMap(({ kind, name, place, value, disabled }): Notice[] => {
       const effect = sectionOf(harness, kind)?.namesakes;
       const twin = deliveries.find(

@@ -11,14 +11,14 @@ export interface Location {
 }
 
 /** Resolves places through linked folders, so that two names for one file are planned as one and none leaves a project. */
-export interface Ground {
+export interface PathResolver {
   /** For what tackroom owns: a link at the last step is the thing itself. */
   own(place: string): Location;
   /** For a file shared with the user, which is written through a link. */
   through(place: string): Location;
 }
 
-export function groundOf(scope: Scope, disk: Disk): Ground {
+export function pathResolver(scope: Scope, disk: Disk): PathResolver {
   const folders = new Map<string, Location>();
   const locate = (path: string, named: string): Location => {
     const confined = scope.kind === "project";

@@ -6,7 +6,7 @@ import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "no
 import { dirname, join } from "node:path";
 import type { Scope } from "../config/scope.ts";
 import { errorCode } from "../model/errors.ts";
-import type { Notice } from "../model/item.ts";
+import type { Notice } from "../model/notice.ts";
 import { assetPath } from "../system/assets.ts";
 import { type Answer, liveDisk, type Question, watchingReads } from "../system/disk.ts";
 import { digest } from "../system/hash.ts";
@@ -20,7 +20,7 @@ const LEAST_READS = 500;
 const BATCH = 100;
 
 /** All that there is to say about a set-up that has nothing to change. */
-export interface Settled {
+export interface UpToDate {
   readonly notices: readonly Notice[];
   readonly items: number;
   readonly harnesses: number;
@@ -28,17 +28,17 @@ export interface Settled {
   readonly committed: readonly string[];
 }
 
-interface Testimony {
+interface CachedReads {
   readonly build: string;
   readonly variables: readonly string[];
   /** Each is a question and a path, with a space between. */
   readonly reads: readonly string[];
   /** A digest of the environment, then one for each batch of reads. */
   readonly answers: readonly string[];
-  readonly settled: Settled;
+  readonly settled: UpToDate;
 }
 
-export function settledOf({ setup, ledger, notices }: Plan): Settled {
+export function upToDateOf({ setup, ledger, notices }: Plan): UpToDate {
   const { owned = {}, shared = {} } = ledger.committed ?? {};
   const skillFiles = setup.items.flatMap((item) =>
     item.kind === "skill" && item.source === undefined && !item.personal
@@ -58,7 +58,7 @@ export function settledOf({ setup, ledger, notices }: Plan): Settled {
 }
 
 /** Notes what one plan reads. It sees `liveDisk` and the environment of `scope`, so providers must read through those. */
-export class Witness {
+export class PlanCache {
   readonly scope: Scope;
   readonly #variables = new Set<string>();
   readonly #reads = new Map<string, Answer>();
@@ -90,12 +90,12 @@ export class Witness {
     try {
       this.#allowFor(changes);
       const variables = [...this.#variables];
-      const testimony: Testimony = {
+      const testimony: CachedReads = {
         build: build(),
         variables,
         reads: [...this.#reads.keys()],
         answers: [...digestsOf(this.scope, variables, this.#reads.values())],
-        settled: settledOf(plan),
+        settled: upToDateOf(plan),
       };
       mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
       writeFileSync(`${file}.${process.pid}`, JSON.stringify(testimony));
@@ -124,7 +124,7 @@ export class Witness {
 }
 
 /** What the last apply left, if a plan would read just the same now. */
-export function stillSettled(scope: Scope): Settled | undefined {
+export function stillUpToDate(scope: Scope): UpToDate | undefined {
   try {
     const {
       build: made,
@@ -132,7 +132,7 @@ export function stillSettled(scope: Scope): Settled | undefined {
       reads,
       answers,
       settled,
-    } = JSON.parse(readFileSync(fileOf(scope), "utf8")) as Testimony;
+    } = JSON.parse(readFileSync(fileOf(scope), "utf8")) as CachedReads;
     if (made !== build() || generationOf(statePaths(scope)) === undefined) return undefined;
     let batch = 0;
     for (const found of digestsOf(scope, variables, answersTo(reads))) if (found !== answers[batch++]) return undefined;

@@ -5,7 +5,7 @@ import { type Disk, type FileState, fileState } from "../system/disk.ts";
 import { contentDigest } from "../system/hash.ts";
 import { toPosix } from "../system/machine.ts";
 import { type Change, type Conflict, type Findings, WAYS_OUT } from "./changes.ts";
-import type { Ground, Location } from "./path-resolver.ts";
+import type { Location, PathResolver } from "./path-resolver.ts";
 import type { OwnRecord } from "./records.ts";
 
 export type OwnOutput = Exclude<Output, Entry>;
@@ -13,7 +13,7 @@ export type OwnOutput = Exclude<Output, Entry>;
 /** What the planners of owned and of shared places have in common. */
 export interface Planning {
   readonly disk: Disk;
-  readonly ground: Ground;
+  readonly resolver: PathResolver;
   readonly findings: Findings;
   /** Replace what is in the way, and take over what already matches. */
   readonly force: boolean;
@@ -44,10 +44,10 @@ export function planOwned(
   };
   if (at.obstacle) return refuse("unsafe", at.obstacle);
 
-  const found = scan(disk, at.path, output, last);
+  const found = filesAt(disk, at.path, output, last);
   if (!found) return refuse("foreign", "is, or holds, a device, socket or pipe. Move it aside.");
   const top = found.get("");
-  const linkTo = (place: string): string => planning.ground.own(place).path;
+  const linkTo = (place: string): string => planning.resolver.own(place).path;
   const isLinkTo = (place: string | undefined): boolean =>
     place !== undefined && top?.kind === "link" && resolve(dirname(at.path), top.target) === linkTo(place);
   // Where git cannot make links, it checks one out as a file that holds its target.
@@ -139,7 +139,7 @@ function wantedAt(output: OwnOutput | undefined, copies: boolean, target: string
 }
 
 /** Every file and link at a place, links not followed; undefined where something else is among them. */
-function scan(
+function filesAt(
   disk: Disk,
   root: string,
   output: OwnOutput | undefined,

@@ -2,12 +2,12 @@ import { commentsLost } from "../formats/comments.ts";
 import { FormatError, isObject } from "../formats/editor.ts";
 import { decode, encode } from "../formats/text.ts";
 import { editorFor, lenient } from "../harness/editors.ts";
-import type { Notice } from "../model/item.ts";
+import type { Notice } from "../model/notice.ts";
 import type { DocumentFormat, Entry, Output } from "../render/context.ts";
 import { fileState } from "../system/disk.ts";
 import { compare, valueDigest } from "../system/hash.ts";
 import { type Conflict, type Drift, WAYS_OUT } from "./changes.ts";
-import { type Address, addressKey, Sheet } from "./entry-editor.ts";
+import { type Address, addressKey, EntryEditor } from "./entry-editor.ts";
 import type { Location } from "./path-resolver.ts";
 import type { Planning } from "./plan-owned.ts";
 import type { EntryRecord, SharedRecord } from "./records.ts";
@@ -63,18 +63,18 @@ function edit(planning: Planning, file: SharedFile, notices: Notice[]): SharedRe
     });
   }
 
-  const sheet = new Sheet(editor, { text, marks: before ? (last?.marks ?? []) : [] });
+  const entryEditor = new EntryEditor(editor, { text, marks: before ? (last?.marks ?? []) : [] });
   const seeds = wanted.length > 0 && text.trim() === "" ? Object.entries(format.seed ?? {}) : [];
-  for (const [key, value] of seeds) sheet.put({ at: [key] }, value);
-  const { entries, drift, conflicts, overruled } = reconcile(planning, file, sheet);
+  for (const [key, value] of seeds) entryEditor.put({ at: [key] }, value);
+  const { entries, drift, conflicts, overruled } = reconcile(planning, file, entryEditor);
   const seeded = seeds.length > 0 ? seeds.map(([key]) => key) : (last?.seeded ?? []);
-  const value = entries.length === 0 ? editor.parse(sheet.draft().text) : undefined;
+  const value = entries.length === 0 ? editor.parse(entryEditor.draft().text) : undefined;
   if (isObject(value) && Object.keys(value).every((key) => seeded.includes(key))) {
-    for (const key of Object.keys(value)) sheet.put({ at: [key] }, undefined);
+    for (const key of Object.keys(value)) entryEditor.put({ at: [key] }, undefined);
   }
 
   const created = last ? last.created === true || (!before && entries.length > 0) : !before;
-  const { text: result, marks } = sheet.draft();
+  const { text: result, marks } = entryEditor.draft();
   const vanishes = created && entries.length === 0 && /^\s*(\{\s*\}|\[\s*\])?\s*$/.test(result);
   if (vanishes ? before : result !== text) {
     const mode = before?.kind === "file" ? before.mode : planning.global ? 0o600 : 0o644;
@@ -111,12 +111,16 @@ interface Reconciled {
   overruled: boolean;
 }
 
-function reconcile({ force, releasing }: Planning, { at, wanted, last, isHeld }: SharedFile, sheet: Sheet): Reconciled {
+function reconcile(
+  { force, releasing }: Planning,
+  { at, wanted, last, isHeld }: SharedFile,
+  entryEditor: EntryEditor,
+): Reconciled {
   const result: Reconciled = { entries: [], drift: [], conflicts: [], overruled: false };
   const records = new Map<string, EntryRecord>();
   for (const entry of last?.entries ?? []) {
     // Only a crash or a merge leaves two records for one entry.
-    if (!records.has(addressKey(entry)) || valueDigest(sheet.found(entry) ?? null) === entry.hash)
+    if (!records.has(addressKey(entry)) || valueDigest(entryEditor.found(entry) ?? null) === entry.hash)
       records.set(addressKey(entry), entry);
   }
   const { place } = at;
@@ -128,7 +132,7 @@ function reconcile({ force, releasing }: Planning, { at, wanted, last, isHeld }:
     const record = records.get(addressKey(entry));
     records.delete(addressKey(entry));
     const hash = valueDigest(entry.value);
-    const found = sheet.found(entry);
+    const found = entryEditor.found(entry);
     const foundHash = found === undefined ? undefined : valueDigest(found);
     const ours = foundHash === undefined || foundHash === record?.hash;
     if (foundHash !== hash && !ours && !force) {
@@ -138,7 +142,7 @@ function reconcile({ force, releasing }: Planning, { at, wanted, last, isHeld }:
       continue;
     }
     if (foundHash !== hash) {
-      sheet.put(entry, entry.value);
+      entryEditor.put(entry, entry.value);
       result.overruled ||= !ours;
       result.drift.push({ place, state: found === undefined ? "missing" : "stale", items, harnesses });
     }
@@ -149,11 +153,11 @@ function reconcile({ force, releasing }: Planning, { at, wanted, last, isHeld }:
   }
 
   for (const record of records.values()) {
-    const found = sheet.found(record);
+    const found = entryEditor.found(record);
     const owners = { place, items: record.items, harnesses: [] };
     if (isHeld(record)) result.entries.push(record);
     else if (found !== undefined && (valueDigest(found) === record.hash || force)) {
-      sheet.put(record, undefined);
+      entryEditor.put(record, undefined);
       result.overruled ||= valueDigest(found) !== record.hash;
       result.drift.push({ ...owners, state: "orphaned" });
     } else if (found !== undefined) {

@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { configPath } from "../config/config.ts";
 import { PERSONAL_CONFIG_FILE, PERSONAL_FOLDER, pathOf, placeOf } from "../config/scope.ts";
 import { errorCode, messageOf } from "../model/errors.ts";
-import type { Notice } from "../model/item.ts";
+import type { Notice } from "../model/notice.ts";
 import type { Layer } from "../model/vocabulary.ts";
 import type { Delivery, Output } from "../render/context.ts";
 import { fileState, liveDisk } from "../system/disk.ts";
@@ -11,7 +11,7 @@ import { type Change, type Findings, sameState } from "./changes.ts";
 import { addressKey } from "./entry-editor.ts";
 import { planExclude } from "./git-exclude.ts";
 import { globalNamesakes } from "./namesakes.ts";
-import { type Ground, groundOf, type Location } from "./path-resolver.ts";
+import { type Location, type PathResolver, pathResolver } from "./path-resolver.ts";
 import { type OwnOutput, type Planning, planOwned, recordOf } from "./plan-owned.ts";
 import { type EntryOutput, planShared } from "./plan-shared.ts";
 import {
@@ -71,7 +71,7 @@ export function makePlan(setup: Setup, options: PlanOptions = {}): Plan {
   const blank = (): Draft => ({ owned: Object.create(null), shared: Object.create(null) });
   const work: Work = {
     disk,
-    ground: groundOf(scope, disk),
+    resolver: pathResolver(scope, disk),
     findings: { changes: [], drift: [], conflicts: [] },
     force: options.force ?? false,
     releasing: options.uninstall ?? false,
@@ -115,7 +115,7 @@ function slotsOf<W extends Output, R>(
   work: Work,
   outputs: readonly W[],
   table: "owned" | "shared",
-  locate: Ground["own"],
+  locate: PathResolver["own"],
 ): Slot<W, R>[] {
   const slots = new Map<string, Slot<W, R>>();
   const slotAt = (place: string): Slot<W, R> => {
@@ -174,7 +174,7 @@ function planOwnedPlaces(work: Work, outputs: readonly OwnOutput[]): void {
   const staying = new Set(work.findings.conflicts.flatMap(({ items }) => items));
   const isNeeded = (record: OwnRecord, place: string): boolean =>
     work.isHeld(record) || (place.includes("/runtime/") && record.items.some((item) => staying.has(item)));
-  for (const { at, wanted, last } of slotsOf<OwnOutput, OwnRecord>(work, outputs, "owned", work.ground.own)) {
+  for (const { at, wanted, last } of slotsOf<OwnOutput, OwnRecord>(work, outputs, "owned", work.resolver.own)) {
     const output = wanted.get("");
     const previous = last.local ?? last.committed ?? last.global;
     const keep = (): void => {
@@ -202,7 +202,7 @@ function planOwnedPlaces(work: Work, outputs: readonly OwnOutput[]): void {
 }
 
 function planSharedFiles(work: Work, outputs: readonly EntryOutput[]): void {
-  for (const slot of slotsOf<EntryOutput, SharedRecord>(work, outputs, "shared", work.ground.through)) {
+  for (const slot of slotsOf<EntryOutput, SharedRecord>(work, outputs, "shared", work.resolver.through)) {
     const wanted = [...slot.wanted.values()];
     const [lastLayer, last] = (Object.entries(slot.last)[0] ?? []) as [Layer?, SharedRecord?];
     const record = guarded(work, slot.at, last, () =>

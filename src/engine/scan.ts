@@ -7,15 +7,17 @@ import { editorFor, lenient } from "../harness/editors.ts";
 import type { Harness } from "../harness/schema.ts";
 import { type Surface, type Syntax, surfacesOf, toSurface } from "../harness/surfaces.ts";
 import { errorCode, located } from "../model/errors.ts";
-import { INSTRUCTIONS_FILE, type Notice } from "../model/item.ts";
-import { HOOK_EVENTS, type HookEvent, KINDS, type Kind } from "../model/vocabulary.ts";
+import { INSTRUCTIONS_FILE } from "../model/item.ts";
+import { KINDS, type Kind } from "../model/kinds.ts";
+import type { Notice } from "../model/notice.ts";
+import { HOOK_EVENTS, type HookEvent } from "../model/vocabulary.ts";
 import { isAside } from "../sources/item-files.ts";
 import { type Disk, readBytes } from "../system/disk.ts";
 import { digest } from "../system/hash.ts";
 import { isInside } from "../system/machine.ts";
 import { isMember } from "./entry-editor.ts";
 import { factsOf } from "./facts.ts";
-import { groundOf } from "./path-resolver.ts";
+import { pathResolver } from "./path-resolver.ts";
 import type { Ledger } from "./records.ts";
 
 export const DISABLED = ".disabled";
@@ -41,9 +43,9 @@ export interface Found {
   };
 }
 
-type Sighted = Omit<Found, "kind" | "surface" | "readers" | "disabled"> & { readonly disabled?: boolean };
+type NativeEntry = Omit<Found, "kind" | "surface" | "readers" | "disabled"> & { readonly disabled?: boolean };
 
-export interface Survey {
+export interface ScanResult {
   readonly found: readonly Found[];
   /** Files that could not be read. */
   readonly notices: readonly Notice[];
@@ -56,35 +58,35 @@ export function readDocument(disk: Disk, path: string, syntax: Syntax): Json | u
 }
 
 /** What these harnesses hold in a scope beside what `ledger` records. */
-export function survey(
+export function scan(
   scope: Scope,
   disk: Disk,
   harnesses: readonly Harness[],
   ledger: Ledger,
   kinds: readonly Kind[] = KINDS,
-): Survey {
-  const ground = groundOf(scope, disk);
+): ScanResult {
+  const resolver = pathResolver(scope, disk);
   const records = Object.values(ledger);
   const notices = new Map<string, Notice>();
   const found = new Map<string, Found>();
-  const isOurs = ({ place, at, value }: Sighted): boolean => {
-    if (at === undefined) return records.some(({ owned }) => Object.hasOwn(owned, ground.own(place).place));
-    const entries = records.flatMap(({ shared }) => shared[ground.through(place).place]?.entries ?? []);
+  const isOurs = ({ place, at, value }: NativeEntry): boolean => {
+    if (at === undefined) return records.some(({ owned }) => Object.hasOwn(owned, resolver.own(place).place));
+    const entries = records.flatMap(({ shared }) => shared[resolver.through(place).place]?.entries ?? []);
     return entries.some(
       (entry) =>
         entry.at.join("\n") === at.join("\n") && (entry.member === undefined || isMember(value ?? null, entry.member)),
     );
   };
-  const look = new Looker(scope, disk, (place, line, cause) =>
+  const scanner = new Scanner(scope, disk, (place, line, cause) =>
     notices.set(place, { level: "warning", message: located(place, line, cause) }),
   );
   for (const kind of kinds) {
     const surfaces = harnesses.flatMap((harness) => readSurfaces(scope, harness, kind));
     // The owner of a location comes first, since what is there is in its form.
     for (const surface of surfaces.toSorted((a, b) => Number(b.use === "own") - Number(a.use === "own"))) {
-      for (const sighted of look.at(surface).filter((each) => !isOurs(each))) {
-        const key = JSON.stringify([kind, sighted.place, sighted.at, sighted.index, sighted.name]);
-        const first = found.get(key) ?? { kind, surface, readers: [], disabled: false, ...sighted };
+      for (const entry of scanner.at(surface).filter((each) => !isOurs(each))) {
+        const key = JSON.stringify([kind, entry.place, entry.at, entry.index, entry.name]);
+        const first = found.get(key) ?? { kind, surface, readers: [], disabled: false, ...entry };
         found.set(key, { ...first, readers: [...new Set([...first.readers, surface.harness.key])] });
       }
     }
@@ -106,7 +108,7 @@ function readSurfaces(scope: Scope, harness: Harness, kind: Kind): Surface[] {
   );
 }
 
-class Looker {
+class Scanner {
   readonly #scope: Scope;
   readonly #disk: Disk;
   readonly #complain: (place: string, line: number | undefined, cause: string) => void;
@@ -117,7 +119,7 @@ class Looker {
     this.#complain = complain;
   }
 
-  at(surface: Surface): Sighted[] {
+  at(surface: Surface): NativeEntry[] {
     const { kind, shape, path } = surface;
     if (kind === "instructions") return this.#instructions(surface);
     if (shape === "subdir") return this.#folders(surface);
@@ -146,14 +148,14 @@ class Looker {
           .filter((name) => !name.startsWith("."));
   }
 
-  #instructions({ path }: Surface): Sighted[] {
+  #instructions({ path }: Surface): NativeEntry[] {
     const facts = factsOf(this.#scope, this.#disk);
     const source = this.#scope.kind === "global" ? join(this.#scope.base, INSTRUCTIONS_FILE) : INSTRUCTIONS_FILE;
     const text = facts.usersText(path).replace(/^@(\.\.?\/)?AGENTS\.md\s*$/m, "");
     return text.trim() === "" || facts.sameFile(path, source) ? [] : [{ name: path, place: path }];
   }
 
-  #folders({ path, marker }: Surface): Sighted[] {
+  #folders({ path, marker }: Surface): NativeEntry[] {
     return this.#list(path).flatMap((name) => {
       const has = (file: string): boolean =>
         this.#disk.kind(join(this.#disk.realPath(pathOf(this.#scope, `${path}/${name}`)), file)) !== undefined;
@@ -161,7 +163,7 @@ class Looker {
     });
   }
 
-  #files(surface: Surface, folder: string, namespace: string): Sighted[] {
+  #files(surface: Surface, folder: string, namespace: string): NativeEntry[] {
     return this.#list(folder).flatMap((entry) => {
       const place = `${folder}/${entry}`;
       if (namespace === "" && this.#disk.kind(pathOf(this.#scope, place)) === "folder")
@@ -177,7 +179,7 @@ class Looker {
     });
   }
 
-  #entries(surface: Surface, place: string): Sighted[] {
+  #entries(surface: Surface, place: string): NativeEntry[] {
     let document: Json | undefined;
     try {
       const real = this.#real(place);
@@ -203,7 +205,7 @@ class Looker {
 }
 
 /** The rows that have the shape which tackroom would give this kind. */
-function rowsIn({ kind, harness, key }: Surface, place: string, rows: readonly Json[]): Sighted[] {
+function rowsIn({ kind, harness, key }: Surface, place: string, rows: readonly Json[]): NativeEntry[] {
   const template = kind === "agent" ? harness.agents?.fields : Object.values(harness.mcp?.entries ?? {})[0];
   return rows.flatMap((value, index) => {
     const { name } = extract(template ?? {}, value);
@@ -211,7 +213,7 @@ function rowsIn({ kind, harness, key }: Surface, place: string, rows: readonly J
   });
 }
 
-function hooksIn({ harness, key }: Surface, place: string, document: Json | undefined): Sighted[] {
+function hooksIn({ harness, key }: Surface, place: string, document: Json | undefined): NativeEntry[] {
   const { dialect, any_key: anyKey } = harness.hooks ?? {};
   const sets = anyKey && isObject(document) ? Object.keys(document).map((name) => [name]) : [key];
   return sets.flatMap((set) => {

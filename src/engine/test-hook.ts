@@ -8,11 +8,12 @@ import { type Dialect, dialectOf } from "../hooks/dialect.ts";
 import { dispatch } from "../hooks/dispatch.ts";
 import { matcherTest, TOOL_EVENTS } from "../hooks/protocol.ts";
 import { toReply } from "../hooks/translate.ts";
+import type { Hook } from "../kinds/hook/item.ts";
 import { specOf } from "../kinds/hook/render.ts";
-import { type Hook, idOf, type TreeFile } from "../model/item.ts";
+import { idOf, type TreeFile } from "../model/item.ts";
 import type { Plan } from "./plan.ts";
 
-export interface Rehearsal {
+export interface HookTestRun {
   readonly key: string;
   readonly outcome: "allowed" | "denied" | "keep going" | "asks" | "skipped" | "advisory" | "unsupported";
   readonly reason?: string | undefined;
@@ -55,12 +56,12 @@ export function sampleEvent({ event, matcher }: Hook, sample: Sample, extra: Jso
 }
 
 /** Runs a hook as each harness would have it run: from that harness's payload to its reply. It needs no `apply` first. */
-export async function rehearse(
+export async function testHook(
   { setup, deliveries }: Plan,
   hook: Hook,
   event: JsonObject,
   harnesses: readonly Harness[],
-): Promise<Rehearsal[]> {
+): Promise<HookTestRun[]> {
   const { scope } = setup;
   const spec = specOf(hook, scope.kind === "global" ? "global" : "committed", harnesses);
   const runtime = mkdtempSync(join(tmpdir(), "tackroom-hook-"));
@@ -76,7 +77,7 @@ export async function rehearse(
       spec.plugin,
       setup.items.flatMap((item) => (item.kind === "plugin" && item.name === hook.plugin ? item.files : [])),
     );
-    const results: Rehearsal[] = [];
+    const results: HookTestRun[] = [];
     for (const harness of harnesses) {
       const { key } = harness;
       const delivery = deliveries.find((each) => each.item === idOf(hook) && each.harness === key);

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import type { Harness } from "../harness/schema.ts";
+import type { Item } from "../kinds/index.ts";
 import { render } from "../kinds/render.ts";
-import { INSTRUCTIONS_FILE, type Item, idOf } from "../model/item.ts";
+import { INSTRUCTIONS_FILE, idOf } from "../model/item.ts";
 import type { Layer } from "../model/vocabulary.ts";
 import type { Delivery, Output, Rendered } from "../render/context.ts";
 import { addressKey } from "./entry-editor.ts";

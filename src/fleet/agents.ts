@@ -77,7 +77,7 @@ function judge({ record, pane, tmux }: Placed, screen: string, signal: Signal, m
 }
 
 /** The whole fleet, waiting agents first. */
-export async function survey(machine: Machine, markers?: Markers): Promise<Roster<Agent>> {
+export async function listAgents(machine: Machine, markers?: Markers): Promise<Roster<Agent>> {
   const { agents, stopped } = roster(machine);
   if (agents.length === 0) return { agents: [], stopped };
   const seen = observe(machine, agents, markers ?? (await loadMarkers(machine)));

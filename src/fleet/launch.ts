@@ -3,7 +3,6 @@ import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { x } from "tinyexec";
 import { TackroomError } from "../model/errors.ts";
-import type { PaneLaunch } from "../runtime/pane.ts";
 import { assetPath } from "../system/assets.ts";
 import type { Env, Machine } from "../system/machine.ts";
 import { acquire } from "../system/mutex.ts";
@@ -16,6 +15,7 @@ import {
   fleetPath,
   forget,
   launchPath,
+  type PaneLaunch,
   type Recipe,
   randomId,
   readRecords,

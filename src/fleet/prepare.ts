@@ -11,14 +11,14 @@ import type { Recipe } from "./store.ts";
 import type { Surroundings } from "./target.ts";
 
 /** Where an agent starts, and the settings that hold there. */
-export interface Ground extends Surroundings {
+export interface LaunchContext extends Surroundings {
   readonly root: string;
   /** Undefined for a folder that has no set-up. */
   readonly scope: Scope | undefined;
 }
 
 /** Several harnesses miss the root's config when started below it, so an agent starts at the root. */
-export async function groundAt(cwd: string, machine: Machine): Promise<Ground> {
+export async function launchContextAt(cwd: string, machine: Machine): Promise<LaunchContext> {
   const known = await loadHarnesses(machine);
   const found = findScope(cwd, false, machine);
   const scope = found?.kind === "project" ? found : undefined;

@@ -9,7 +9,7 @@ import { suggestion, TackroomError } from "../model/errors.ts";
 import { liveDisk } from "../system/disk.ts";
 import { abbreviateHome, expandHome, type Machine } from "../system/machine.ts";
 import { inFile, readText } from "../system/read.ts";
-import { invalid, type Subject, validate } from "../system/validate.ts";
+import { invalid, type SourceFile, validate } from "../system/validate.ts";
 import { checkName } from "./names.ts";
 import { FLEET_FORMAT, filesIn } from "./store.ts";
 
@@ -52,7 +52,7 @@ export function readProfile(machine: Machine, name: string, known: Harnesses): P
   const file = abbreviateHome(path, machine.home);
   const text = readText(liveDisk, path, file);
   if (text === undefined) throw unknownProfile(machine, name);
-  const subject: Subject = { file, code: "invalid_profile", lineOf: (keys) => tomlLine(text, keys) };
+  const subject: SourceFile = { file, code: "invalid_profile", lineOf: (keys) => tomlLine(text, keys) };
   const value = inFile(file, subject.code, () => tomlEditor.parse(text));
   const settings = validate(profileSchema, value, subject);
   if ((settings.format ?? 0) > FLEET_FORMAT)

@@ -102,3 +102,16 @@ export function forget(machine: Machine, id: string): void {
 export function randomId(): string {
   return Date.now().toString(36) + Math.random().toString(36).slice(2, 10);
 }
+
+// A pane's first process. tmux would limit the command line, show it to other users and give the server's environment, so
+// the launch comes in a private file.
+
+export interface PaneLaunch {
+  readonly program: string;
+  readonly args: readonly string[];
+  readonly cwd: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly signal: string;
+  readonly record: string;
+  readonly tmux: string;
+}

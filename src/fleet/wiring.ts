@@ -3,7 +3,7 @@ import { pathOf, type Scope } from "../config/scope.ts";
 import type { Json, JsonObject } from "../formats/editor.ts";
 import type { Harness } from "../harness/schema.ts";
 import { resolvePath } from "../harness/surfaces.ts";
-import type { Wiring } from "../model/item.ts";
+import type { Wiring } from "../kinds/hook/item.ts";
 import { runtimePlace, safeName, shellCommand } from "../render/runtime.ts";
 import { shellWord } from "../system/shell.ts";
 

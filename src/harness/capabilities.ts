@@ -1,12 +1,5 @@
-import {
-  type Capabilities,
-  type Capability,
-  HOOK_EVENTS,
-  KINDS,
-  type Kind,
-  type ScopeKind,
-  TRANSPORTS,
-} from "../model/vocabulary.ts";
+import { KINDS, type Kind } from "../model/kinds.ts";
+import { type Capabilities, type Capability, HOOK_EVENTS, type ScopeKind, TRANSPORTS } from "../model/vocabulary.ts";
 import type { Harness, Manifest } from "./schema.ts";
 import { nameRuleOf, specsOf } from "./surfaces.ts";
 

@@ -3,13 +3,13 @@ import { frontmatterLine } from "../formats/frontmatter.ts";
 import { merge } from "../formats/template.ts";
 import { parseYaml } from "../formats/yaml.ts";
 import { inFile } from "../system/read.ts";
-import { invalid, type Subject, validate } from "../system/validate.ts";
+import { invalid, type SourceFile, validate } from "../system/validate.ts";
 import { type Manifest, manifestSchema } from "./schema.ts";
 import { SECTIONS } from "./surfaces.ts";
 
 /** Reads a manifest's YAML. Laid over `base`, it needs only the fields that differ. */
 export function compileManifest(text: string, file: string, base?: Manifest): Manifest {
-  const subject: Subject = {
+  const sourceFile: SourceFile = {
     file,
     code: "invalid_manifest",
     lineOf(path) {
@@ -17,29 +17,29 @@ export function compileManifest(text: string, file: string, base?: Manifest): Ma
       return line === undefined ? undefined : line - 1;
     },
   };
-  const fields = inFile(file, subject.code, () => parseYaml(text));
-  if (!isObject(fields)) throw invalid(subject, [], 'a manifest is a table of keys, with at least "name".');
-  const manifest = validate(manifestSchema, merge((base ?? {}) as JsonObject, fields), subject);
+  const fields = inFile(file, sourceFile.code, () => parseYaml(text));
+  if (!isObject(fields)) throw invalid(sourceFile, [], 'a manifest is a table of keys, with at least "name".');
+  const manifest = validate(manifestSchema, merge((base ?? {}) as JsonObject, fields), sourceFile);
   if (manifest.context?.mode === "pointer" && !manifest.context.file) {
-    throw invalid(subject, ["context"], '"context.file" is missing: name the file that points to AGENTS.md.');
+    throw invalid(sourceFile, ["context"], '"context.file" is missing: name the file that points to AGENTS.md.');
   }
   if (manifest.context?.mode === "setting" && !manifest.context.setting?.key) {
-    throw invalid(subject, ["context"], '"context.setting" needs a "path" and a "key".');
+    throw invalid(sourceFile, ["context"], '"context.setting" needs a "path" and a "key".');
   }
   const target = manifest.skills?.target;
   if (manifest.skills && target !== undefined) manifest.skills.project = target === "" ? [] : [target];
-  checkPaths(manifest, subject);
+  checkPaths(manifest, sourceFile);
   return manifest;
 }
 
-function checkPaths(manifest: Manifest, subject: Subject): void {
+function checkPaths(manifest: Manifest, sourceFile: SourceFile): void {
   const roots: string[] = [];
   const check = (path: string, at: string[], global: boolean): void => {
     const root = /^\$(\w+)/.exec(path)?.[1];
-    if (root !== undefined && !roots.includes(root)) throw invalid(subject, at, `"$${root}" is not among "roots".`);
+    if (root !== undefined && !roots.includes(root)) throw invalid(sourceFile, at, `"$${root}" is not among "roots".`);
     if (global !== /^([$~/]|[A-Za-z]:)/.test(path) || path.split(/[\\/]/).includes("..")) {
       const form = global ? "start with ~, a root or /" : "be relative to the project";
-      throw invalid(subject, at, `"${path}" must ${form}, with no "..".`);
+      throw invalid(sourceFile, at, `"${path}" must ${form}, with no "..".`);
     }
   };
   for (const [name, root] of Object.entries(manifest.roots ?? {})) {

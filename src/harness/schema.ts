@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import type { Json, JsonObject } from "../formats/editor.ts";
-import { HOOK_EVENTS, KINDS, MODEL_CLASSES, TRANSPORTS } from "../model/vocabulary.ts";
+import { KINDS } from "../model/kinds.ts";
+import { HOOK_EVENTS, MODEL_CLASSES, TRANSPORTS } from "../model/vocabulary.ts";
 import { headlessSchema } from "./headless.ts";
 
 // docs/harness-manifests.md explains every field.

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { JsonObject } from "../formats/editor.ts";
-import type { Kind, Layer, NameRule } from "../model/vocabulary.ts";
+import type { Kind } from "../model/kinds.ts";
+import type { Layer, NameRule } from "../model/vocabulary.ts";
 import { abbreviateHome, expandHome, type Machine } from "../system/machine.ts";
 import type { Harness, Manifest, Section, SurfaceSpec } from "./schema.ts";
 

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import type { JsonObject } from "../formats/editor.ts";
 import type { HookEvent } from "../model/vocabulary.ts";
 import type { Dialect } from "./dialect.ts";
-import { execute, type Site } from "./execute.ts";
+import { execute, type HookLocation } from "./execute.ts";
 import {
   ALL_HOOKS,
   combine,
@@ -30,7 +30,7 @@ export function readSpecs(runtime: string, harness: string, event: HookEvent, na
   return specs.filter((spec) => spec.event === event && spec.harnesses.includes(harness));
 }
 
-export function siteOf(runtime: string, { layer }: HookSpec, env: Site["env"]): Site {
+export function locationOf(runtime: string, { layer }: HookSpec, env: HookLocation["env"]): HookLocation {
   return { runtime, base: resolve(runtime, { global: "..", committed: "../..", local: "../../.." }[layer]), env };
 }
 
@@ -40,17 +40,22 @@ export async function dispatch(
   name: HookEvent,
   payload: JsonObject,
   specs: readonly HookSpec[],
-  site: (spec: HookSpec) => Site,
+  location: (spec: HookSpec) => HookLocation,
   onRun?: () => void,
 ): Promise<Verdict> {
   const [first] = specs;
   const { when = {}, unless, once_per_prompt: counter } = dialect.events[name] ?? {};
   const applies = Object.entries(when).every(([field, values]) => values.includes(pick(payload, field) ?? null));
   if (!first || !applies || (unless !== undefined && pick(payload, unless) !== undefined)) return {};
-  const event = toPortable(dialect, name, payload, site(first).env[dialect.project_env ?? ""] ?? site(first).base);
+  const event = toPortable(
+    dialect,
+    name,
+    payload,
+    location(first).env[dialect.project_env ?? ""] ?? location(first).base,
+  );
   if (
     counter !== undefined &&
-    !isNewPrompt(event, Number(pick(payload, counter)), `${site(first).runtime} ${first.name}`)
+    !isNewPrompt(event, Number(pick(payload, counter)), `${location(first).runtime} ${first.name}`)
   )
     return {};
   const runs = specs.flatMap((spec) => {
@@ -59,15 +64,15 @@ export async function dispatch(
       : matchesEvent(spec, event)
         ? [event]
         : [];
-    return calls.map((call) => runLogged(spec, call, site(spec)));
+    return calls.map((call) => runLogged(spec, call, location(spec)));
   });
   if (runs.length > 0) onRun?.();
   return fitVerdict(dialect, event, combine(await Promise.all(runs)));
 }
 
-async function runLogged(spec: HookSpec, event: PortableEvent, site: Site): Promise<Verdict> {
+async function runLogged(spec: HookSpec, event: PortableEvent, location: HookLocation): Promise<Verdict> {
   const log = (entry: Omit<LogEntry, "hook" | "layer">): void => {
-    const file = site.env[HOOK_LOG];
+    const file = location.env[HOOK_LOG];
     try {
       if (file) appendFileSync(file, `${JSON.stringify({ hook: spec.name, layer: spec.layer, ...entry })}\n`);
     } catch {
@@ -75,7 +80,7 @@ async function runLogged(spec: HookSpec, event: PortableEvent, site: Site): Prom
     }
   };
   log({ phase: "start" });
-  const ending = await execute(spec, event, site);
+  const ending = await execute(spec, event, location);
   const verdict = verdictOf(spec, event, ending);
   log({ phase: "end", code: ending.code, failure: ending.failure, stderr: ending.stderr.slice(-500), verdict });
   return verdict;

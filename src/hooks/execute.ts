@@ -4,7 +4,7 @@ import { runChild } from "./child.ts";
 import { DEFAULT_TIMEOUT, type Ending, type HookSpec, type PortableEvent } from "./protocol.ts";
 
 /** Where a hook runs. */
-export interface Site {
+export interface HookLocation {
   /** The runtime folder. */
   readonly runtime: string;
   /** The project's root, or the global scope's folder. */
@@ -41,39 +41,39 @@ const INTERPRETERS: Record<string, string[]> = {
   ".ps1": ["pwsh", "-File"],
 };
 
-function folderOf(spec: HookSpec, site: Site): string {
-  return spec.folder === undefined ? site.base : join(site.runtime, spec.folder);
+function folderOf(spec: HookSpec, location: HookLocation): string {
+  return spec.folder === undefined ? location.base : join(location.runtime, spec.folder);
 }
 
 /** Undefined for a hook that is a script or a command. */
-export function moduleOf(spec: HookSpec, site: Site): HookModule | undefined {
+export function moduleOf(spec: HookSpec, location: HookLocation): HookModule | undefined {
   if (spec.module === undefined) return undefined;
-  const file = resolve(folderOf(spec, site), spec.module);
+  const file = resolve(folderOf(spec, location), spec.module);
   return process.getBuiltinModule("node:module").createRequire(file)(file) as HookModule;
 }
 
 /** Runs one hook on one event. It never throws. */
-export async function execute(spec: HookSpec, event: PortableEvent, site: Site): Promise<Ending> {
-  const folder = folderOf(spec, site);
-  const project = spec.layer === "global" ? event.cwd : site.base;
+export async function execute(spec: HookSpec, event: PortableEvent, location: HookLocation): Promise<Ending> {
+  const folder = folderOf(spec, location);
+  const project = spec.layer === "global" ? event.cwd : location.base;
   try {
-    const module = moduleOf(spec, site);
+    const module = moduleOf(spec, location);
     if (module) return { code: 0, stdout: (await module.handle(event, project)) ?? "", stderr: "" };
     const script = spec.script === undefined ? undefined : resolve(folder, spec.script);
     if (script !== undefined && !existsSync(script)) {
       return { failure: `found no ${spec.script} in ${folder}`, stdout: "", stderr: "" };
     }
-    const plugin = spec.plugin && join(site.runtime, spec.plugin);
+    const plugin = spec.plugin && join(location.runtime, spec.plugin);
     const env = {
-      ...site.env,
+      ...location.env,
       CLAUDE_PROJECT_DIR: project,
       TACKROOM_PROJECT_DIR: project,
       TACKROOM_HARNESS: event.harness,
       ...(plugin && { CLAUDE_PLUGIN_ROOT: plugin, PLUGIN_ROOT: plugin }),
       ...spec.env,
     };
-    const argv = script === undefined ? shellFor(spec.command ?? "", site) : interpreterFor(script, site);
-    const cwd = existsSync(project) ? project : site.base;
+    const argv = script === undefined ? shellFor(spec.command ?? "", location) : interpreterFor(script, location);
+    const cwd = existsSync(project) ? project : location.base;
     return await runChild({ argv, cwd, env, input: JSON.stringify(event), seconds: spec.timeout ?? DEFAULT_TIMEOUT });
   } catch (error) {
     return { failure: "failed", stdout: "", stderr: error instanceof Error ? error.message : String(error) };
@@ -81,7 +81,7 @@ export async function execute(spec: HookSpec, event: PortableEvent, site: Site):
 }
 
 /** Looked up before the hook's own `env` applies, so that a declared PATH cannot hide it. */
-function locate(program: string, { env }: Site): string | undefined {
+function locate(program: string, { env }: HookLocation): string | undefined {
   const endings = process.platform === "win32" ? [".exe", ""] : [""];
   const folders = (env.PATH ?? env.Path ?? "").split(delimiter).filter(Boolean);
   for (const folder of folders) {
@@ -91,17 +91,17 @@ function locate(program: string, { env }: Site): string | undefined {
   return program === "node" && /^node(\.exe)?$/.test(basename(process.execPath)) ? process.execPath : undefined;
 }
 
-function posixShell(site: Site): string | undefined {
-  return locate("bash", site) ?? locate("sh", site) ?? (process.platform === "win32" ? undefined : "/bin/sh");
+function posixShell(location: HookLocation): string | undefined {
+  return locate("bash", location) ?? locate("sh", location) ?? (process.platform === "win32" ? undefined : "/bin/sh");
 }
 
-function shellFor(command: string, site: Site): string[] {
-  const shell = posixShell(site);
+function shellFor(command: string, location: HookLocation): string[] {
+  const shell = posixShell(location);
   return shell === undefined ? ["powershell.exe", "-NoProfile", "-Command", command] : [shell, "-c", command];
 }
 
 /** From the script's first line or its ending, since a checkout can lose the executable bit, and Windows has none. */
-function interpreterFor(script: string, site: Site): string[] {
+function interpreterFor(script: string, location: HookLocation): string[] {
   const bytes = readFileSync(script);
   const head = bytes.toString("utf8", 0, 512);
   if (head.includes("\0")) return [script];
@@ -110,13 +110,13 @@ function interpreterFor(script: string, site: Site): string[] {
   if (words.length === 0 && !/^(\.(ba)?sh)?$/.test(extname(script)))
     throw new Error(`${basename(script)} needs a #! line.`);
   const line = basename(words[0] ?? "") === "env" ? words.slice(words[1] === "-S" ? 2 : 1) : words;
-  if (line[0]?.includes("=")) return [locate("env", site) ?? "env", ...line, script];
+  if (line[0]?.includes("=")) return [locate("env", location) ?? "env", ...line, script];
   const [named, ...flags] = line;
   const program =
     named && /[\\/]/.test(named) && existsSync(named)
       ? named
-      : named && (locate(basename(named), site) ?? basename(named));
-  const shell = program || (posixShell(site) ?? "sh");
+      : named && (locate(basename(named), location) ?? basename(named));
+  const shell = program || (posixShell(location) ?? "sh");
   // A shell takes the CR of a Windows line end for part of a word, and a guard would then fail to guard.
   if (/(^|[\\/])(ba|da|z)?sh(\.exe)?$/.test(shell) && /\r\n|^\uFEFF/.test(head)) {
     return [

@@ -1,5 +1,9 @@
-import { commandFrom, ruleFrom, SKILL_FILE, skillFrom } from "../kinds/shared/item-document.ts";
-import type { Hook, Item, TreeFile } from "../model/item.ts";
+import { commandFrom } from "../kinds/command/item.ts";
+import type { Hook } from "../kinds/hook/item.ts";
+import type { Item } from "../kinds/index.ts";
+import { ruleFrom } from "../kinds/rule/item.ts";
+import { SKILL_FILE, skillFrom } from "../kinds/skill/item.ts";
+import type { TreeFile } from "../model/item.ts";
 import type { HookEvent } from "../model/vocabulary.ts";
 import type { Provided, ProviderContext } from "../sources/provider.ts";
 import { readAsset } from "../system/assets.ts";

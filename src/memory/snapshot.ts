@@ -13,12 +13,12 @@ export const SNAPSHOT_FILE = "snapshot-1.json";
  */
 export type Stamp = readonly [inode: number, size: number, changed: number] | readonly [] | null;
 
-export type Sighting = readonly [place: string, stamp: Stamp, print: Fingerprint];
+export type FileStamp = readonly [place: string, stamp: Stamp, print: Fingerprint];
 
 /** The brief, with how each file looked when it was made. While they all look the same, none is read. */
 export interface Snapshot {
   readonly state: Stamp;
-  readonly evidence: readonly Sighting[];
+  readonly evidence: readonly FileStamp[];
   readonly brief: Brief;
 }
 
@@ -45,7 +45,7 @@ function isAsStamped(stamp: Stamp, stats: Stats | undefined | null): boolean {
 
 export function currentBrief(root: string, stateFile: Stats): Brief | undefined {
   const last = readCached<Snapshot>(root, SNAPSHOT_FILE);
-  let unchanged: Sighting[] = [];
+  let unchanged: FileStamp[] = [];
   try {
     unchanged = last?.evidence.filter((entry) => isAsStamped(entry[1], look(`${root}/${entry[0]}`))) ?? [];
     if (last?.brief && isAsStamped(last.state, stateFile) && unchanged.length === last.evidence.length)

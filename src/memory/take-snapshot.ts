@@ -3,7 +3,7 @@ import { writeCached } from "./cache.ts";
 import { fingerprint } from "./evidence.ts";
 import { STATE_FILE } from "./places.ts";
 import { readState } from "./read.ts";
-import { look, type Sighting, SNAPSHOT_FILE, type Snapshot, type Stamp } from "./snapshot.ts";
+import { type FileStamp, look, SNAPSHOT_FILE, type Snapshot, type Stamp } from "./snapshot.ts";
 
 /** Well inside the hook's own time limit, which cannot interrupt code in the relay's process. */
 const PATIENCE_MS = 10_000;
@@ -17,13 +17,13 @@ function stampOf(path: string): Stamp {
 }
 
 /** Reads the state, and the evidence files beyond those known to be `unchanged`. Each stamp is taken before its file is read. */
-export function takeSnapshot(root: string, unchanged: readonly Sighting[]): Snapshot | undefined {
+export function takeSnapshot(root: string, unchanged: readonly FileStamp[]): Snapshot | undefined {
   const deadline = Date.now() + PATIENCE_MS;
   const stamp = stampOf(`${root}/${STATE_FILE}`);
   const state = readState(root);
   if (!state) return undefined;
   const known = new Map(unchanged.map((entry) => [entry[0], entry]));
-  const needed = new Map<string, Sighting>();
+  const needed = new Map<string, FileStamp>();
   const brief = briefOf(state, (place) => {
     if (Date.now() > deadline) throw new Error("checking the evidence files took too long.");
     const entry = needed.get(place) ??

@@ -1,10 +1,11 @@
 import type { TrustGap } from "../prove/checks/trust.ts";
-import { KINDS, type Kind, type ScopeKind } from "./vocabulary.ts";
+import { KINDS, type Kind } from "./kinds.ts";
+import type { ScopeKind } from "./vocabulary.ts";
 
-export type Result = "loaded" | "missing" | "duplicated" | "unsupported" | "unchecked";
+export type ItemResult = "loaded" | "missing" | "duplicated" | "unsupported" | "unchecked";
 
 export interface Judgement {
-  readonly result: Result;
+  readonly result: ItemResult;
   /** What was observed, or for a fault its likely cause. */
   readonly reason: string;
   readonly fix?: string | undefined;
@@ -23,12 +24,12 @@ export interface ItemProof extends Judgement {
 }
 
 /** `silent` ended well without asking the model anything; `unrunnable` has no headless recipe in its manifest. */
-export type Status = "finished" | "absent" | "timeout" | "crashed" | "silent" | "unrunnable";
+export type RunStatus = "finished" | "absent" | "timeout" | "crashed" | "silent" | "unrunnable";
 
 export interface HarnessProof {
   readonly key: string;
   readonly name: string;
-  readonly status: Status;
+  readonly status: RunStatus;
   /** For any status but `finished`: what happened, and where known, the way out. */
   readonly reason?: string | undefined;
   readonly fix?: string | undefined;
@@ -50,7 +51,7 @@ export function hasFailed({ status }: HarnessProof): boolean {
 
 type Named = Pick<ItemProof, "kind" | "name" | "scope" | "managed">;
 
-export interface Row<Cell = ItemProof> {
+export interface ProofRow<Cell = ItemProof> {
   readonly id: string;
   readonly scope: ScopeKind;
   readonly managed: boolean;
@@ -68,8 +69,8 @@ const GROUPS = [
 /** The grid's rows under their headings. */
 export function groupsOf<Cell extends Named>(
   proofs: readonly { key: string; items: readonly Cell[] }[],
-): { heading: string; rows: Row<Cell>[] }[] {
-  const rows = new Map<string, Row<Cell> & { kind: Kind; cells: Map<string, Cell> }>();
+): { heading: string; rows: ProofRow<Cell>[] }[] {
+  const rows = new Map<string, ProofRow<Cell> & { kind: Kind; cells: Map<string, Cell> }>();
   for (const { key, items } of proofs) {
     for (const item of items) {
       const { kind, name, scope, managed } = item;
@@ -88,8 +89,8 @@ export function groupsOf<Cell extends Named>(
   })).filter((group) => group.rows.length > 0);
 }
 
-export interface Finding {
-  readonly result: Result;
+export interface ProofFinding {
+  readonly result: ItemResult;
   readonly items: readonly string[];
   readonly harnesses: readonly string[];
   readonly reason: string;
@@ -97,8 +98,11 @@ export interface Finding {
 }
 
 /** Cells that say the same thing stand once, with all of their items and harnesses. */
-export function findingsOf(proofs: readonly HarnessProof[], say: (item: ItemProof) => string | undefined): Finding[] {
-  const byItem = new Map<string, Finding>();
+export function findingsOf(
+  proofs: readonly HarnessProof[],
+  say: (item: ItemProof) => string | undefined,
+): ProofFinding[] {
+  const byItem = new Map<string, ProofFinding>();
   for (const { key, items } of proofs) {
     for (const item of items) {
       const reason = say(item);
@@ -109,7 +113,7 @@ export function findingsOf(proofs: readonly HarnessProof[], say: (item: ItemProo
       byItem.set(same, { result: item.result, items: [id], harnesses, reason, fix: item.fix });
     }
   }
-  const findings = new Map<string, Finding>();
+  const findings = new Map<string, ProofFinding>();
   for (const finding of byItem.values()) {
     const same = JSON.stringify({ ...finding, items: [] });
     findings.set(same, { ...finding, items: [...(findings.get(same)?.items ?? []), ...finding.items] });

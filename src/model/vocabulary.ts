@@ -1,5 +1,4 @@
-export const KINDS = ["instructions", "rule", "skill", "agent", "command", "mcp", "hook", "plugin"] as const;
-export type Kind = (typeof KINDS)[number];
+import type { Kind } from "./kinds.ts";
 
 export type ScopeKind = "project" | "global";
 

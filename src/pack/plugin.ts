@@ -2,19 +2,15 @@ import type { Config } from "../config/config.ts";
 import type { Scope } from "../config/scope.ts";
 import { fillText } from "../formats/template.ts";
 import type { Harnesses } from "../harness/load.ts";
+import type { Agent } from "../kinds/agent/item.ts";
+import type { Hook } from "../kinds/hook/item.ts";
+import type { Item } from "../kinds/index.ts";
 import { render } from "../kinds/render.ts";
+import type { Rule } from "../kinds/rule/item.ts";
 import { renderRules } from "../kinds/rule/render.ts";
-import {
-  type Agent,
-  type Hook,
-  type Item,
-  idOf,
-  type Notice,
-  PLUGIN_ROOT,
-  type Rule,
-  type TreeFile,
-} from "../model/item.ts";
-import { type Delivery, type Facts, note, type Output, type Stage } from "../render/context.ts";
+import { idOf, PLUGIN_ROOT, type TreeFile } from "../model/item.ts";
+import type { Notice } from "../model/notice.ts";
+import { type Delivery, type Facts, note, type Output, type RenderContext } from "../render/context.ts";
 import { safeName } from "../render/runtime.ts";
 import { readAsset } from "../system/assets.ts";
 import { digest } from "../system/hash.ts";
@@ -66,11 +62,11 @@ export function packFor(given: Target, { about, items, scope, known, configs }: 
     packed: { name: about.name, root, rootInText: inText ? root : undefined },
   } as const;
   const own = items.filter(({ harnesses }) => harnesses?.includes(target.key) ?? true);
-  const stage: Stage = { ...inputs, outputs: [], deliveries: [], notices: [] };
+  const context: RenderContext = { ...inputs, outputs: [], deliveries: [], notices: [] };
   const rules = own.filter((item) => item.kind === "rule");
-  renderRules(stage, rules);
-  const context = target.context ? carryContext(stage, target, rules) : { hooks: [], files: [] };
-  warnOfRoots(stage, target, own);
+  renderRules(context, rules);
+  const carried = target.context ? carryContext(context, target, rules) : { hooks: [], files: [] };
+  warnOfRoots(context, target, own);
 
   const servers = own.flatMap((item) => (item.kind === "mcp" ? [item.name] : []));
   const rest = own.flatMap((item) =>
@@ -78,16 +74,16 @@ export function packFor(given: Target, { about, items, scope, known, configs }: 
   );
   // Without instructions, nothing falls back on them.
   const bare = { ...target, context: undefined };
-  const rendered = render({ ...inputs, selected: [bare] }, [...rest, ...context.hooks]);
-  const outputs: Output[] = [...(target.context ? [] : stage.outputs), ...rendered.outputs];
-  const isOwn = ({ item }: { item?: string }): boolean => !context.hooks.some((hook) => idOf(hook) === item);
+  const rendered = render({ ...inputs, selected: [bare] }, [...rest, ...carried.hooks]);
+  const outputs: Output[] = [...(target.context ? [] : context.outputs), ...rendered.outputs];
+  const isOwn = ({ item }: { item?: string }): boolean => !carried.hooks.some((hook) => idOf(hook) === item);
   const { files, notices } = assemble(target, about, outputs, root);
   return {
     target,
     version: about.version,
-    files: [...files, ...context.files],
-    deliveries: [...stage.deliveries, ...rendered.deliveries.filter(isOwn)],
-    notices: [...stage.notices, ...rendered.notices, ...notices],
+    files: [...files, ...carried.files],
+    deliveries: [...context.deliveries, ...rendered.deliveries.filter(isOwn)],
+    notices: [...context.notices, ...rendered.notices, ...notices],
   };
 }
 
@@ -100,20 +96,24 @@ export function packStamped(target: Target, contents: Contents): PackedPlugin {
 }
 
 /** Where plugins have no rules, their text goes into the one file that is always loaded, or else through a hook. */
-function carryContext(stage: Stage, target: Target, rules: readonly Rule[]): { hooks: Hook[]; files: TreeFile[] } {
+function carryContext(
+  context: RenderContext,
+  target: Target,
+  rules: readonly Rule[],
+): { hooks: Hook[]; files: TreeFile[] } {
   const { context_file: file, context_chars: limit } = target.pack;
   const texts = rules.flatMap((rule) => {
-    const block = stage.outputs.find(({ items }) => items[0] === idOf(rule));
+    const block = context.outputs.find(({ items }) => items[0] === idOf(rule));
     return block?.kind === "entry" ? [{ rule, text: `${block.value}\n` }] : [];
   });
-  for (const [index, delivery] of stage.deliveries.entries())
-    stage.deliveries[index] = { ...delivery, installsAs: file === undefined ? "hook" : "instructions" };
+  for (const [index, delivery] of context.deliveries.entries())
+    context.deliveries[index] = { ...delivery, installsAs: file === undefined ? "hook" : "instructions" };
   if (file !== undefined)
     return { hooks: [], files: texts.length > 0 ? [textFile(file, texts.map(({ text }) => text).join("\n"))] : [] };
   const hooks = texts.map(({ rule, text }): Hook => {
     if (limit !== undefined && text.length > limit)
       note(
-        stage,
+        context,
         "warning",
         rule,
         target,
@@ -135,11 +135,11 @@ function carryContext(stage: Stage, target: Target, rules: readonly Rule[]): { h
 }
 
 /** Only a skill has a folder from which a relative path to the plugin's files could start. */
-function warnOfRoots(stage: Stage, target: Target, items: readonly Item[]): void {
+function warnOfRoots(context: RenderContext, target: Target, items: readonly Item[]): void {
   for (const item of items) {
     const resolved = item.kind === "skill" || (target.pack.root_in_text && item.kind !== "rule");
     if (!resolved && item.plugin !== undefined && "body" in item && item.body.search(PLUGIN_ROOT) >= 0)
-      note(stage, "warning", item, target, "its text names its plugin's folder, which the model may not find there.");
+      note(context, "warning", item, target, "its text names its plugin's folder, which the model may not find there.");
   }
 }
 

@@ -1,24 +1,19 @@
 import { basename, dirname, join, posix, relative, resolve } from "node:path";
 import { pointerName } from "../capsules/registry.ts";
-import { leavesFolder } from "../config/definitions.ts";
 import type { Scope } from "../config/scope.ts";
 import { auditItem } from "../engine/audit.ts";
-import { readFile, readTree, refuse, type Shelf } from "../kinds/shared/item-root.ts";
+import type { Hook } from "../kinds/hook/item.ts";
+import type { Item } from "../kinds/index.ts";
+import type { Server } from "../kinds/mcp/item.ts";
+import type { Plugin } from "../kinds/plugin/item.ts";
+import type { Rule } from "../kinds/rule/item.ts";
+import { type ItemRoot, itemRootOf, readFile, readTree, refuse } from "../kinds/shared/item-root.ts";
 import { located, TackroomError } from "../model/errors.ts";
-import {
-  type Hook,
-  type Item,
-  idOf,
-  type Notice,
-  type Plugin,
-  type Rule,
-  type Server,
-  type TreeFile,
-} from "../model/item.ts";
-import { shelfOf } from "../sources/local.ts";
+import { idOf, type TreeFile } from "../model/item.ts";
+import type { Notice } from "../model/notice.ts";
 import { ROOT } from "../sources/plugins/root.ts";
 import type { Disk } from "../system/disk.ts";
-import { isInside, toPosix } from "../system/machine.ts";
+import { isInside, leavesFolder, toPosix } from "../system/machine.ts";
 
 const SCRIPT = /\.(sh|bash|[cm]?[jt]s|py|rb|ps1)$/;
 
@@ -36,7 +31,7 @@ export function travels(item: Item): boolean {
 
 /** The items, freed of the project: a plugin runs in others, so it must bring the files that it runs. */
 export function standalone(items: readonly Item[], scope: Scope, disk: Disk): Prepared {
-  const shelf = shelfOf(scope, disk);
+  const itemRoot = itemRootOf(scope, disk);
   const notices: Notice[] = [];
   const say = (level: Notice["level"], item: Item, message: string): void =>
     void notices.push({ level, item: idOf(item), message });
@@ -50,8 +45,8 @@ export function standalone(items: readonly Item[], scope: Scope, disk: Disk): Pr
       say("warning", item, `names ${word}, which is not packed. It works only in a project that has that file.`);
   };
   const alone = (item: Item, path: string): TreeFile[] => {
-    say("info", item, `is packed with ${shelf.label(path)}, but with none of the files that this may need.`);
-    return [{ path: basename(path), ...readWithin(shelf, path) }];
+    say("info", item, `is packed with ${itemRoot.label(path)}, but with none of the files that this may need.`);
+    return [{ path: basename(path), ...readWithin(itemRoot, path) }];
   };
   const hook = (item: Hook): Hook => {
     if (item.script === undefined || item.files) {
@@ -61,8 +56,13 @@ export function standalone(items: readonly Item[], scope: Scope, disk: Disk): Pr
     const script = resolve(scope.base, item.script);
     const folder = join(scope.items, "hooks");
     if (!isInside(folder, script)) return { ...item, script: basename(script), files: alone(item, script) };
-    readWithin(shelf, script);
-    return { ...item, script: toPosix(relative(folder, script)), files: readTree(shelf, folder), filesName: "hooks" };
+    readWithin(itemRoot, script);
+    return {
+      ...item,
+      script: toPosix(relative(folder, script)),
+      files: readTree(itemRoot, folder),
+      filesName: "hooks",
+    };
   };
   const server = (item: Server): Item[] => {
     const words = [item.command ?? "", ...item.args];
@@ -97,10 +97,10 @@ export function standalone(items: readonly Item[], scope: Scope, disk: Disk): Pr
 }
 
 /** A link at any step of the path could hand out a file from elsewhere on this machine. */
-function readWithin(shelf: Shelf, path: string): Omit<TreeFile, "path"> {
-  const real = join(shelf.disk.realPath(dirname(path)), basename(path));
-  if (shelf.boundary === undefined || isInside(shelf.boundary, real)) return readFile(shelf, real);
-  throw refuse(shelf, path, "leads out of the project through a link, so it is not packed.");
+function readWithin(itemRoot: ItemRoot, path: string): Omit<TreeFile, "path"> {
+  const real = join(itemRoot.disk.realPath(dirname(path)), basename(path));
+  if (itemRoot.boundary === undefined || isInside(itemRoot.boundary, real)) return readFile(itemRoot, real);
+  throw refuse(itemRoot, path, "leads out of the project through a link, so it is not packed.");
 }
 
 function refuseSecrets(item: Item): void {

@@ -1,10 +1,10 @@
-import { leavesFolder } from "../config/definitions.ts";
 import { compileManifest } from "../harness/compile.ts";
 import type { Harnesses } from "../harness/load.ts";
 import { type Harness, manifestSchema, type PackShape } from "../harness/schema.ts";
 import { SECTIONS } from "../harness/surfaces.ts";
 import { readAsset } from "../system/assets.ts";
-import { invalid, type Subject, validate } from "../system/validate.ts";
+import { leavesFolder } from "../system/machine.ts";
+import { invalid, type SourceFile, validate } from "../system/validate.ts";
 
 export type Target = Harness & { readonly pack: PackShape };
 
@@ -32,14 +32,14 @@ export function insidePlugin({ key, origin, ...manifest }: Target, plugin: strin
     const { path, ...own } = typeof part === "string" ? { path: part } : (part ?? { path: undefined });
     return [name, { ...rest, ...own, project: path === undefined ? [] : [path] }];
   });
-  const subject: Subject = {
+  const sourceFile: SourceFile = {
     file: `the manifest of ${key}, in "pack"`,
     code: "invalid_manifest",
     lineOf: () => undefined,
   };
   const paths = Object.values(parts).map((part) => (typeof part === "string" ? part : part.path));
   const stray = [...paths, ...Object.keys(files), loader?.path, contextFile].find((path) => path && leavesFolder(path));
-  if (stray) throw invalid(subject, [], `"${stray}" must be relative to the plugin, with no "..".`);
+  if (stray) throw invalid(sourceFile, [], `"${stray}" must be relative to the plugin, with no "..".`);
   const hasContext = contextFile !== undefined || parts.hooks !== undefined;
   const seen = {
     ...view,
@@ -48,5 +48,5 @@ export function insidePlugin({ key, origin, ...manifest }: Target, plugin: strin
     commands: { ...Object.fromEntries(sections).commands, ...(parts.commands === undefined && { as_skill: "only" }) },
     mcp_tool: mcpTool ?? view.mcp_tool,
   };
-  return { ...validate(manifestSchema, seen, subject), pack: view.pack, key, origin };
+  return { ...validate(manifestSchema, seen, sourceFile), pack: view.pack, key, origin };
 }

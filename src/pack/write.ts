@@ -1,14 +1,14 @@
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
-import { leavesFolder } from "../config/definitions.ts";
 import type { Change } from "../engine/changes.ts";
 import { jsonEditor } from "../formats/json.ts";
 import { TackroomError } from "../model/errors.ts";
 import { dataFile } from "../render/runtime.ts";
 import { type FileState, fileState, liveDisk } from "../system/disk.ts";
 import { compare, contentDigest } from "../system/hash.ts";
+import { leavesFolder } from "../system/machine.ts";
 import { inFile, readText } from "../system/read.ts";
-import { invalid, type Subject, validate } from "../system/validate.ts";
+import { invalid, type SourceFile, validate } from "../system/validate.ts";
 import type { PackedPlugin } from "./plugin.ts";
 
 const RECORD_FILE = "tackroom-pack.json";
@@ -21,11 +21,11 @@ function readRecord(out: string): Map<string, string> {
   const file = join(out, RECORD_FILE);
   const text = readText(liveDisk, file);
   if (text === undefined) return new Map();
-  const subject: Subject = { file, code: "invalid_record", lineOf: () => undefined };
-  const value = inFile(file, subject.code, () => jsonEditor("json").parse(text));
-  const { format, files } = validate(recordSchema, value, subject);
+  const sourceFile: SourceFile = { file, code: "invalid_record", lineOf: () => undefined };
+  const value = inFile(file, sourceFile.code, () => jsonEditor("json").parse(text));
+  const { format, files } = validate(recordSchema, value, sourceFile);
   if (format > RECORD_FORMAT)
-    throw invalid(subject, [], `format ${format} is newer than this tackroom knows. Update tackroom.`);
+    throw invalid(sourceFile, [], `format ${format} is newer than this tackroom knows. Update tackroom.`);
   return new Map(Object.entries(files));
 }
 

@@ -5,7 +5,7 @@ import { editorFor } from "../harness/editors.ts";
 import type { Harness } from "../harness/schema.ts";
 import { resolvePath, type Surface, type Syntax, surfacesOf } from "../harness/surfaces.ts";
 import { bytesAt } from "../kinds/shared/native-document.ts";
-import { KINDS, type Kind } from "../model/vocabulary.ts";
+import { KINDS, type Kind } from "../model/kinds.ts";
 import { liveDisk } from "../system/disk.ts";
 
 /** A structured file that a harness reads. */

@@ -3,23 +3,26 @@ import { pathOf, placeOf, projectScope, type Scope } from "../config/scope.ts";
 import { holdFinder } from "../engine/holds.ts";
 import { unmanagedIn } from "../engine/inventory.ts";
 import type { Plan } from "../engine/plan.ts";
-import { commandOf, type Found, survey } from "../engine/scan.ts";
+import { commandOf, type Found, scan } from "../engine/scan.ts";
 import { renderSetup } from "../engine/wanted.ts";
 import { withoutBlocks } from "../formats/blocks.ts";
 import { FormatError, isObject, valueAt } from "../formats/editor.ts";
 import type { Harness } from "../harness/schema.ts";
 import { toSurface } from "../harness/surfaces.ts";
+import type { Item } from "../kinds/index.ts";
 import { readServerEntry } from "../kinds/mcp/adopt.ts";
-import { SKILL_FILE } from "../kinds/shared/item-document.ts";
-import { Obstacle } from "../kinds/shared/native-copy.ts";
-import { BLANK, type Document, documentAt, documentOf } from "../kinds/shared/native-document.ts";
-import { INSTRUCTIONS_FILE, type Item, idOf, type Server } from "../model/item.ts";
-import { KINDS, type Kind, type ScopeKind } from "../model/vocabulary.ts";
+import type { Server } from "../kinds/mcp/item.ts";
+import { NotAdoptable } from "../kinds/shared/native-copy.ts";
+import { BLANK, documentAt, documentOf, type NativeDocument } from "../kinds/shared/native-document.ts";
+import { SKILL_FILE } from "../kinds/skill/item.ts";
+import { INSTRUCTIONS_FILE, idOf } from "../model/item.ts";
+import { KINDS, type Kind } from "../model/kinds.ts";
+import type { ScopeKind } from "../model/vocabulary.ts";
 import type { Delivery, Output } from "../render/context.ts";
 import { liveDisk } from "../system/disk.ts";
 import { compare, contentDigest } from "../system/hash.ts";
 import { readConfig } from "./config-files.ts";
-import type { Setting, Site } from "./input.ts";
+import type { CheckTarget, ScopePlan } from "./input.ts";
 
 export type ServerSpec = Pick<Server, "transport" | "command" | "args" | "env" | "url" | "headers">;
 
@@ -28,13 +31,13 @@ export interface Copy {
   /** Absolute. For a skill, its SKILL.md. */
   readonly path: string;
   /** What should arrive: for a managed item that is what tackroom would write, whatever the disk holds. */
-  readonly document: Document;
+  readonly document: NativeDocument;
   /** Set where tackroom did not write it. */
   readonly found?: Found;
 }
 
 /** One item as one harness should get it. */
-export interface Subject {
+export interface Expectation {
   readonly kind: Kind;
   readonly name: string;
   readonly scope: ScopeKind;
@@ -53,39 +56,43 @@ export interface Subject {
   readonly incidental?: boolean;
 }
 
-export function subjectsOf(setting: Setting, folders: readonly string[]): Subject[] {
+export function expectationsOf(setting: CheckTarget, folders: readonly string[]): Expectation[] {
   const { project, global, machine } = setting;
   const others = folders
     .filter((folder) => folder !== project?.scope.root)
-    .flatMap((folder) => subjectsAt(setting, { scope: projectScope(folder, machine), plan: undefined }))
-    .map((subject): Subject => {
-      if (subject.kind !== "instructions") return { ...subject, incidental: true };
-      return { ...subject, name: placeOf(project?.scope ?? global.scope, subject.copies[0]?.path ?? "") };
+    .flatMap((folder) => expectationsAt(setting, { scope: projectScope(folder, machine), plan: undefined }))
+    .map((expected): Expectation => {
+      if (expected.kind !== "instructions") return { ...expected, incidental: true };
+      return { ...expected, name: placeOf(project?.scope ?? global.scope, expected.copies[0]?.path ?? "") };
     });
-  const all = merged([...(project ? subjectsAt(setting, project) : []), ...others, ...subjectsAt(setting, global)]);
-  const rank = ({ scope, item }: Subject): number => Number(scope === "global") * 2 + Number(!item);
+  const all = merged([
+    ...(project ? expectationsAt(setting, project) : []),
+    ...others,
+    ...expectationsAt(setting, global),
+  ]);
+  const rank = ({ scope, item }: Expectation): number => Number(scope === "global") * 2 + Number(!item);
   return all.sort(
     (a, b) => rank(a) - rank(b) || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || compare(a.name, b.name),
   );
 }
 
-function subjectsAt({ harnesses, known, project }: Setting, { scope, plan }: Site): Subject[] {
+function expectationsAt({ harnesses, known, project }: CheckTarget, { scope, plan }: ScopePlan): Expectation[] {
   // Every harness is surveyed, since a file is in the form of its owner, who may not be among those asked for.
   const everyone = [...known.values()];
   const { found } = plan
     ? unmanagedIn({ ...plan, setup: { ...plan.setup, selected: everyone, extra: [] } })
-    : survey(scope, liveDisk, everyone, {});
+    : scan(scope, liveDisk, everyone, {});
   // A project's settings can switch a global item off too.
   const finders = [scope, ...(scope.kind === "global" && project ? [project.scope] : [])].map((each) =>
     holdFinder(each, liveDisk),
   );
-  const holdOn = ({ harness, storedAs, alias }: Subject): string | undefined =>
+  const holdOn = ({ harness, storedAs, alias }: Expectation): string | undefined =>
     finders.map((find) => find(harness, storedAs, alias)).find(Boolean);
   const outputs = plan ? outputsByItem(plan) : new Map<string, Output[]>();
   // For want of an AGENTS.md, some harnesses read another's file.
   const lacksShared = scope.kind === "project" && !liveDisk.kind(join(scope.root, INSTRUCTIONS_FILE));
   const fallbacks = lacksShared ? found.filter(({ kind }) => kind === "instructions") : [];
-  const subjects = harnesses.flatMap((harness) => [
+  const expectations = harnesses.flatMap((harness) => [
     ...(plan ? managed(plan, harness, outputs) : sharedInstructions(scope, harness)),
     ...[...found, ...personalServers(scope, harness)]
       .filter(({ readers, disabled }) => readers.includes(harness.key) && !disabled)
@@ -94,9 +101,9 @@ function subjectsAt({ harnesses, known, project }: Setting, { scope, plan }: Sit
       .filter(({ readers }) => !readers.includes(harness.key))
       .map((each) => ({ ...unmanaged(scope, harness, each), incidental: true })),
   ]);
-  return subjects
-    .map((subject) => ({ ...subject, hold: holdOn(subject) }))
-    .filter((subject) => !isMeantToBeOff(scope, subject));
+  return expectations
+    .map((expected) => ({ ...expected, hold: holdOn(expected) }))
+    .filter((expected) => !isMeantToBeOff(scope, expected));
 }
 
 /** The servers that a harness keeps in the user's home for this project alone. */
@@ -113,13 +120,13 @@ export function personalServers(scope: Scope, harness: Harness): Found[] {
 }
 
 /** The user's own item that the user's own settings switch off, or an entry that says so itself, is no fault. */
-function isMeantToBeOff(scope: Scope, { item, hold, kind, copies }: Subject): boolean {
+function isMeantToBeOff(scope: Scope, { item, hold, kind, copies }: Expectation): boolean {
   if (item || hold === undefined) return false;
   return scope.kind === "global" || (kind === "mcp" && hold.endsWith(` in ${copies[0]?.found?.place}`));
 }
 
 /** The managed items that are meant for other harnesses alone, as this one would know them if they reached it. */
-export function notMeantFor({ project, global, known }: Setting, harness: Harness): Subject[] {
+export function notMeantFor({ project, global, known }: CheckTarget, harness: Harness): Expectation[] {
   const isBarred = (item: Item | undefined): boolean => item?.harnesses?.includes(harness.key) === false;
   return [project?.plan, global.plan].flatMap((plan) => {
     if (!plan?.setup.items.some(isBarred)) return [];
@@ -127,7 +134,7 @@ export function notMeantFor({ project, global, known }: Setting, harness: Harnes
     return [...known.values()]
       .flatMap((other) => managed(plan, other, outputs))
       .filter(({ item, unsupported }) => isBarred(item) && unsupported === undefined)
-      .map((subject) => ({ ...subject, harness }));
+      .map((expected) => ({ ...expected, harness }));
   });
 }
 
@@ -138,13 +145,13 @@ function outputsByItem(plan: Plan): Map<string, Output[]> {
   return byItem;
 }
 
-function managed({ setup, deliveries }: Plan, harness: Harness, outputs: ReadonlyMap<string, Output[]>): Subject[] {
+function managed({ setup, deliveries }: Plan, harness: Harness, outputs: ReadonlyMap<string, Output[]>): Expectation[] {
   const items = new Map(setup.items.map((item) => [idOf(item), item]));
   const own = new Map<string, Delivery>();
   // Where a harness reads a command both as such and as a skill, the skill wins.
   for (const each of deliveries)
     if (each.harness === harness.key && !own.get(each.item)?.installsAs) own.set(each.item, each);
-  return [...own.values()].flatMap((delivery): Subject[] => {
+  return [...own.values()].flatMap((delivery): Expectation[] => {
     const item = items.get(delivery.item);
     // Even without text of its own, the file's row says why the rules in it do not arrive.
     const isBlank = item?.kind === "instructions" && item.body.trim() === "" && delivery.state !== "unsupported";
@@ -191,7 +198,7 @@ function wantedCopy(scope: Scope, item: Item, delivery: Delivery, place: string,
 }
 
 /** Without a tackroom.toml, AGENTS.md is still meant for every harness. */
-function sharedInstructions(scope: Scope, harness: Harness): Subject[] {
+function sharedInstructions(scope: Scope, harness: Harness): Expectation[] {
   const path = join(scope.root, INSTRUCTIONS_FILE);
   const document = scope.kind === "project" && harness.context ? documentAt(path) : undefined;
   if (!document?.body.trim()) return [];
@@ -211,7 +218,7 @@ function sharedInstructions(scope: Scope, harness: Harness): Subject[] {
   ];
 }
 
-function unmanaged(scope: Scope, harness: Harness, found: Found): Subject {
+function unmanaged(scope: Scope, harness: Harness, found: Found): Expectation {
   const { kind, name, place, surface, at } = found;
   const path = kind === "skill" ? join(pathOf(scope, place), surface.marker) : pathOf(scope, place);
   const read = (at === undefined && kind !== "plugin" && documentAt(path)) || BLANK;
@@ -248,50 +255,50 @@ export function serverIn(found: Found): ServerSpec | undefined {
     const own = transport === "stdio" ? { command } : { url };
     return { transport, ...own, args, env: Object.fromEntries(env), headers: Object.fromEntries(headers) };
   } catch (error) {
-    if (error instanceof Obstacle) return undefined;
+    if (error instanceof NotAdoptable) return undefined;
     throw error;
   }
 }
 
 /** What a harness holds under one name in one scope is one subject with several copies; a managed one leads. */
-function merged(subjects: readonly Subject[]): Subject[] {
-  const byName = new Map<string, Subject>();
-  for (const subject of subjects) {
-    const { harness, scope, storedAs, kind, alias, name, item, unsupported } = subject;
+function merged(expectations: readonly Expectation[]): Expectation[] {
+  const byName = new Map<string, Expectation>();
+  for (const expected of expectations) {
+    const { harness, scope, storedAs, kind, alias, name, item, unsupported } = expected;
     const apart = kind === "instructions" || kind === "rule" || kind === "hook" || unsupported !== undefined;
     const key = JSON.stringify([harness.key, scope, ...(apart ? [kind, name, Boolean(item)] : [storedAs, alias])]);
     const first = byName.get(key);
-    byName.set(key, first ? { ...first, copies: [...first.copies, ...subject.copies] } : subject);
+    byName.set(key, first ? { ...first, copies: [...first.copies, ...expected.copies] } : expected);
   }
   return [...byName.values()];
 }
 
 /** The copies whose arrival counts as the subject's: a stranger under a managed item's name does not. */
-export function ownCopies({ item, copies }: Subject): readonly Copy[] {
+export function ownCopies({ item, copies }: Expectation): readonly Copy[] {
   return item ? copies.filter(({ found }) => !found) : copies;
 }
 
 /** The shell line of a hook that tackroom did not write. */
-export function foreignCommand({ copies }: Subject): string | undefined {
+export function foreignCommand({ copies }: Expectation): string | undefined {
   const handler = copies[0]?.found?.hook?.handler;
   return handler === undefined ? undefined : commandOf(handler);
 }
 
 /** The project's subject under the same name as a global one, or the other way round. */
-export function namesakeOf(subject: Subject, all: readonly Subject[]): Subject | undefined {
+export function namesakeOf(expected: Expectation, all: readonly Expectation[]): Expectation | undefined {
   return all.find(
     (other) =>
-      other.harness === subject.harness &&
-      other.scope !== subject.scope &&
-      other.storedAs === subject.storedAs &&
-      other.alias === subject.alias &&
+      other.harness === expected.harness &&
+      other.scope !== expected.scope &&
+      other.storedAs === expected.storedAs &&
+      other.alias === expected.alias &&
       other.unsupported === undefined &&
-      actionOf(other) === actionOf(subject),
+      actionOf(other) === actionOf(expected),
   );
 }
 
 /** Hooks are the same only where they do the same. An unmanaged one's name already stands for its event and command. */
-function actionOf({ item, scope }: Subject): string | undefined {
+function actionOf({ item, scope }: Expectation): string | undefined {
   if (item?.kind !== "hook") return undefined;
   // A script's path is relative to its scope, so one path names two files.
   const code = item.command ?? item.files?.map(({ bytes }) => contentDigest(bytes)) ?? scope;

@@ -4,30 +4,30 @@ import type { Plan } from "../engine/plan.ts";
 import { type Harnesses, installedProgram, isUsedIn } from "../harness/load.ts";
 import type { Harness } from "../harness/schema.ts";
 import { isInside, type Machine } from "../system/machine.ts";
-import { type Subject, subjectsOf } from "./expectations.ts";
+import { type Expectation, expectationsOf } from "./expectations.ts";
 
 /** A scope, with its plan where it has a tackroom.toml. */
-export interface Site {
+export interface ScopePlan {
   readonly scope: Scope;
   readonly plan: Plan | undefined;
 }
 
-export interface Setting {
+export interface CheckTarget {
   readonly machine: Machine;
   readonly known: Harnesses;
   /** Undefined where only the user's own set-up is looked at. */
-  readonly project: Site | undefined;
-  readonly global: Site;
+  readonly project: ScopePlan | undefined;
+  readonly global: ScopePlan;
   /** The folder that the harnesses start in, where that is below the project's root. */
   readonly from: string | undefined;
   readonly harnesses: readonly Harness[];
 }
 
 /** All that `prove`, `doctor` and `cost` look at. */
-export interface Scene extends Setting {
+export interface CheckInput extends CheckTarget {
   /** The folders from the repository's root down to the start, any of which may hold config. */
   readonly folders: readonly string[];
-  readonly subjects: readonly Subject[];
+  readonly expectations: readonly Expectation[];
 }
 
 /** The project around `cwd` where no tackroom.toml marks one: the repository, else the folder. The home is none. */
@@ -39,7 +39,7 @@ export function bareProject(cwd: string, machine: Machine): Scope | undefined {
 }
 
 /** Those that tackroom.toml selects, or without one, those that are installed or that the project has config for. */
-export function usualHarnesses({ plan, scope }: Site, known: Harnesses): Harness[] {
+export function usualHarnesses({ plan, scope }: ScopePlan, known: Harnesses): Harness[] {
   if (plan) return [...plan.setup.selected, ...plan.setup.extra];
   const isHere = (harness: Harness): boolean =>
     installedProgram(harness, scope.machine) !== undefined ||
@@ -47,7 +47,7 @@ export function usualHarnesses({ plan, scope }: Site, known: Harnesses): Harness
   return [...known.values()].filter(isHere);
 }
 
-export function sceneOf(setting: Setting): Scene {
+export function checkInputOf(setting: CheckTarget): CheckInput {
   const folders: string[] = [];
   if (setting.project) {
     const { root } = setting.project.scope;
@@ -57,16 +57,16 @@ export function sceneOf(setting: Setting): Scene {
       if (dirname(folder) === folder) break;
     }
   }
-  return { ...setting, folders, subjects: subjectsOf(setting, folders) };
+  return { ...setting, folders, expectations: expectationsOf(setting, folders) };
 }
 
 /** The scope that places are written from: relative to the project, or from `~`. */
-export function viewpoint({ project, global }: Setting): Scope {
+export function mainScope({ project, global }: CheckTarget): Scope {
   return (project ?? global).scope;
 }
 
-export function subjectsFor({ subjects }: Scene, harness: Harness): Subject[] {
-  return subjects.filter((subject) => subject.harness.key === harness.key);
+export function expectationsFor({ expectations }: CheckInput, harness: Harness): Expectation[] {
+  return expectations.filter((expected) => expected.harness.key === harness.key);
 }
 
 export function cacheFolder({ cacheDir }: Machine): string {

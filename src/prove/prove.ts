@@ -3,13 +3,13 @@ import { join } from "node:path";
 import { installedProgram } from "../harness/load.ts";
 import type { Harness } from "../harness/schema.ts";
 import { sectionsOf } from "../kinds/shared/prompt.ts";
-import type { HarnessProof, ItemProof, Judgement, Status } from "../model/proof.ts";
+import type { HarnessProof, ItemProof, Judgement, RunStatus } from "../model/proof.ts";
 import type { ModelRequest } from "../model/stand-in.ts";
 import { trustGaps } from "./checks/trust.ts";
-import { ownCopies, type ServerSpec, type Subject } from "./expectations.ts";
-import { type Scene, subjectsFor } from "./input.ts";
+import { type Expectation, ownCopies, type ServerSpec } from "./expectations.ts";
+import { type CheckInput, expectationsFor } from "./input.ts";
 import { explain } from "./judge/causes.ts";
-import { type Sighting, sight } from "./judge/evidence.ts";
+import { type Evidence, sight } from "./judge/evidence.ts";
 import { dropFault, type Fault, voidFiles } from "./judge/faults.ts";
 import { leaksInto } from "./judge/leaks.ts";
 import { type Diagnosis, diagnose, tellingLine } from "./judge/server-check.ts";
@@ -18,7 +18,7 @@ import { type Candidate, type Observed, observe, type RunOptions } from "./run/o
 import { sampleFor } from "./run/probes.ts";
 import { baseEnvironment, type HeadlessRun } from "./run/run-headless.ts";
 import { askVersion, versionIn } from "./run/versions.ts";
-import { buildStage, type Stage } from "./run/workspace.ts";
+import { buildWorkspace, type Workspace } from "./run/workspace.ts";
 
 export interface ProveOptions extends RunOptions {
   /** Told the keys of the harnesses that are still running, whenever that changes. */
@@ -32,37 +32,39 @@ export interface Proof {
 }
 
 /** The harnesses that are installed and that have a headless recipe. */
-export function candidatesIn(scene: Scene): Candidate[] {
-  return scene.harnesses.flatMap((harness) => {
-    const program = installedProgram(harness, scene.machine);
-    const subjects = subjectsFor(scene, harness).filter(({ unsupported }) => unsupported === undefined);
-    return program && harness.headless ? [{ harness, recipe: harness.headless, program, subjects }] : [];
+export function candidatesIn(input: CheckInput): Candidate[] {
+  return input.harnesses.flatMap((harness) => {
+    const program = installedProgram(harness, input.machine);
+    const expectations = expectationsFor(input, harness).filter(({ unsupported }) => unsupported === undefined);
+    return program && harness.headless ? [{ harness, recipe: harness.headless, program, expectations }] : [];
   });
 }
 
 /** Runs the harnesses side by side. Whatever they start has ended when this returns or throws. It asks for no consent. */
-export async function prove(scene: Scene, options: ProveOptions): Promise<Proof> {
-  const candidates = candidatesIn(scene);
-  const samples = new Set(candidates.flatMap(({ subjects }) => subjects.flatMap((each) => sampleFor(each) ?? [])));
-  const stage = buildStage(
-    scene,
+export async function prove(input: CheckInput, options: ProveOptions): Promise<Proof> {
+  const candidates = candidatesIn(input);
+  const samples = new Set(
+    candidates.flatMap(({ expectations }) => expectations.flatMap((each) => sampleFor(each) ?? [])),
+  );
+  const workspace = buildWorkspace(
+    input,
     candidates.map(({ harness }) => harness),
     [...samples],
   );
   const running = new Set(candidates.map(({ harness }) => harness.key));
   const requests = new Map<string, ModelRequest>();
-  const bench = serverBench(scene, stage, options.signal);
+  const serverRun = serverCheck(input, workspace, options.signal);
   options.progress?.([...running]);
   try {
     const outcomes = await Promise.allSettled(
-      scene.harnesses.map(async (harness) => {
+      input.harnesses.map(async (harness) => {
         const candidate = candidates.find((each) => each.harness === harness);
-        if (!candidate) return notRun(scene, harness);
-        const observed = await observe(scene, stage, candidate, options);
+        if (!candidate) return notRun(input, harness);
+        const observed = await observe(input, workspace, candidate, options);
         const request =
-          observed.seen && (JSON.parse(stage.mirror.unveil(JSON.stringify(observed.seen.request))) as ModelRequest);
+          observed.seen && (JSON.parse(workspace.mirror.unveil(JSON.stringify(observed.seen.request))) as ModelRequest);
         if (request) requests.set(harness.key, request);
-        const proof = await judge({ scene, stage, bench, options }, candidate, observed, request);
+        const proof = await judge({ input, workspace, serverRun, options }, candidate, observed, request);
         running.delete(harness.key);
         options.progress?.([...running], proof);
         return proof;
@@ -70,7 +72,7 @@ export async function prove(scene: Scene, options: ProveOptions): Promise<Proof>
     );
     return { harnesses: outcomes.map(settled), requests };
   } finally {
-    stage.remove();
+    workspace.remove();
   }
 }
 
@@ -79,14 +81,14 @@ function settled<T>(outcome: PromiseSettledResult<T>): T {
   return outcome.value;
 }
 
-type ServerBench = (server: ServerSpec) => Promise<Diagnosis | undefined>;
+type ServerCheck = (server: ServerSpec) => Promise<Diagnosis | undefined>;
 
 /** A server that several harnesses miss is tried alone only once. */
-function serverBench(
-  { machine }: Scene,
-  { mirror, start, scratch }: Stage,
+function serverCheck(
+  { machine }: CheckInput,
+  { mirror, start, scratch }: Workspace,
   signal: AbortSignal | undefined,
-): ServerBench {
+): ServerCheck {
   const tried = new Map<string, Promise<Diagnosis | undefined>>();
   return (server) => {
     const key = JSON.stringify([server.command, server.args, server.env, server.url, server.headers]);
@@ -100,7 +102,7 @@ function serverBench(
   };
 }
 
-function itemProof({ kind, name, scope, item, unsupported }: Subject, judgement: Judgement): ItemProof {
+function itemProof({ kind, name, scope, item, unsupported }: Expectation, judgement: Judgement): ItemProof {
   const {
     result,
     reason,
@@ -111,33 +113,33 @@ function itemProof({ kind, name, scope, item, unsupported }: Subject, judgement:
   return { kind, name, result, reason, fix, warning, tokens, scope, managed: item !== undefined };
 }
 
-function unobserved(scene: Scene, harness: Harness, status: Status, { cause, fix }: Fault): HarnessProof {
-  const items = subjectsFor(scene, harness)
+function unobserved(input: CheckInput, harness: Harness, status: RunStatus, { cause, fix }: Fault): HarnessProof {
+  const items = expectationsFor(input, harness)
     .filter(({ incidental }) => !incidental)
-    .map((subject) => itemProof(subject, { result: "unchecked", reason: cause }));
+    .map((expected) => itemProof(expected, { result: "unchecked", reason: cause }));
   const { key, name } = harness;
   return { key, name, status, reason: cause, fix, version: null, tokens: null, seconds: 0, items, trust: [] };
 }
 
-function notRun(scene: Scene, harness: Harness): HarnessProof {
-  return installedProgram(harness, scene.machine) === undefined
-    ? unobserved(scene, harness, "absent", { cause: "not installed." })
-    : unobserved(scene, harness, "unrunnable", { cause: "no way is known to run it against a stand-in model." });
+function notRun(input: CheckInput, harness: Harness): HarnessProof {
+  return installedProgram(harness, input.machine) === undefined
+    ? unobserved(input, harness, "absent", { cause: "not installed." })
+    : unobserved(input, harness, "unrunnable", { cause: "no way is known to run it against a stand-in model." });
 }
 
-interface Court {
-  readonly scene: Scene;
-  readonly stage: Stage;
-  readonly bench: ServerBench;
+interface JudgeInput {
+  readonly input: CheckInput;
+  readonly workspace: Workspace;
+  readonly serverRun: ServerCheck;
   readonly options: ProveOptions;
 }
 
 function failureOf(
-  { scene, stage, options }: Court,
-  { harness, recipe, subjects }: Candidate,
+  { input, workspace, options }: JudgeInput,
+  { harness, recipe, expectations }: Candidate,
   run: HeadlessRun,
 ): Fault {
-  const said = tellingLine(stage.mirror.unveil(run.stderr.trim() || run.stdout));
+  const said = tellingLine(workspace.mirror.unveil(run.stderr.trim() || run.stdout));
   if (run.isEndless)
     return {
       cause: "it kept asking the model, and was stopped.",
@@ -152,52 +154,55 @@ function failureOf(
   }
   const what =
     run.outcome === "finished" ? "it ended without asking the model" : `it exited with ${run.exitCode ?? "a signal"}`;
-  const drops = subjects.flatMap((subject) => subject.copies.flatMap((copy) => dropFault(scene, subject, copy) ?? []));
-  const [culprit] = run.turns.length > 0 ? [] : [...voidFiles(scene, harness), ...drops];
+  const drops = expectations.flatMap((expected) =>
+    expected.copies.flatMap((copy) => dropFault(input, expected, copy) ?? []),
+  );
+  const [culprit] = run.turns.length > 0 ? [] : [...voidFiles(input, harness), ...drops];
   if (culprit) return { cause: `${what}. ${culprit.cause}`, fix: culprit.fix };
   return { cause: said ? `${what}: ${said}.` : `${what}.` };
 }
 
 async function judge(
-  court: Court,
+  judging: JudgeInput,
   candidate: Candidate,
   { run, seen, prompted }: Observed,
   request: ModelRequest | undefined,
 ): Promise<HarnessProof> {
-  const { scene, stage, bench, options } = court;
+  const { input, workspace, serverRun, options } = judging;
   const { harness, program } = candidate;
   const status = run.outcome === "finished" && !seen ? "silent" : run.outcome;
-  const failure = status === "finished" ? undefined : failureOf(court, candidate, run);
+  const failure = status === "finished" ? undefined : failureOf(judging, candidate, run);
   const hasHung = status === "timeout" && !seen;
   const version =
     versionIn(harness, request) ??
-    (hasHung ? undefined : await askVersion(harness, program, scene.machine, options.signal));
+    (hasHung ? undefined : await askVersion(harness, program, input.machine, options.signal));
   const facts = {
     version: version ?? null,
     seconds: Math.round(run.durationMs / 100) / 10,
-    trust: trustGaps(scene, harness),
+    trust: trustGaps(input, harness),
   };
-  if (!seen || !request) return { ...unobserved(scene, harness, status, failure ?? { cause: "" }), ...facts };
+  if (!seen || !request) return { ...unobserved(input, harness, status, failure ?? { cause: "" }), ...facts };
 
   const { countTokens } = await import("../system/tokens.ts");
-  const sightings = new Map(candidate.subjects.map((subject) => [subject, sight(subject, seen)]));
-  const output = stage.mirror.unveil(run.stderr);
-  const clues = { scene, voids: voidFiles(scene, harness), output, sightings, diagnose: bench };
-  const isShown = (subject: Subject): boolean => !subject.incidental || sightings.get(subject)?.text !== undefined;
+  const allEvidence = new Map(candidate.expectations.map((expected) => [expected, sight(expected, seen)]));
+  const output = workspace.mirror.unveil(run.stderr);
+  const clues = { input, voids: voidFiles(input, harness), output, allEvidence, diagnose: serverRun };
+  const isShown = (expected: Expectation): boolean =>
+    !expected.incidental || allEvidence.get(expected)?.text !== undefined;
   const items = await Promise.all(
-    subjectsFor(scene, harness)
+    expectationsFor(input, harness)
       .filter(isShown)
-      .map(async (subject) => {
-        const sighting: Sighting = sightings.get(subject) ?? { result: "unsupported", reason: "" };
-        const { text = "", reason, warning, ...rest } = await explain(subject, sighting, clues);
-        const plain = { reason: stage.mirror.unveil(reason), warning: warning && stage.mirror.unveil(warning) };
-        return itemProof(subject, { ...rest, ...plain, tokens: countTokens(text) });
+      .map(async (expected) => {
+        const evidence: Evidence = allEvidence.get(expected) ?? { result: "unsupported", reason: "" };
+        const { text = "", reason, warning, ...rest } = await explain(expected, evidence, clues);
+        const plain = { reason: workspace.mirror.unveil(reason), warning: warning && workspace.mirror.unveil(warning) };
+        return itemProof(expected, { ...rest, ...plain, tokens: countTokens(text) });
       }),
   );
-  for (const [subject, { text = "", ...leak }] of leaksInto(scene, harness, seen))
-    items.push(itemProof(subject, { ...leak, tokens: countTokens(text) }));
+  for (const [expected, { text = "", ...leak }] of leaksInto(input, harness, seen))
+    items.push(itemProof(expected, { ...leak, tokens: countTokens(text) }));
   // The commands that were invoked are no part of every request.
-  const invoked = prompted.filter((each) => sightings.get(each)?.result === "loaded");
+  const invoked = prompted.filter((each) => allEvidence.get(each)?.result === "loaded");
   const tokens =
     countTokens(
       sectionsOf(request)

@@ -3,64 +3,67 @@ import { pathOf } from "../config/scope.ts";
 import { fillObject } from "../formats/template.ts";
 import type { Harness } from "../harness/schema.ts";
 import { surfacesOf } from "../harness/surfaces.ts";
+import type { AgentSpec, CarrierSetup, SkillSpec } from "../hooks/carrier-setup.ts";
 import { GUARDED } from "../hooks/protocol.ts";
-import { type Agent, type Hook, idOf, type Skill } from "../model/item.ts";
-import type { AgentSpec, CarrierSetup, SkillSpec } from "../runtime/carrier.ts";
+import type { Agent } from "../kinds/agent/item.ts";
+import type { Hook } from "../kinds/hook/item.ts";
+import type { Skill } from "../kinds/skill/item.ts";
+import { idOf } from "../model/item.ts";
 import { toPosix } from "../system/machine.ts";
-import { emit, type Stage, textFile } from "./context.ts";
+import { emit, type RenderContext, textFile } from "./context.ts";
 import { entryFor } from "./entries.ts";
 import { runtimePlace } from "./runtime.ts";
 
 export type CarriedAgent = Omit<AgentSpec, "file"> & { readonly place: string };
 
-interface Load {
+interface CarrierContents {
   readonly hooks: Hook[];
   readonly agents: { item: Agent; entry: CarriedAgent }[];
 }
 
 /** What each harness's carrier, a plugin that tackroom generates, has to bring. */
-export type Cargo = Map<Harness, Load>;
+export type Carriers = Map<Harness, CarrierContents>;
 
-export function cargoFor(cargo: Cargo, harness: Harness): Load {
-  const load = cargo.get(harness) ?? { hooks: [], agents: [] };
-  cargo.set(harness, load);
+export function carrierOf(carriers: Carriers, harness: Harness): CarrierContents {
+  const load = carriers.get(harness) ?? { hooks: [], agents: [] };
+  carriers.set(harness, load);
   return load;
 }
 
-export function renderCarriers(stage: Stage, cargo: Cargo, skills: readonly Skill[] = []): void {
-  for (const [harness, { hooks, agents }] of cargo) {
+export function renderCarriers(context: RenderContext, carriers: Carriers, skills: readonly Skill[] = []): void {
+  for (const [harness, { hooks, agents }] of carriers) {
     const { bundle, row, registers_skills: registers } = harness.hooks?.carrier ?? {};
-    const surface = surfacesOf(harness, "hook", stage.layer, stage.scope.machine).find(({ use }) => use === "own");
+    const surface = surfacesOf(harness, "hook", context.layer, context.scope.machine).find(({ use }) => use === "own");
     if (bundle === undefined || !surface) continue;
-    const place = row ? `${runtimePlace(stage)}/${bundle}.mjs` : surface.path;
-    const path = pathOf(stage.scope, place);
+    const place = row ? `${runtimePlace(context)}/${bundle}.mjs` : surface.path;
+    const path = pathOf(context.scope, place);
     // Global folders may be links into a dotfiles repository, where a relative path would go astray.
     const from = (target: string): string =>
-      stage.layer === "global"
-        ? pathOf(stage.scope, target)
-        : toPosix(relative(dirname(path), pathOf(stage.scope, target)));
+      context.layer === "global"
+        ? pathOf(context.scope, target)
+        : toPosix(relative(dirname(path), pathOf(context.scope, target)));
     const setup: CarrierSetup = {
       harness: harness.key,
-      layer: stage.packed ? "global" : stage.layer,
-      plugin: stage.packed?.name,
-      runtime: from(runtimePlace(stage)),
-      base: stage.layer === "global" ? stage.scope.base : from("."),
+      layer: context.packed ? "global" : context.layer,
+      plugin: context.packed?.name,
+      runtime: from(runtimePlace(context)),
+      base: context.layer === "global" ? context.scope.base : from("."),
       hooks: hooks.length > 0,
       failClosed: [
         ...new Set(hooks.filter((hook) => hook.failClosed && GUARDED.has(hook.event)).map((hook) => hook.event)),
       ],
       agents: agents.map(({ entry: { place: file, ...rest } }) => ({ ...rest, file: from(file) })),
-      skills: registers ? carriedSkills(stage, harness, skills, from) : undefined,
+      skills: registers ? carriedSkills(context, harness, skills, from) : undefined,
     };
-    const code = stage.facts
+    const code = context.facts
       .runtime(`${bundle}.mjs`)
       .replace("TACKROOM_SETUP", () => JSON.stringify(setup, null, "\t"));
-    const scope = stage.layer === "committed" ? "project" : stage.layer;
+    const scope = context.layer === "committed" ? "project" : context.layer;
     for (const item of [...hooks, ...agents.map((agent) => agent.item)]) {
-      emit(stage, item, [harness], place, textFile(code));
+      emit(context, item, [harness], place, textFile(code));
       if (row)
         emit(
-          stage,
+          context,
           item,
           [harness],
           surface.path,
@@ -72,14 +75,14 @@ export function renderCarriers(stage: Stage, cargo: Cargo, skills: readonly Skil
 }
 
 function carriedSkills(
-  stage: Stage,
+  context: RenderContext,
   harness: Harness,
   skills: readonly Skill[],
   from: (place: string) => string,
 ): SkillSpec[] {
   return skills.flatMap((skill) => {
     const delivery =
-      skill.carried && stage.deliveries.find((to) => to.item === idOf(skill) && to.harness === harness.key);
+      skill.carried && context.deliveries.find((to) => to.item === idOf(skill) && to.harness === harness.key);
     const { name = skill.name, places: [place] = [] } = delivery || {};
     return place === undefined ? [] : [{ name, description: skill.description, folder: from(place) }];
   });

@@ -5,8 +5,11 @@ import { capabilitiesOf } from "../harness/capabilities.ts";
 import type { Harnesses } from "../harness/load.ts";
 import type { Harness } from "../harness/schema.ts";
 import type { Surface } from "../harness/surfaces.ts";
-import { type Item, idOf, type Notice, type TreeFile } from "../model/item.ts";
-import type { Kind, Layer } from "../model/vocabulary.ts";
+import type { Item } from "../kinds/index.ts";
+import { idOf, type TreeFile } from "../model/item.ts";
+import type { Kind } from "../model/kinds.ts";
+import type { Notice } from "../model/notice.ts";
+import type { Layer } from "../model/vocabulary.ts";
 
 /** How a file that tackroom shares with the user is read. */
 export type DocumentFormat = Pick<Surface, "syntax" | "rejectsBom" | "seed">;
@@ -81,7 +84,7 @@ export interface Packed {
 }
 
 /** One layer being rendered: its inputs, and the result so far. */
-export interface Stage extends Rendered {
+export interface RenderContext extends Rendered {
   readonly scope: Scope;
   readonly layer: Layer;
   readonly selected: readonly Harness[];
@@ -96,7 +99,7 @@ export interface Stage extends Rendered {
 type Named = Pick<Item, "kind" | "name" | "plugin" | "via">;
 
 export function emit(
-  stage: Stage,
+  context: RenderContext,
   item: Named,
   harnesses: readonly Harness[],
   place: string,
@@ -104,34 +107,40 @@ export function emit(
   local = false,
 ): void {
   const items = [idOf(item), ...(item.plugin === undefined ? [] : [`plugin/${item.plugin}`]), ...(item.via ?? [])];
-  const layer = local ? "local" : stage.layer;
-  stage.outputs.push({ place, layer, items, harnesses: harnesses.map(({ key }) => key), ...content });
+  const layer = local ? "local" : context.layer;
+  context.outputs.push({ place, layer, items, harnesses: harnesses.map(({ key }) => key), ...content });
 }
 
 export function textFile(text: string): Content {
   return { kind: "file", bytes: Buffer.from(text) };
 }
 
-export function deliver(stage: Stage, item: Named, harness: Harness, how: Partial<Delivery>): void {
-  stage.deliveries.push({ item: idOf(item), harness: harness.key, state: "installed", places: [], ...how });
+export function deliver(context: RenderContext, item: Named, harness: Harness, how: Partial<Delivery>): void {
+  context.deliveries.push({ item: idOf(item), harness: harness.key, state: "installed", places: [], ...how });
 }
 
-export function note(stage: Stage, level: Notice["level"], item: Named, harness: Harness, message: string): void {
-  stage.notices.push({ level, item: idOf(item), harnesses: [harness.key], message });
+export function note(
+  context: RenderContext,
+  level: Notice["level"],
+  item: Named,
+  harness: Harness,
+  message: string,
+): void {
+  context.notices.push({ level, item: idOf(item), harnesses: [harness.key], message });
 }
 
-export function unsupported(stage: Stage, item: Named, harness: Harness, reason: string): void {
-  deliver(stage, item, harness, { state: "unsupported", reason });
-  note(stage, "warning", item, harness, `not ${stage.packed ? "packed" : "installed"}: ${reason}.`);
+export function unsupported(context: RenderContext, item: Named, harness: Harness, reason: string): void {
+  deliver(context, item, harness, { state: "unsupported", reason });
+  note(context, "warning", item, harness, `not ${context.packed ? "packed" : "installed"}: ${reason}.`);
 }
 
 /** The selected harnesses that the item is meant for, and that the capability table allows it on. */
-export function recipients(stage: Stage, item: Item): Harness[] {
-  return stage.selected.filter((harness) => {
+export function recipients(context: RenderContext, item: Item): Harness[] {
+  return context.selected.filter((harness) => {
     if (item.harnesses && !item.harnesses.includes(harness.key)) return false;
-    const { install } = capabilitiesOf(harness)[item.kind][stage.scope.kind];
-    const lack = stage.packed ? "its plugins have no" : `it has no ${stage.scope.kind}`;
-    if (!install) unsupported(stage, item, harness, `${lack} place for this kind of item`);
+    const { install } = capabilitiesOf(harness)[item.kind][context.scope.kind];
+    const lack = context.packed ? "its plugins have no" : `it has no ${context.scope.kind}`;
+    if (!install) unsupported(context, item, harness, `${lack} place for this kind of item`);
     return install;
   });
 }

@@ -1,13 +1,14 @@
 import { conform, strictest } from "../harness/names.ts";
 import type { Harness } from "../harness/schema.ts";
 import { nameRuleOf, type Surface, sectionOf, surfacesOf } from "../harness/surfaces.ts";
-import type { Item } from "../model/item.ts";
-import type { Kind, NameRule } from "../model/vocabulary.ts";
+import type { Item } from "../kinds/index.ts";
+import type { Kind } from "../model/kinds.ts";
+import type { NameRule } from "../model/vocabulary.ts";
 import { digest } from "../system/hash.ts";
-import { note, type Stage, unsupported } from "./context.ts";
+import { note, type RenderContext, unsupported } from "./context.ts";
 
 /** A location to write, in the form of `surface`, and the harnesses that get the item from it. */
-export interface Spot {
+export interface Destination {
   readonly surface: Surface;
   readonly serves: readonly Harness[];
   /** Whether any harness that reads here, selected or not, needs kebab-case names. */
@@ -15,7 +16,7 @@ export interface Spot {
 }
 
 export interface Placement {
-  readonly spots: readonly Spot[];
+  readonly destinations: readonly Destination[];
   readonly unplaced: readonly Harness[];
   readonly warnings: readonly { harness: Harness; message: string }[];
 }
@@ -23,20 +24,25 @@ export interface Placement {
 /** Places items of one kind. Most go to the same harnesses, so each answer is worked out once. */
 export type Placer = (wanted: readonly Harness[]) => Placement;
 
-export function placer(stage: Stage, kind: Kind, options = surfacesFor(stage, kind), prefer?: string): Placer {
+export function placer(
+  context: RenderContext,
+  kind: Kind,
+  options = surfacesFor(context, kind),
+  prefer?: string,
+): Placer {
   const answers = new Map<string, Placement>();
   return (wanted) => {
     const key = wanted.map((harness) => harness.key).join();
-    const answer = answers.get(key) ?? choose(stage, kind, options, wanted, prefer);
+    const answer = answers.get(key) ?? choose(context, kind, options, wanted, prefer);
     answers.set(key, answer);
     return answer;
   };
 }
 
 /** What the selected harnesses read for a kind, with each choice between files settled by which of them exist. */
-export function surfacesFor(stage: Stage, kind: Kind): Surface[] {
-  const { exists } = stage.facts;
-  const all = stage.selected.flatMap((harness) => surfacesOf(harness, kind, stage.layer, stage.scope.machine));
+export function surfacesFor(context: RenderContext, kind: Kind): Surface[] {
+  const { exists } = context.facts;
+  const all = context.selected.flatMap((harness) => surfacesOf(harness, kind, context.layer, context.scope.machine));
   return all.map((surface) => {
     const hidden = surface.hides.find(exists);
     const forced = all.some((other) => other.path === surface.path && other.use === "own" && !other.hides.some(exists));
@@ -47,7 +53,7 @@ export function surfacesFor(stage: Stage, kind: Kind): Surface[] {
 
 /** Of all sets of locations, the one that misses, leaks to and doubles for the fewest harnesses, and then the smallest. */
 function choose(
-  stage: Stage,
+  context: RenderContext,
   kind: Kind,
   options: readonly Surface[],
   wanted: readonly Harness[],
@@ -55,7 +61,7 @@ function choose(
 ): Placement {
   const own = options.filter((surface) => surface.use === "own" && wanted.includes(surface.harness));
   const paths = [...new Set(own.map((surface) => surface.path))];
-  const readers = stage.selected.map((harness) => {
+  const readers = context.selected.map((harness) => {
     const mine = options.filter((surface) => surface.harness === harness);
     const mask = (list: Surface[]): number =>
       paths.reduce((bits, path, bit) => (list.some((each) => each.path === path) ? bits | (1 << bit) : bits), 0);
@@ -86,25 +92,25 @@ function choose(
   const best = candidates.reduce((a, b) => (cost(b) < cost(a) ? b : a));
 
   const pathsIn = (bits: number): string[] => paths.filter((_, bit) => bits & best & (1 << bit));
-  const spots = pathsIn(best).map((path): Spot => {
+  const destinations = pathsIn(best).map((path): Destination => {
     const owners = own.filter((each) => each.path === path);
     // A shared file has to suit its strictest reader.
     const strict = owners.find((each) => each.syntax === "json") ?? (owners[0] as Surface);
     const surface = { ...strict, rejectsBom: owners.some((each) => each.rejectsBom) };
     const serves = readers.filter((reader) => reader.wanted && pathsIn(reader.served).includes(path));
-    return { surface, serves: serves.map(({ harness }) => harness), kebab: needsKebab(stage, surface) };
+    return { surface, serves: serves.map(({ harness }) => harness), kebab: needsKebab(context, surface) };
   });
   const warnings = readers.flatMap(({ harness, wanted, reads, dedupes }) => {
     const seen = pathsIn(reads);
     const chosen = options.filter((surface) => wanted && surface.harness === harness && seen.includes(surface.path));
-    const messages = chosen.flatMap((surface) => sideEffects(stage, surface));
+    const messages = chosen.flatMap((surface) => sideEffects(context, surface));
     if (!wanted && seen.length > 0) messages.push(`reaches it all the same, as it reads ${seen[0]} too.`);
     if (wanted && seen.length > 1 && !dedupes) messages.push(`may arrive twice, as it reads ${seen.join(" and ")}.`);
     return messages.map((message) => ({ harness, message }));
   });
   const unplaced = readers.filter(({ wanted, served }) => wanted && !(served & best)).map(({ harness }) => harness);
-  const first = (spot: Spot): number => (spot.surface.path === prefer ? 0 : 1);
-  return { spots: spots.sort((a, b) => first(a) - first(b)), unplaced, warnings };
+  const first = (destination: Destination): number => (destination.surface.path === prefer ? 0 : 1);
+  return { destinations: destinations.sort((a, b) => first(a) - first(b)), unplaced, warnings };
 }
 
 /** How far down its owners' lists a location stands. */
@@ -115,21 +121,21 @@ function rankOf(path: string, options: readonly Surface[]): number {
   return Math.min(...owners.map(position)) * 2;
 }
 
-function needsKebab(stage: Stage, { kind, path }: Surface): boolean {
+function needsKebab(context: RenderContext, { kind, path }: Surface): boolean {
   // Another user's manifests must not change committed names, so of those only the selected count.
-  const readers = [...stage.known.values()].filter(
-    (each) => each.origin === "built-in" || stage.selected.includes(each),
+  const readers = [...context.known.values()].filter(
+    (each) => each.origin === "built-in" || context.selected.includes(each),
   );
   return readers.some(
     (harness) =>
       nameRuleOf(harness, kind).rule === "kebab" &&
-      surfacesOf(harness, kind, stage.layer, stage.scope.machine).some((surface) => surface.path === path),
+      surfacesOf(harness, kind, context.layer, context.scope.machine).some((surface) => surface.path === path),
   );
 }
 
-function sideEffects(stage: Stage, surface: Surface): string[] {
+function sideEffects(context: RenderContext, surface: Surface): string[] {
   const { path, hides, masks, caveat } = surface;
-  const { usersText } = stage.facts;
+  const { usersText } = context.facts;
   const hidden = [...hides.filter((other) => other !== path), ...(usersText(path).trim() === "" ? masks : [])];
   const lost = hidden.filter((other) => usersText(other).trim() !== "");
   return [
@@ -139,16 +145,16 @@ function sideEffects(stage: Stage, surface: Surface): string[] {
 }
 
 /** The spots for an item, once what the placement could not avoid has been reported. */
-export function spotsFor(stage: Stage, item: Item, placement: Placement): readonly Spot[] {
+export function destinationsFor(context: RenderContext, item: Item, placement: Placement): readonly Destination[] {
   for (const harness of placement.unplaced) {
     const why =
-      stage.layer === "local"
+      context.layer === "local"
         ? "it has no uncommitted place for a personal item of this kind"
         : "it has no place for it";
-    unsupported(stage, item, harness, why);
+    unsupported(context, item, harness, why);
   }
-  for (const { harness, message } of placement.warnings) note(stage, "warning", item, harness, message);
-  return placement.spots;
+  for (const { harness, message } of placement.warnings) note(context, "warning", item, harness, message);
+  return placement.destinations;
 }
 
 /** A name that is too long is shortened, but never a server's: matchers and tool lists would miss its tools. */
@@ -159,22 +165,27 @@ function fitted({ kind }: Item, name: string, rule: NameRule): string | undefine
 }
 
 /** The item's name at these spots; undefined, and reported, where their loaders would take no form of it. */
-export function nameAt(stage: Stage, item: Item, spots: readonly Spot[]): string | undefined {
-  const joined = item.name.replace("/", spots.some((spot) => spot.kebab) ? "-" : "__");
-  const rules = spots.flatMap(({ serves, surface }) =>
+export function nameAt(context: RenderContext, item: Item, destinations: readonly Destination[]): string | undefined {
+  const joined = item.name.replace("/", destinations.some((destination) => destination.kebab) ? "-" : "__");
+  const rules = destinations.flatMap(({ serves, surface }) =>
     serves.map((harness) => ({ harness, ...nameRuleOf(harness, surface.kind) })),
   );
   const name = fitted(item, joined, strictest(rules));
   for (const { harness, ...rule } of name === joined ? [] : rules) {
-    if (name === undefined) unsupported(stage, item, harness, "its name is too long, or not in plain letters");
+    if (name === undefined) unsupported(context, item, harness, "its name is too long, or not in plain letters");
     else if (fitted(item, joined, rule) !== joined)
-      note(stage, "info", item, harness, `is named "${name}" to suit its loader.`);
+      note(context, "info", item, harness, `is named "${name}" to suit its loader.`);
   }
   return name;
 }
 
 /** Of `wanted`, those whose loader takes some form of the item's name; the others are reported. */
-export function accepting(stage: Stage, item: Item, wanted: readonly Harness[], kind: Kind = item.kind): Harness[] {
+export function accepting(
+  context: RenderContext,
+  item: Item,
+  wanted: readonly Harness[],
+  kind: Kind = item.kind,
+): Harness[] {
   return wanted.filter((harness) => {
     const rule = nameRuleOf(harness, kind);
     if (fitted(item, item.name.replace("/", rule.rule === "kebab" ? "-" : "__"), rule) !== undefined) return true;
@@ -182,7 +193,7 @@ export function accepting(stage: Stage, item: Item, wanted: readonly Harness[], 
       rule.rule === "any" ? "" : "Latin letters, digits and -",
       rule.max ? `at most ${rule.max} characters` : "",
     ];
-    unsupported(stage, item, harness, `its names take ${limits.filter(Boolean).join(", ")}`);
+    unsupported(context, item, harness, `its names take ${limits.filter(Boolean).join(", ")}`);
     return false;
   });
 }

@@ -1,16 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { splitReferences } from "../formats/references.ts";
-
-/** An MCP server whose references the harness cannot fill in. Every string may hold them. */
-export interface LaunchSpec {
-  readonly command: string;
-  readonly args: readonly string[];
-  readonly env: Readonly<Record<string, string>>;
-  readonly cwd?: string | undefined;
-  /** The plugin's root, from the runtime folder. */
-  readonly plugin?: string | undefined;
-}
+import type { LaunchSpec } from "../model/launch-spec.ts";
 
 /** Starts the server that the last argument names, on this process's own stdin and stdout. */
 export function main(): void {

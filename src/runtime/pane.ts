@@ -1,20 +1,7 @@
 import { spawn, spawnSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { constants } from "node:os";
-import { readState, type Signal, writeState } from "../fleet/store.ts";
-
-// A pane's first process. tmux would limit the command line, show it to other users and give the server's environment, so
-// the launch comes in a private file.
-
-export interface PaneLaunch {
-  readonly program: string;
-  readonly args: readonly string[];
-  readonly cwd: string;
-  readonly env: Readonly<Record<string, string | undefined>>;
-  readonly signal: string;
-  readonly record: string;
-  readonly tmux: string;
-}
+import { type PaneLaunch, readState, type Signal, writeState } from "../fleet/store.ts";
 
 const PANE_VARIABLES = ["TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE"];
 /** A program that ends sooner was not quit by its user, and what it printed is still to be read. */

@@ -1,7 +1,7 @@
 import { readSync, writeSync } from "node:fs";
 import type { JsonObject } from "../formats/editor.ts";
 import { stopAll } from "../hooks/child.ts";
-import { dispatch, readDialect, readSpecs, siteOf } from "../hooks/dispatch.ts";
+import { dispatch, locationOf, readDialect, readSpecs } from "../hooks/dispatch.ts";
 import { moduleOf, type NativeCommand } from "../hooks/execute.ts";
 import { ALL_HOOKS, combine, FAIL_CLOSED, parseObject, type Verdict, verdictOf } from "../hooks/protocol.ts";
 import { fitVerdict, toPortable, toReply } from "../hooks/translate.ts";
@@ -12,13 +12,15 @@ const runtime = import.meta.dirname;
 /** For a carrier: runs every hook of the event on the harness's own payload. */
 export async function fire(harness: string, event: HookEvent, payload: JsonObject): Promise<Verdict> {
   const specs = readSpecs(runtime, harness, event, ALL_HOOKS);
-  return dispatch(readDialect(runtime, harness), event, payload, specs, (spec) => siteOf(runtime, spec, process.env));
+  return dispatch(readDialect(runtime, harness), event, payload, specs, (spec) =>
+    locationOf(runtime, spec, process.env),
+  );
 }
 
 /** For a carrier: the commands that the hooks' modules answer themselves. */
 export function commands(harness: string): NativeCommand[] {
   const specs = readSpecs(runtime, harness, "SessionStart", ALL_HOOKS);
-  return specs.flatMap((spec) => moduleOf(spec, siteOf(runtime, spec, process.env))?.commands ?? []);
+  return specs.flatMap((spec) => moduleOf(spec, locationOf(runtime, spec, process.env))?.commands ?? []);
 }
 
 /** For a registered command, whose last words are the harness, the event and the hook. The reply says the rest. */
@@ -37,7 +39,7 @@ export async function main(): Promise<void> {
       return fitVerdict(dialect, blank, combine(specs.map((spec) => verdictOf(spec, blank, ending))));
     };
     const verdict = payload
-      ? await dispatch(dialect, event, payload, specs, (spec) => siteOf(runtime, spec, process.env))
+      ? await dispatch(dialect, event, payload, specs, (spec) => locationOf(runtime, spec, process.env))
       : unread();
     const reply = toReply(dialect, event, verdict);
     if (verdict.warning) write(2, `tackroom: ${verdict.warning}\n`);

@@ -1,10 +1,9 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { leavesFolder } from "../config/definitions.ts";
 import type { Scope } from "../config/scope.ts";
 import { findSecrets } from "../formats/secrets.ts";
 import { TackroomError } from "../model/errors.ts";
-import { expandHome } from "../system/machine.ts";
+import { expandHome, leavesFolder } from "../system/machine.ts";
 
 const SCHEME = /^([A-Za-z][\w+.-]*):\/\//;
 const TRANSPORTS = ["https", "http", "ssh", "git", "git+ssh", "file"];
@@ -32,22 +31,22 @@ export function shown(text: string): string {
     .trim();
 }
 
-export function badSource(subject: string, cause: string): TackroomError {
-  return new TackroomError("invalid_source", `${subject}: ${cause}.`);
+export function badSource(sourceFile: string, cause: string): TackroomError {
+  return new TackroomError("invalid_source", `${sourceFile}: ${cause}.`);
 }
 
 /** Whoever wrote them, these go on git's command line and into committed files. */
 export function checkAddress(
-  subject: string,
+  sourceFile: string,
   { git, rev, subdir }: { git?: string | undefined; rev?: string | undefined; subdir?: string | undefined },
 ): void {
   const fault = git === undefined ? undefined : urlFault(git);
-  if (fault) throw badSource(subject, `the git URL ${fault}`);
+  if (fault) throw badSource(sourceFile, `the git URL ${fault}`);
   if (rev !== undefined && /^$|^[-+/]|[\p{C}\s~^:?*[\\]|\.\.|@\{/u.test(rev)) {
-    throw badSource(subject, `"${shown(rev)}" is not the name of a branch, a tag or a commit`);
+    throw badSource(sourceFile, `"${shown(rev)}" is not the name of a branch, a tag or a commit`);
   }
   if (subdir !== undefined && (leavesFolder(subdir) || /^\\|\p{C}/u.test(subdir))) {
-    throw badSource(subject, `the folder "${shown(subdir)}" must be a path inside the source, without ".."`);
+    throw badSource(sourceFile, `the folder "${shown(subdir)}" must be a path inside the source, without ".."`);
   }
 }
 

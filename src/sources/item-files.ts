@@ -1,14 +1,17 @@
 import { join } from "node:path";
 import { nameFault } from "../harness/names.ts";
-import { agentFrom, commandFrom, readSkill, ruleFrom } from "../kinds/shared/item-document.ts";
-import { follow, LITTER, readFile, refuse, type Shelf } from "../kinds/shared/item-root.ts";
-import type { Item } from "../model/item.ts";
+import { agentFrom } from "../kinds/agent/item.ts";
+import { commandFrom } from "../kinds/command/item.ts";
+import type { Item } from "../kinds/index.ts";
+import { ruleFrom } from "../kinds/rule/item.ts";
+import { follow, type ItemRoot, LITTER, readFile, refuse } from "../kinds/shared/item-root.ts";
+import { readSkill } from "../kinds/skill/item.ts";
 
 export type FileKind = "rule" | "skill" | "agent" | "command";
 export const FILE_KINDS: readonly FileKind[] = ["rule", "skill", "agent", "command"];
 
 /** An item seen in a folder, not yet read. */
-export interface Sighting {
+export interface ItemFile {
   readonly kind: FileKind;
   readonly name: string;
   readonly path: string;
@@ -28,10 +31,15 @@ export function isItemFile(name: string, kind: FileKind): boolean {
 }
 
 /** The items of one kind in a folder. A subfolder gives its name as a namespace; deeper ones join it with `-`. */
-export function sightItems(shelf: Shelf, folder: string, kind: FileKind, above: readonly string[] = []): Sighting[] {
+export function itemFilesIn(
+  itemRoot: ItemRoot,
+  folder: string,
+  kind: FileKind,
+  above: readonly string[] = [],
+): ItemFile[] {
   const nameOf = (last: string): string => (above.length > 0 ? `${above.join("-")}/${last}` : last);
-  const real = follow(shelf, folder).path;
-  return shelf.disk.list(real).flatMap((entry): Sighting[] => {
+  const real = follow(itemRoot, folder).path;
+  return itemRoot.disk.list(real).flatMap((entry): ItemFile[] => {
     if (isAside(entry.name, kind)) return [];
     const path = join(real, entry.name);
     if (entry.kind !== "folder" && isItemFile(entry.name, kind)) {
@@ -39,19 +47,20 @@ export function sightItems(shelf: Shelf, folder: string, kind: FileKind, above: 
     }
     if (kind === "skill" && entry.kind === "link") return [{ kind, name: nameOf(entry.name), path }];
     if (entry.kind !== "folder") return [];
-    if (kind === "skill" && shelf.disk.list(path).some(({ name }) => /^skill\.md$/i.test(name))) {
+    if (kind === "skill" && itemRoot.disk.list(path).some(({ name }) => /^skill\.md$/i.test(name))) {
       return [{ kind, name: nameOf(entry.name), path }];
     }
-    const inner = above.length < 3 ? sightItems(shelf, path, kind, [...above, entry.name]) : [];
+    const inner = above.length < 3 ? itemFilesIn(itemRoot, path, kind, [...above, entry.name]) : [];
     // Reading it names the missing SKILL.md, which is better than dropping the folder in silence.
-    const unfinished = kind === "skill" && inner.length === 0 && above.length === 0 && shelf.disk.list(path).length > 0;
+    const unfinished =
+      kind === "skill" && inner.length === 0 && above.length === 0 && itemRoot.disk.list(path).length > 0;
     return unfinished ? [{ kind, name: entry.name, path }] : inner;
   });
 }
 
-export function readSighting(shelf: Shelf, { kind, name, path }: Sighting): Item {
+export function readItemFile(itemRoot: ItemRoot, { kind, name, path }: ItemFile): Item {
   const fault = nameFault(name);
-  if (fault) throw refuse(shelf, path, `its name ${fault}. Rename it.`);
-  if (kind === "skill") return readSkill(shelf, path, name);
-  return READERS[kind](name, readFile(shelf, path).bytes, shelf.label(path));
+  if (fault) throw refuse(itemRoot, path, `its name ${fault}. Rename it.`);
+  if (kind === "skill") return readSkill(itemRoot, path, name);
+  return READERS[kind](name, readFile(itemRoot, path).bytes, itemRoot.label(path));
 }

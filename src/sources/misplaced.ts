@@ -1,16 +1,20 @@
 import { join } from "node:path";
 import { type HookSettings, TABLES } from "../config/schema.ts";
-import type { Shelf } from "../kinds/shared/item-root.ts";
-import type { Notice } from "../model/item.ts";
+import type { ItemRoot } from "../kinds/shared/item-root.ts";
+import type { Notice } from "../model/notice.ts";
 import { FILE_KINDS, isAside, isItemFile } from "./item-files.ts";
 
 /** Files in the user's item folders that look meant to be installed, and are not. */
-export function strayFiles(shelf: Shelf, items: string, hooks: Readonly<Record<string, HookSettings>>): Notice[] {
+export function misplacedFiles(
+  itemRoot: ItemRoot,
+  items: string,
+  hooks: Readonly<Record<string, HookSettings>>,
+): Notice[] {
   const filesIn = (folder: string): string[] =>
-    shelf.disk.list(join(items, folder)).flatMap(({ name, kind }) => (kind === "file" ? [name] : []));
+    itemRoot.disk.list(join(items, folder)).flatMap(({ name, kind }) => (kind === "file" ? [name] : []));
   const stray = (folder: string, name: string, why: string): Notice => ({
     level: "warning",
-    message: `${shelf.label(join(items, folder, name))}: is not installed, as ${why}.`,
+    message: `${itemRoot.label(join(items, folder, name))}: is not installed, as ${why}.`,
   });
   const misplaced = FILE_KINDS.flatMap((kind) =>
     filesIn(TABLES[kind])
@@ -21,7 +25,7 @@ export function strayFiles(shelf: Shelf, items: string, hooks: Readonly<Record<s
   );
   const declared = JSON.stringify(hooks);
   const hasHeader = (name: string): boolean => {
-    const script = shelf.disk.state(join(items, TABLES.hook, name), 1 << 20);
+    const script = itemRoot.disk.state(join(items, TABLES.hook, name), 1 << 20);
     return script?.kind === "file" && /^(#|\/\/) *event: /m.test(script.bytes.toString("utf8", 0, 1000));
   };
   const undeclared = filesIn(TABLES.hook).filter((name) => !declared.includes(name) && hasHeader(name));

@@ -2,16 +2,16 @@ import { posix, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { SourceSettings } from "../config/schema.ts";
 import { LOCK_FILE } from "../config/scope.ts";
-import type { Shelf } from "../kinds/shared/item-root.ts";
+import type { ItemRoot } from "../kinds/shared/item-root.ts";
 import { errorCode, TackroomError } from "../model/errors.ts";
 import { abbreviateHome, expandHome, isInside, toPosix } from "../system/machine.ts";
 import { badSource, checkAddress, FULL_COMMIT, localFolder, shown } from "./address.ts";
-import { locate, type Place } from "./catalog/files.ts";
-import { fetchCommit, inWorkshop, resolveRev, unreachable } from "./git/remote.ts";
+import { locate, type SourceFolder } from "./catalog/files.ts";
+import { fetchCommit, inScratchRepository, resolveRev, unreachable } from "./git/remote.ts";
 import { findSnapshot, makeSnapshot, type Snapshot } from "./git/snapshot.ts";
 import { snapshotDisk } from "./git/snapshot-disk.ts";
 import type { Pin, ProviderContext } from "./provider.ts";
-import { rationed } from "./read-limits.ts";
+import { withReadLimits } from "./read-limits.ts";
 
 export interface SourceContext extends ProviderContext {
   /** Read only what is cached. */
@@ -30,7 +30,7 @@ export interface Request {
   readonly secondhand?: boolean;
 }
 
-export interface Opened extends Place {
+export interface Opened extends SourceFolder {
   /** Whether it lies on this machine. */
   readonly local: boolean;
   readonly pin?: Pin;
@@ -39,17 +39,17 @@ export interface Opened extends Place {
 /** A source's files, to be read through `shelf.disk`: those of a git source are not a folder on this machine. */
 export function openSource(request: Request, context: SourceContext): Opened {
   const { git, path, subdir } = request.settings;
-  const subject = `source "${request.label}"`;
-  checkAddress(subject, request.settings);
-  if (git === undefined && path === undefined) throw badSource(subject, 'needs either "git" or "path"');
+  const sourceFile = `source "${request.label}"`;
+  checkAddress(sourceFile, request.settings);
+  if (git === undefined && path === undefined) throw badSource(sourceFile, 'needs either "git" or "path"');
   const focus = posix.normalize(`./${subdir ?? ""}/`.replaceAll("\\", "/")).replace(/^\.\/|\/$/g, "");
   const opened = git === undefined ? openPath(request, path ?? "", context) : openGit(request, git, focus, context);
   const folder = locate(opened, focus);
-  if (opened.shelf.disk.kind(folder) !== "folder") throw badSource(subject, `has no folder "${focus}"`);
-  return { ...opened, shelf: rationed(opened.shelf, folder), folder };
+  if (opened.itemRoot.disk.kind(folder) !== "folder") throw badSource(sourceFile, `has no folder "${focus}"`);
+  return { ...opened, itemRoot: withReadLimits(opened.itemRoot, folder), folder };
 }
 
-function labeller(label: string, root: string): Shelf["label"] {
+function labeller(label: string, root: string): ItemRoot["label"] {
   return (path) => `${label}:${toPosix(relative(root, path)).replace(/\p{C}/gu, "?") || "."}`;
 }
 
@@ -63,13 +63,13 @@ function requireConsent(request: Request, folder: string, context: SourceContext
 
 function openPath(request: Request, path: string, context: SourceContext): Opened {
   const { scope, disk } = context;
-  const subject = `source "${request.label}"`;
-  if (request.settings.rev !== undefined) throw badSource(subject, 'is a path, which has no "rev"');
-  if (/\p{C}/u.test(path)) throw badSource(subject, "has a path with an invisible character");
+  const sourceFile = `source "${request.label}"`;
+  if (request.settings.rev !== undefined) throw badSource(sourceFile, 'is a path, which has no "rev"');
+  if (/\p{C}/u.test(path)) throw badSource(sourceFile, "has a path with an invisible character");
   const folder = disk.realPath(resolve(scope.base, expandHome(path, scope.machine.home)));
   if (disk.kind(folder) !== "folder") throw new TackroomError("source_unreadable", `${path}: no such folder.`);
   if (!isInside(scope.root, folder)) requireConsent(request, folder, context);
-  return { shelf: { disk, boundary: folder, label: labeller(request.label, folder) }, folder, local: true };
+  return { itemRoot: { disk, boundary: folder, label: labeller(request.label, folder) }, folder, local: true };
 }
 
 function openGit(request: Request, git: string, focus: string, context: SourceContext): Opened {
@@ -82,7 +82,7 @@ function openGit(request: Request, git: string, focus: string, context: SourceCo
   const snapshot = snapshotOf(url, heldCommit(request, context) ?? rev, focus, request.label, context);
   const label = labeller(request.label, snapshot.file);
   return {
-    shelf: { disk: snapshotDisk(snapshot, label), boundary: snapshot.file, exactModes: true, label },
+    itemRoot: { disk: snapshotDisk(snapshot, label), boundary: snapshot.file, exactModes: true, label },
     folder: snapshot.file,
     local: folder !== undefined,
     pin: { git, ...(rev !== undefined && { rev }), commit: snapshot.commit },
@@ -113,11 +113,11 @@ function snapshotOf(
   if (context.offline) throw unreachable(url, "is not in the cache.");
   return unlessSilent(url, context, () => {
     context.progress(`Fetching ${label} from ${shown(url)}`);
-    return inWorkshop(machine, url, (workshop) => {
-      const wanted = exact ?? resolveRev(workshop, rev);
+    return inScratchRepository(machine, url, (repository) => {
+      const wanted = exact ?? resolveRev(repository, rev);
       return (
         findSnapshot(machine, url, wanted, focus) ??
-        makeSnapshot(machine, workshop, fetchCommit(workshop, wanted), focus)
+        makeSnapshot(machine, repository, fetchCommit(repository, wanted), focus)
       );
     });
   });

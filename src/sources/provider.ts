@@ -1,8 +1,9 @@
 import type { Config } from "../config/config.ts";
 import type { Scope } from "../config/scope.ts";
 import type { Harnesses } from "../harness/load.ts";
+import type { Item } from "../kinds/index.ts";
 import { errorCode, messageOf, TackroomError } from "../model/errors.ts";
-import type { Item, Notice } from "../model/item.ts";
+import type { Notice } from "../model/notice.ts";
 import type { Disk } from "../system/disk.ts";
 
 /** The commit at which a git source is held, and what it was resolved from. */

@@ -14,7 +14,7 @@ import {
   OWNER_AND_REPO,
   shown,
 } from "./address.ts";
-import { inWorkshop, listRefs } from "./git/remote.ts";
+import { inScratchRepository, listRefs } from "./git/remote.ts";
 
 export interface SourceSpec {
   /** A suggestion; the caller keeps names apart. */
@@ -65,7 +65,9 @@ function pageSpec(text: string, { scope }: SpecOptions): SourceSettings | undefi
   if (view === "blob" && steps.length > 1) steps.pop();
   let length = 1;
   if (steps.length > 1 && !FULL_COMMIT.test(steps[0] ?? "")) {
-    const refs = inWorkshop(scope.machine, git, (workshop) => listRefs(workshop, ["refs/heads/*", "refs/tags/*"]));
+    const refs = inScratchRepository(scope.machine, git, (repository) =>
+      listRefs(repository, ["refs/heads/*", "refs/tags/*"]),
+    );
     const isRef = (name: string): boolean =>
       refs.has(`refs/heads/${name}`) || refs.has(`refs/tags/${name}`) || refs.has(name);
     length = Math.max(1, steps.findLastIndex((_, index) => isRef(steps.slice(0, index + 1).join("/"))) + 1);

@@ -60,3 +60,7 @@ function isExecutable(path: string): boolean {
     return false;
   }
 }
+
+export function leavesFolder(path: string): boolean {
+  return isAbsolute(path) || /^(~|[A-Za-z]:)/.test(path) || path.split(/[\\/]/).includes("..");
+}

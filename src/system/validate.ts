@@ -5,18 +5,18 @@ import { located, suggestion, TackroomError } from "../model/errors.ts";
 export type FieldPath = readonly (string | number)[];
 
 /** A document being checked: how to name it, and how to find a field's line in it. */
-export interface Subject {
+export interface SourceFile {
   readonly file: string;
   readonly code: string;
   lineOf(path: FieldPath): number | undefined;
 }
 
-export function invalid(subject: Subject, path: FieldPath, message: string): TackroomError {
-  return new TackroomError(subject.code, located(subject.file, subject.lineOf(path), message));
+export function invalid(sourceFile: SourceFile, path: FieldPath, message: string): TackroomError {
+  return new TackroomError(sourceFile.code, located(sourceFile.file, sourceFile.lineOf(path), message));
 }
 
 /** The value as the schema types it, or an error for its first fault in plain words. */
-export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, subject: Subject): T {
+export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, sourceFile: SourceFile): T {
   const result = schema.safeParse(value, { reportInput: true });
   if (result.success) return result.data;
   const issue = innermost(result.error.issues[0] as z.core.$ZodIssue);
@@ -25,9 +25,9 @@ export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, subject: S
   if (issue.code === "unrecognized_keys") {
     const key = issue.keys[0] ?? "";
     const where = path.length > 0 ? ` in ${field}` : "";
-    throw invalid(subject, [...path, key], `unknown key "${key}"${where}. ${suggestion(key, keysAt(schema, path))}`);
+    throw invalid(sourceFile, [...path, key], `unknown key "${key}"${where}. ${suggestion(key, keysAt(schema, path))}`);
   }
-  throw invalid(subject, path, `${field} ${complaint(issue)}`);
+  throw invalid(sourceFile, path, `${field} ${complaint(issue)}`);
 }
 
 const TYPE_WORDS: Record<string, string> = {

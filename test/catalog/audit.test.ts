@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { auditItem } from "../../src/engine/audit.ts";
 import { findSecrets, looksSecret } from "../../src/formats/secrets.ts";
-import { agentFrom, skillFrom } from "../../src/kinds/shared/item-document.ts";
+import { agentFrom } from "../../src/kinds/agent/item.ts";
+import { skillFrom } from "../../src/kinds/skill/item.ts";
 
 // Built here, so that no scanner takes this file for a leak.
 const filler = (length) => "q7Zr2Lm9".repeat(12).slice(0, length);

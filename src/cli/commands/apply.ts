@@ -1,10 +1,10 @@
 import { placeOf, type Scope } from "../../config/scope.ts";
 import { applyPlanned, claimsOf, type Planner } from "../../engine/apply.ts";
 import { makePlan, type Plan } from "../../engine/plan.ts";
-import { Witness } from "../../engine/plan-cache.ts";
+import { PlanCache } from "../../engine/plan-cache.ts";
 import { layersOf, recordsPath } from "../../engine/records.ts";
 import { TackroomError } from "../../model/errors.ts";
-import type { Notice } from "../../model/item.ts";
+import type { Notice } from "../../model/notice.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { someOf } from "../layout.ts";
 import { reportPlan } from "../plan-report.ts";
@@ -15,7 +15,7 @@ type Options = { dryRun: boolean; frozen: boolean; watch: boolean; force: boolea
 export async function apply(invocation: Invocation<Options>): Promise<Outcome> {
   const scope = scopeOf(invocation);
   const { dryRun, frozen, force, verbose, watch } = invocation.options;
-  const witness = new Witness(scope);
+  const witness = new PlanCache(scope);
   const planner: Planner = async (options) => {
     const plan = await witness.watch(async () =>
       makePlan(await load(invocation, witness.scope, { frozen }), { ...options, force }),

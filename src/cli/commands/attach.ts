@@ -1,4 +1,4 @@
-import { type Agent, survey } from "../../fleet/agents.ts";
+import { type Agent, listAgents } from "../../fleet/agents.ts";
 import { attach as attachTo, currentSession, float, POPUP_VARIABLE } from "../../fleet/attach.ts";
 import { Tmux } from "../../fleet/tmux.ts";
 import { errorCode, messageOf, TackroomError } from "../../model/errors.ts";
@@ -8,7 +8,7 @@ import { agentView } from "../fleet/view.ts";
 import { printable } from "../terminal.ts";
 
 export async function attach(invocation: Invocation): Promise<Outcome> {
-  const agent = await chooseAgent(invocation, invocation.args[0], (await survey(invocation.machine)).agents);
+  const agent = await chooseAgent(invocation, invocation.args[0], (await listAgents(invocation.machine)).agents);
   if (!invocation.interactive && !agent.tmux.isAround)
     throw new TackroomError(
       "no_terminal",
@@ -20,7 +20,7 @@ export async function attach(invocation: Invocation): Promise<Outcome> {
 
 export async function peek(invocation: Invocation<{ plain: boolean }>): Promise<Outcome> {
   const { machine, args, options } = invocation;
-  const { agents } = await survey(machine);
+  const { agents } = await listAgents(machine);
   const around = new Tmux(machine.env);
   if (options.plain || !invocation.interactive || !around.isAround) {
     const agent = await chooseAgent(invocation, args[0], agents);

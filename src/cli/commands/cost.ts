@@ -10,9 +10,9 @@ import { loadScene } from "../scene.ts";
 import { bold, dim, green, red, yellow } from "../terminal.ts";
 
 export async function cost(invocation: Invocation<{ harness: string }>): Promise<Outcome> {
-  const scene = await loadScene(invocation, invocation.options.harness);
-  const harnesses = costsIn(scene);
-  const limits = limitsIn(scene);
+  const input = await loadScene(invocation, invocation.options.harness);
+  const harnesses = costsIn(input);
+  const limits = limitsIn(input);
   const pressing = limits.filter(({ state }) => state !== "within");
   const warnings = pressing.map((limit) => ({ harness: limit.harness, ...warningOf(limit) }));
   const over = pressing.filter(({ state }) => state === "over");

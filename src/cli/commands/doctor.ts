@@ -8,8 +8,8 @@ const MARKS = { ok: green("✓"), advice: cyan("•"), gap: red("✗") };
 const TOPIC_WIDTH = 12;
 
 export async function doctor(invocation: Invocation<{ harness: string }>): Promise<Outcome> {
-  const scene = await loadScene(invocation, invocation.options.harness);
-  const { harnesses, checks } = await examine(scene, invocation.cwd);
+  const input = await loadScene(invocation, invocation.options.harness);
+  const { harnesses, checks } = await examine(input, invocation.cwd);
   const gaps = checks.filter(({ status }) => status === "gap").length;
   const finding = gaps > 0 ? { code: "gaps", message: `${count(gaps, "gap")} to close.` } : undefined;
   const lines = (): string[] => [
@@ -30,9 +30,9 @@ function checkLines(check: Check, isFirst: boolean, found: readonly HarnessFound
       .map(({ key, version }) => `${key}\u00a0${version}`);
     return wrap(versions.join(", "), lead).map((line) => line.replaceAll("\u00a0", " "));
   }
-  const subject = [someOf(items), harnesses.join(", ")].filter(Boolean).join(" on ");
+  const expected = [someOf(items), harnesses.join(", ")].filter(Boolean).join(" on ");
   return [
-    ...wrap(subject ? `${subject}: ${message}` : message, lead),
+    ...wrap(expected ? `${expected}: ${message}` : message, lead),
     ...(fix ? wrap(fix, `${indent}${dim("Fix:")} `, indent) : []),
   ];
 }

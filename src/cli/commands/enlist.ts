@@ -1,6 +1,6 @@
 import { roster } from "../../fleet/agents.ts";
 import { enlistPane } from "../../fleet/launch.ts";
-import { groundAt } from "../../fleet/prepare.ts";
+import { launchContextAt } from "../../fleet/prepare.ts";
 import { Tmux } from "../../fleet/tmux.ts";
 import { harnessNamed } from "../../harness/load.ts";
 import { TackroomError } from "../../model/errors.ts";
@@ -17,7 +17,7 @@ export async function enlist({ machine, args: [word = "", key = ""] }: Invocatio
   }
   const holder = roster(machine).agents.find(({ record }) => record.id === pane.agent);
   if (holder) throw new TackroomError("agent_running", `that pane is on the board already, as ${holder.record.name}.`);
-  const { root, known } = await groundAt(pane.path, machine);
+  const { root, known } = await launchContextAt(pane.path, machine);
   const record = await enlistPane(machine, tmux, pane, {
     harness: harnessNamed(known, key).key,
     root,

@@ -1,7 +1,8 @@
 import type { HarnessInfo } from "../../api-types.ts";
 import { harnessView } from "../../api-views.ts";
 import { harnessNamed, loadHarnesses } from "../../harness/load.ts";
-import { type Capability, KINDS, type ScopeKind } from "../../model/vocabulary.ts";
+import { KINDS } from "../../model/kinds.ts";
+import type { Capability, ScopeKind } from "../../model/vocabulary.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { table, wrap } from "../layout.ts";
 import { paragraphs } from "../plan-report.ts";

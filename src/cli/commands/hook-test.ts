@@ -1,4 +1,4 @@
-import { rehearse, sampleEvent } from "../../engine/test-hook.ts";
+import { sampleEvent, testHook } from "../../engine/test-hook.ts";
 import { isObject } from "../../formats/editor.ts";
 import { parseObject } from "../../hooks/protocol.ts";
 import { misspelt } from "../../kinds/hook/render.ts";
@@ -55,7 +55,7 @@ export async function hookTest(invocation: Invocation<Options>): Promise<Outcome
   const notices = plan.notices.filter(({ item, harnesses }) => item === `hook/${hook.name}` && !harnesses);
   const harnesses =
     options.harness === undefined ? [...setup.selected, ...setup.extra] : harnessList(setup.known, options.harness);
-  const results = await rehearse(plan, hook, event, harnesses);
+  const results = await testHook(plan, hook, event, harnesses);
   const width = Math.max(...results.map(({ key }) => key.length)) + 2;
   const subject = isObject(event.tool_input)
     ? `${event.tool_name} ${JSON.stringify(event.tool_input)}`

@@ -3,7 +3,7 @@ import { configPath } from "../../config/config.ts";
 import { globalScope, pathOf, placeOf, projectScope, type Scope } from "../../config/scope.ts";
 import { asOnlyWriter } from "../../engine/apply.ts";
 import type { Change } from "../../engine/changes.ts";
-import { survey } from "../../engine/scan.ts";
+import { scan } from "../../engine/scan.ts";
 import { loadConfigs } from "../../engine/setup.ts";
 import { commit } from "../../engine/writer.ts";
 import { evidenceOf, type Harnesses, installedProgram, isUsedIn, loadHarnesses } from "../../harness/load.ts";
@@ -62,7 +62,7 @@ export async function init(invocation: Invocation<Options>): Promise<Outcome> {
 
   const created = changes.map(({ path }) => placeOf(scope, path));
   const held = new Set(
-    survey(scope, liveDisk, harnesses, {}).found.flatMap(({ kind, name }) =>
+    scan(scope, liveDisk, harnesses, {}).found.flatMap(({ kind, name }) =>
       kind === "plugin" ? [] : [`${kind}/${name}`],
     ),
   ).size;

@@ -1,4 +1,4 @@
-import { type Cell, inventory, type Row } from "../../engine/inventory.ts";
+import { type ItemCell, type ItemRow, inventory } from "../../engine/inventory.ts";
 import { evidenceOf } from "../../harness/load.ts";
 import { idOf } from "../../model/item.ts";
 import type { Invocation, Outcome } from "../command.ts";
@@ -7,7 +7,7 @@ import { noticeLines, paragraphs } from "../plan-report.ts";
 import { currentPlan } from "../session.ts";
 import { bold, cyan, dim, green, red, yellow } from "../terminal.ts";
 
-const MARKS: Record<Cell["state"], string> = {
+const MARKS: Record<ItemCell["state"], string> = {
   installed: green("✓"),
   enforced: green("E"),
   advisory: yellow("A"),
@@ -25,7 +25,7 @@ export async function list(invocation: Invocation): Promise<Outcome> {
   const harnesses = [...plan.setup.selected, ...plan.setup.extra];
   const { rows, notices } = inventory(plan);
   const problems = [...plan.notices.filter(({ level }) => level === "error"), ...notices];
-  const line = (row: Row): { label: string; cells: string[] } => ({
+  const line = (row: ItemRow): { label: string; cells: string[] } => ({
     label: idOf(row) + (row.personal ? dim(" (personal)") : ""),
     cells: harnesses.map(({ key }) => (row.harnesses[key] ? MARKS[row.harnesses[key].state] : dim("·"))),
   });

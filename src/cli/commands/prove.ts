@@ -6,7 +6,7 @@ import { giveConsent } from "../../engine/consent.ts";
 import { sectionsOf } from "../../kinds/shared/prompt.ts";
 import { TackroomError } from "../../model/errors.ts";
 import { type HarnessProof, hasFailed, isFault } from "../../model/proof.ts";
-import { type Scene, viewpoint } from "../../prove/input.ts";
+import { type CheckInput, mainScope } from "../../prove/input.ts";
 import { candidatesIn, type Proof, type ProveOptions, prove as runProof } from "../../prove/prove.ts";
 import { unconsented } from "../../prove/run/runnables.ts";
 import { liveDisk } from "../../system/disk.ts";
@@ -33,13 +33,13 @@ export async function prove(invocation: Invocation<Options>): Promise<Outcome> {
   const timeoutMs = timeout === undefined ? undefined : secondsOf(timeout) * 1000;
   const page = html === undefined ? undefined : reportPath(resolve(invocation.cwd, html), html);
   if (show?.includes(",")) throw new TackroomError("usage", "--show takes one harness.");
-  const scene = await loadScene(invocation, show ?? harness, from);
-  if (scene.project && isInside(scene.project.scope.root, liveDisk.realPath(scene.machine.home)))
+  const input = await loadScene(invocation, show ?? harness, from);
+  if (input.project && isInside(input.project.scope.root, liveDisk.realPath(input.machine.home)))
     throw new TackroomError("bad_folder", "this project holds your home folder, which no run may see. Use --global.");
-  await askFirst(invocation, scene, show !== undefined);
+  await askFirst(invocation, input, show !== undefined);
 
   const started = performance.now();
-  const proof = await untilInterrupted(scene, {
+  const proof = await untilInterrupted(input, {
     commands: show !== undefined ? "none" : commands ? "all" : "one",
     timeoutMs,
     progress: tell,
@@ -50,17 +50,17 @@ export async function prove(invocation: Invocation<Options>): Promise<Outcome> {
   }
   const seconds = (performance.now() - started) / 1000;
   const { harnesses } = proof;
-  const start = scene.from === undefined ? undefined : placeOf(viewpoint(scene), scene.from) || undefined;
+  const start = input.from === undefined ? undefined : placeOf(mainScope(input), input.from) || undefined;
   if (page !== undefined) {
     const { htmlReport } = await import("../../prove/report/html.ts");
-    const title = scene.project ? basename(scene.project.scope.root) : "your own set-up";
+    const title = input.project ? basename(input.project.scope.root) : "your own set-up";
     writeFileSync(page, htmlReport(harnesses, start === undefined ? title : `${title}, from ${start}`));
   }
   const finding = findingIn(harnesses, (show ?? harness) !== undefined);
   const request = show === undefined ? undefined : proof.requests.get(show);
   const data = { harnesses, from: start, html: page, request: request?.body };
   if (!request) {
-    const context = { seconds, verbose, html, isManaged: Boolean(scene.project?.plan ?? !scene.project) };
+    const context = { seconds, verbose, html, isManaged: Boolean(input.project?.plan ?? !input.project) };
     return { data, finding, lines: () => proofLines(harnesses, context) };
   }
   const lines = (): string[] =>
@@ -80,10 +80,10 @@ function reportPath(path: string, given: string): string {
   throw new TackroomError("usage", `--html ${given}: name a file in a folder that exists.`);
 }
 
-async function askFirst(invocation: Invocation, scene: Scene, keepsStdout: boolean): Promise<void> {
+async function askFirst(invocation: Invocation, input: CheckInput, keepsStdout: boolean): Promise<void> {
   const asked = unconsented(
-    scene,
-    candidatesIn(scene).map(({ harness }) => harness),
+    input,
+    candidatesIn(input).map(({ harness }) => harness),
   );
   if (asked.length === 0) return;
   const heading = "The harnesses will start these, which have no consent on this machine yet:";
@@ -101,13 +101,13 @@ function tell(running: readonly string[], ended?: HarnessProof): void {
 }
 
 /** The proof, or after a signal, the exit code that stands for it. The harnesses have sessions of their own, and get none. */
-async function untilInterrupted(scene: Scene, options: ProveOptions): Promise<Proof | number> {
+async function untilInterrupted(input: CheckInput, options: ProveOptions): Promise<Proof | number> {
   const interrupt = new AbortController();
   const signals = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
   const stop = (signal: (typeof signals)[number]): void => interrupt.abort(128 + constants.signals[signal]);
   for (const signal of signals) process.on(signal, stop);
   try {
-    return await runProof(scene, { ...options, signal: interrupt.signal });
+    return await runProof(input, { ...options, signal: interrupt.signal });
   } catch (error) {
     if (interrupt.signal.aborted) return interrupt.signal.reason as number;
     throw error;

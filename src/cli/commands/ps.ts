@@ -1,4 +1,4 @@
-import { type Agent, type Roster, survey } from "../../fleet/agents.ts";
+import { type Agent, listAgents, type Roster } from "../../fleet/agents.ts";
 import { hasTmux, type Pane, Tmux } from "../../fleet/tmux.ts";
 import { TackroomError } from "../../model/errors.ts";
 import { abbreviateHome } from "../../system/machine.ts";
@@ -29,7 +29,7 @@ export async function ps(invocation: Invocation<Options>): Promise<Outcome> {
     await (await import("../fleet/board.ts")).showBoard(machine, { shows, observer: watches ? observer : undefined });
     return NOTHING;
   }
-  const fleet = await survey(machine);
+  const fleet = await listAgents(machine);
   const agents = fleet.agents.filter(shows);
   const isKnown = ({ agent }: Pane): boolean => fleet.agents.some(({ record }) => record.id === agent);
   const others =

@@ -3,7 +3,7 @@ import { roster } from "../../fleet/agents.ts";
 import { furnish } from "../../fleet/attach.ts";
 import { canResume } from "../../fleet/command-line.ts";
 import { launchInTmux } from "../../fleet/launch.ts";
-import { furnishings, groundAt, prepare } from "../../fleet/prepare.ts";
+import { furnishings, launchContextAt, prepare } from "../../fleet/prepare.ts";
 import { select } from "../../fleet/select.ts";
 import { type AgentRecord, readSignal } from "../../fleet/store.ts";
 import { harnessNamed } from "../../harness/load.ts";
@@ -61,18 +61,18 @@ async function relaunch(invocation: Invocation<Options>, record: AgentRecord): P
     const folder = abbreviateHome(record.root, machine.home);
     throw new TackroomError("bad_cwd", `${folder} is gone. \`tackroom kill ${record.name}\` forgets the agent.`);
   }
-  const ground = await groundAt(record.root, machine);
+  const launchContext = await launchContextAt(record.root, machine);
   const { conversation: id } = readSignal(machine, record.id);
   const resumed =
     Boolean(options.resume) &&
     (id !== undefined || !record.hadSibling) &&
-    canResume(harnessNamed(ground.known, record.harness), id);
+    canResume(harnessNamed(launchContext.known, record.harness), id);
   const opening = { resume: resumed ? { id } : undefined };
-  prepare(ground, record, opening);
-  printLines((await setUp(invocation, ground, [record])).lines, process.stderr);
-  const { agent } = await launchInTmux(machine, prepare(ground, record, opening), {
+  prepare(launchContext, record, opening);
+  printLines((await setUp(invocation, launchContext, [record])).lines, process.stderr);
+  const { agent } = await launchInTmux(machine, prepare(launchContext, record, opening), {
     conversation: resumed ? id : undefined,
   });
-  furnish(machine, agent, furnishings(ground));
+  furnish(machine, agent, furnishings(launchContext));
   return { resumed };
 }

@@ -3,7 +3,7 @@ import { type Placed, roster } from "../../fleet/agents.ts";
 import { attach, furnish } from "../../fleet/attach.ts";
 import { isSameSlot, type Launch, launchHere, launchInTmux } from "../../fleet/launch.ts";
 import { checkName, knownWorkspaces, workspaceRoot } from "../../fleet/names.ts";
-import { furnishings, type Ground, groundAt, prepare } from "../../fleet/prepare.ts";
+import { furnishings, type LaunchContext, launchContextAt, prepare } from "../../fleet/prepare.ts";
 import { parseVariables } from "../../fleet/profiles.ts";
 import type { Recipe } from "../../fleet/store.ts";
 import { resolveTarget } from "../../fleet/target.ts";
@@ -26,15 +26,18 @@ export async function run(invocation: Invocation<Options>): Promise<Outcome> {
   const inTmux = !options.foreground && hasTmux(machine.env);
   const fresh = options.new || options.split;
   checkUsage(invocation, words, inTmux);
-  const start = await groundAt(options.workspace ? workspaceRoot(machine, options.workspace) : invocation.cwd, machine);
+  const start = await launchContextAt(
+    options.workspace ? workspaceRoot(machine, options.workspace) : invocation.cwd,
+    machine,
+  );
   const asked = (words.length > 0 ? words : [undefined]).map((word) => recipeFor(word, invocation, start));
   // All that can be refused is refused before anything is written.
   for (const recipe of asked) prepare(start, recipe, options);
   if (inTmux && !fresh && !options.worktree) for (const recipe of asked) refuseWhatWouldBeLost(invocation, recipe);
 
-  const { ground, applied, workspace } = await settle(invocation, start, asked);
-  const recipes = asked.map((recipe) => ({ ...recipe, root: ground.root }));
-  const launches = recipes.map((recipe) => prepare(ground, recipe, options));
+  const { launchContext, applied, workspace } = await settle(invocation, start, asked);
+  const recipes = asked.map((recipe) => ({ ...recipe, root: launchContext.root }));
+  const launches = recipes.map((recipe) => prepare(launchContext, recipe, options));
   const data = { changed: applied.written.length, conflicts: applied.conflicts };
   clearProgress();
   printLines(applied.lines, process.stderr);
@@ -46,7 +49,7 @@ export async function run(invocation: Invocation<Options>): Promise<Outcome> {
   const started: { agent: Placed; launched: boolean }[] = [];
   for (const launch of launches) {
     const result = await launchInTmux(machine, launch, { workspace, fresh, beside: started[0]?.agent });
-    if (result.launched) furnish(machine, result.agent, furnishings(ground));
+    if (result.launched) furnish(machine, result.agent, furnishings(launchContext));
     else refuseWhatWouldBeLost(invocation, launch.recipe);
     started.push(result);
   }
@@ -83,16 +86,16 @@ function checkUsage({ options }: Invocation<Options>, words: readonly string[], 
 function recipeFor(
   word: string | undefined,
   { options, passed, machine }: Invocation<Options>,
-  ground: Ground,
+  launchContext: LaunchContext,
 ): Recipe {
-  const { harness, ...target } = resolveTarget(word, options.model, ground);
+  const { harness, ...target } = resolveTarget(word, options.model, launchContext);
   // An account that the shell selects must be the one that `restore` uses too.
   const variable = target.profile === undefined ? harness.account?.config_dir_env : undefined;
   const account = variable && machine.env[variable];
   return {
     ...target,
     harness: harness.key,
-    root: ground.root,
+    root: launchContext.root,
     effort: options.effort,
     worktree: options.worktree,
     args: passed,
@@ -127,15 +130,15 @@ function refuseWhatWouldBeLost({ machine, options }: Invocation<Options>, recipe
 /** Applies the set-up where the agents will start: in the project, or in its worktree. */
 async function settle(
   invocation: Invocation<Options>,
-  start: Ground,
+  start: LaunchContext,
   recipes: readonly Recipe[],
-): Promise<{ ground: Ground; applied: Applied; workspace?: string }> {
+): Promise<{ launchContext: LaunchContext; applied: Applied; workspace?: string }> {
   const { machine, options } = invocation;
-  if (options.worktree === undefined) return { ground: start, applied: await setUp(invocation, start, recipes) };
+  if (options.worktree === undefined) return { launchContext: start, applied: await setUp(invocation, start, recipes) };
   const { result, main, folder, root } = await openWorktree(machine, start.root, options.worktree, async (root) => {
-    const ground = await groundAt(root, machine);
-    const applied = await setUp(invocation, ground, recipes);
-    return { result: { ground, applied }, written: applied.written };
+    const launchContext = await launchContextAt(root, machine);
+    const applied = await setUp(invocation, launchContext, recipes);
+    return { result: { launchContext, applied }, written: applied.written };
   });
   const origin = main + root.slice(folder.length);
   const name = knownWorkspaces(machine).find((each) => each.root === origin)?.name ?? basename(origin);

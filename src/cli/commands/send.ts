@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { type Agent, survey } from "../../fleet/agents.ts";
+import { type Agent, listAgents } from "../../fleet/agents.ts";
 import { Conversation } from "../../fleet/converse.ts";
 import { loadMarkers } from "../../fleet/markers.ts";
 import { promptId, spelledOut } from "../../fleet/prompt.ts";
@@ -21,7 +21,7 @@ export async function send(invocation: Invocation<{ file: string; waiting: boole
   if (!broadcast && name === undefined) throw new TackroomError("usage", "name an agent, or give --waiting or --all.");
   const text = messageFrom(args.slice(broadcast ? 0 : 1), options.file, cwd);
   const markers = await loadMarkers(machine);
-  const { agents } = await survey(machine, markers);
+  const { agents } = await listAgents(machine, markers);
   if (!broadcast) {
     const agent = select(name ?? "", agents, invocation);
     await new Conversation(machine, agent, markers).send(text);
@@ -81,7 +81,7 @@ function readMessage(file: string, cwd: string): string {
 export async function answer(invocation: Invocation<{ expect: string }>): Promise<Outcome> {
   const { machine, options, args } = invocation;
   const markers = await loadMarkers(machine);
-  const agent = await chooseAgent(invocation, args[0], (await survey(machine, markers)).agents);
+  const agent = await chooseAgent(invocation, args[0], (await listAgents(machine, markers)).agents);
   const asked = args[1] === undefined ? await askUser(invocation, agent) : undefined;
   const conversation = new Conversation(machine, agent, markers);
   const { prompt, choice, closed } = await conversation.answer(

@@ -2,7 +2,7 @@ import { planView } from "../../api-views.ts";
 import { placeOf } from "../../config/scope.ts";
 import { wasInterrupted } from "../../engine/apply.ts";
 import { ignoredOutputs } from "../../engine/git-ignored.ts";
-import { settledOf } from "../../engine/plan-cache.ts";
+import { upToDateOf } from "../../engine/plan-cache.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { count } from "../layout.ts";
 import { conflictLines, driftLines, findingOf, noticeLines, paragraphs } from "../plan-report.ts";
@@ -25,7 +25,7 @@ export async function status(invocation: Invocation<{ verbose: boolean }>): Prom
     : changes.length > 0
       ? { code: "drift", message: `${behind}. Run \`tackroom apply\`.` }
       : findingOf(made);
-  const settled = settledOf(made);
+  const settled = upToDateOf(made);
   if (!finding) return settledStatus(settled, setup.scope, verbose);
 
   const plan = { ...made, notices: [...made.notices, ...ignoredOutputs(setup.scope, settled.committed)] };

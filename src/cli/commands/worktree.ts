@@ -1,6 +1,6 @@
 import { type Placed, roster } from "../../fleet/agents.ts";
 import { stop } from "../../fleet/launch.ts";
-import { groundAt } from "../../fleet/prepare.ts";
+import { launchContextAt } from "../../fleet/prepare.ts";
 import { forget, readRecords } from "../../fleet/store.ts";
 import { listWorktrees, removeWorktree, type Worktree, workIn } from "../../fleet/worktrees.ts";
 import { suggestion, TackroomError } from "../../model/errors.ts";
@@ -14,7 +14,7 @@ const working = ({ folder }: Worktree, agents: readonly Placed[]): string[] =>
 
 export async function list({ machine, cwd }: Invocation): Promise<Outcome> {
   const { agents } = roster(machine);
-  const worktrees = listWorktrees(machine, (await groundAt(cwd, machine)).root).map((worktree) => ({
+  const worktrees = listWorktrees(machine, (await launchContextAt(cwd, machine)).root).map((worktree) => ({
     name: worktree.name,
     folder: worktree.folder,
     agents: working(worktree, agents),
@@ -33,7 +33,7 @@ export async function list({ machine, cwd }: Invocation): Promise<Outcome> {
 }
 
 export async function remove({ machine, cwd, args, options }: Invocation<{ dropIgnored: boolean }>): Promise<Outcome> {
-  const all = listWorktrees(machine, (await groundAt(cwd, machine)).root);
+  const all = listWorktrees(machine, (await launchContextAt(cwd, machine)).root);
   const [name = ""] = args;
   const worktree = all.find((each) => each.name === name);
   if (!worktree)

@@ -1,5 +1,5 @@
 import type { Key } from "node:readline";
-import { type Agent, survey } from "../../fleet/agents.ts";
+import { type Agent, listAgents } from "../../fleet/agents.ts";
 import { attach, POPUP_VARIABLE } from "../../fleet/attach.ts";
 import { Conversation, choiceFor } from "../../fleet/converse.ts";
 import { stop } from "../../fleet/launch.ts";
@@ -68,7 +68,7 @@ class Board {
   }
 
   async #refresh(): Promise<void> {
-    const fleet = await survey(this.#machine, this.#markers);
+    const fleet = await listAgents(this.#machine, this.#markers);
     this.#options.observer?.(fleet.agents);
     const agents = fleet.agents.filter(this.#options.shows);
     const subject = (agent?: Agent): string => `${agent?.record.id} ${agent?.prompt && promptId(agent.prompt)}`;

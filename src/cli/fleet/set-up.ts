@@ -1,7 +1,7 @@
 import { applyPlanned } from "../../engine/apply.ts";
 import { makePlan } from "../../engine/plan.ts";
 import { shareInto } from "../../fleet/accounts.ts";
-import type { Ground } from "../../fleet/prepare.ts";
+import type { LaunchContext } from "../../fleet/prepare.ts";
 import { readProfile } from "../../fleet/profiles.ts";
 import type { Recipe } from "../../fleet/store.ts";
 import type { Invocation } from "../command.ts";
@@ -21,7 +21,7 @@ export interface Applied {
 /** Applies the project's set-up for agents that are about to start. A conflict is told, and does not hold them back. */
 export async function setUp(
   invocation: Invocation,
-  { scope, machine, known }: Ground,
+  { scope, machine, known }: LaunchContext,
   recipes: readonly Pick<Recipe, "harness" | "profile">[],
 ): Promise<Applied> {
   for (const { profile } of recipes)

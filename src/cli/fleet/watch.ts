@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Agent, survey } from "../../fleet/agents.ts";
+import { type Agent, listAgents } from "../../fleet/agents.ts";
 import { loadMarkers } from "../../fleet/markers.ts";
 import { newlyWaiting, notify } from "../../fleet/notify.ts";
 import type { Machine } from "../../system/machine.ts";
@@ -27,7 +27,7 @@ export async function printChanges(
   const markers = await loadMarkers(machine);
   process.stdout.on("error", () => process.exit(0));
   for (let said = new Map<string, string>(); ; await sleep(WATCH_MS)) {
-    const { agents } = await survey(machine, markers);
+    const { agents } = await listAgents(machine, markers);
     const now = new Map(agents.map(({ record, status, prompt }) => [record.id, `${status} ${prompt?.question}`]));
     const changed = agents.filter((agent) => shows(agent) && said.get(agent.record.id) !== now.get(agent.record.id));
     const time = new Date().toTimeString().slice(0, 8);

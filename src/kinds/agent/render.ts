@@ -1,13 +1,13 @@
 import type { Json, JsonObject } from "../../formats/editor.ts";
 import { fillObject, fillText, merge, slotPath } from "../../formats/template.ts";
 import type { Harness } from "../../harness/schema.ts";
-import type { Agent } from "../../model/item.ts";
 import { classFallbacks, EFFORTS, modelClassOf } from "../../model/vocabulary.ts";
-import { type Cargo, type CarriedAgent, cargoFor } from "../../render/carriers.ts";
-import { deliver, emit, note, recipients, type Stage, textFile, unsupported } from "../../render/context.ts";
+import { type CarriedAgent, type Carriers, carrierOf } from "../../render/carriers.ts";
+import { deliver, emit, note, type RenderContext, recipients, textFile, unsupported } from "../../render/context.ts";
 import { entryFor } from "../../render/entries.ts";
-import { accepting, nameAt, placer, type Spot, spotsFor } from "../../render/place.ts";
+import { accepting, type Destination, destinationsFor, nameAt, placer } from "../../render/place.ts";
 import { bodyOf, formatDocument, outsideCode, trimLines } from "../../render/prose.ts";
+import type { Agent } from "./item.ts";
 import { DEFAULT_AGENT_FIELDS, modelFault, settingKeys, valueFault } from "./settings.ts";
 import { grantTools } from "./tools.ts";
 
@@ -25,42 +25,52 @@ const RESTRICTIONS = new Set([
   "disallowed-tools",
 ]);
 
-export function renderAgents(stage: Stage, agents: readonly Agent[], cargo: Cargo): void {
+export function renderAgents(context: RenderContext, agents: readonly Agent[], carriers: Carriers): void {
   if (agents.length === 0) return;
-  const place = placer(stage, "agent");
+  const place = placer(context, "agent");
   for (const agent of agents) {
-    for (const spot of spotsFor(stage, agent, place(accepting(stage, agent, recipients(stage, agent))))) {
-      const name = nameAt(stage, agent, [spot]);
-      if (name !== undefined) emitAgent(stage, agent, name, spot, cargo);
+    for (const destination of destinationsFor(
+      context,
+      agent,
+      place(accepting(context, agent, recipients(context, agent))),
+    )) {
+      const name = nameAt(context, agent, [destination]);
+      if (name !== undefined) emitAgent(context, agent, name, destination, carriers);
     }
   }
 }
 
-function emitAgent(stage: Stage, source: Agent, name: string, { surface, serves }: Spot, cargo: Cargo): void {
+function emitAgent(
+  context: RenderContext,
+  source: Agent,
+  name: string,
+  { surface, serves }: Destination,
+  carriers: Carriers,
+): void {
   const { harness } = surface;
   const { fields: template = DEFAULT_AGENT_FIELDS, format, model: models, carried } = harness.agents ?? {};
   const isTool = surface.shape === "structured";
   if (isTool && Object.values(harness.tools ?? {}).includes(name)) {
-    unsupported(stage, source, harness, "each agent is a tool there, and a built-in tool has this name");
+    unsupported(context, source, harness, "each agent is a tool there, and a built-in tool has this name");
     return;
   }
-  const { agent, explicitModel, overrides } = overridden(stage, source, harness);
+  const { agent, explicitModel, overrides } = overridden(context, source, harness);
   const grant = grantTools(
     harness,
-    [...stage.known.values()].filter((each) => each.origin === "built-in" || each === harness),
+    [...context.known.values()].filter((each) => each.origin === "built-in" || each === harness),
     agent.tools,
     agent.denied,
   );
-  for (const message of grant.warnings) note(stage, "warning", agent, harness, message);
-  for (const message of grant.remarks) note(stage, "info", agent, harness, message);
+  for (const message of grant.warnings) note(context, "warning", agent, harness, message);
+  for (const message of grant.remarks) note(context, "info", agent, harness, message);
 
-  const model = modelFor(stage, agent, harness, explicitModel);
+  const model = modelFor(context, agent, harness, explicitModel);
   const suffix = model !== undefined && model !== models?.inherit ? models?.effort_suffix : undefined;
-  const effort = effortFor(stage, agent, harness, Boolean(suffix ?? slotPath(template, "effort")));
-  const body = reworded(bodyOf(stage, agent), harness);
+  const effort = effortFor(context, agent, harness, Boolean(suffix ?? slotPath(template, "effort")));
+  const body = reworded(bodyOf(context, agent), harness);
   const values = {
     name,
-    scope: stage.scope.kind,
+    scope: context.scope.kind,
     description: agent.description,
     body: `${trimLines(body)}\n`,
     model: suffix && effort ? model + fillText(suffix, { effort }) : model,
@@ -70,25 +80,25 @@ function emitAgent(stage: Stage, source: Agent, name: string, { surface, serves 
     readonly: grant.readonly || undefined,
     sandbox: grant.readonly === undefined ? undefined : grant.readonly ? "read-only" : "workspace-write",
   };
-  const fields = merge(merge(fillObject(template, values), carriedKeys(stage, agent, harness, overrides)), overrides);
+  const fields = merge(merge(fillObject(template, values), carriedKeys(context, agent, harness, overrides)), overrides);
   const place = isTool ? surface.path : `${surface.path}/${name}${surface.ext}`;
   const content = isTool ? entryFor(surface, name, fields) : textFile(formatDocument(format, fields, body));
-  emit(stage, agent, serves, place, content, surface.local);
-  for (const each of serves) deliver(stage, agent, each, { name, places: [place] });
+  emit(context, agent, serves, place, content, surface.local);
+  for (const each of serves) deliver(context, agent, each, { name, places: [place] });
   if (carried) {
     const tools = typeof grant.tools === "string" ? grant.tools.split(", ") : (grant.tools as string[] | undefined);
     const entry: CarriedAgent = { name, description: agent.description, place, model, effort, tools };
-    cargoFor(cargo, harness).agents.push({ item: source, entry });
+    carrierOf(carriers, harness).agents.push({ item: source, entry });
   }
 }
 
 /** The agent with `[agent-frontmatter]` laid over it, and the overrides that are the harness's own keys. */
 function overridden(
-  stage: Stage,
+  context: RenderContext,
   source: Agent,
   harness: Harness,
 ): { agent: Agent; explicitModel: boolean; overrides: JsonObject } {
-  const tables = stage.configs.map(({ settings }) => settings["agent-frontmatter"]?.[harness.key]?.[source.name]);
+  const tables = context.configs.map(({ settings }) => settings["agent-frontmatter"]?.[harness.key]?.[source.name]);
   const given = Object.entries(Object.assign({}, ...tables) as JsonObject);
   if (given.length === 0) return { agent: source, explicitModel: false, overrides: {} };
   const keys = settingKeys(harness);
@@ -105,14 +115,14 @@ function overridden(
 }
 
 /** A class reaches a file only through a binding or the harness's own alias, so that no model is pinned by accident. */
-function modelFor(stage: Stage, agent: Agent, harness: Harness, explicit: boolean): string | undefined {
+function modelFor(context: RenderContext, agent: Agent, harness: Harness, explicit: boolean): string | undefined {
   const { model } = agent;
   const shape = harness.agents?.model;
   if (model === undefined) return undefined;
   const wanted = modelClassOf(model);
   if (wanted === "inherit") return shape?.inherit;
   if (wanted !== undefined) {
-    const bound = stage.configs.findLast(({ settings }) => settings["model-bindings"]?.[harness.key]?.[wanted]);
+    const bound = context.configs.findLast(({ settings }) => settings["model-bindings"]?.[harness.key]?.[wanted]);
     return (
       bound?.settings["model-bindings"]?.[harness.key]?.[wanted] ??
       classFallbacks(wanted)
@@ -122,7 +132,7 @@ function modelFor(stage: Stage, agent: Agent, harness: Harness, explicit: boolea
   }
   if (shape && (explicit || !shape.explicit_only) && !modelFault(harness, model)) return model;
   note(
-    stage,
+    context,
     "info",
     agent,
     harness,
@@ -131,7 +141,7 @@ function modelFor(stage: Stage, agent: Agent, harness: Harness, explicit: boolea
   return undefined;
 }
 
-function effortFor(stage: Stage, agent: Agent, harness: Harness, hasPlace: boolean): string | undefined {
+function effortFor(context: RenderContext, agent: Agent, harness: Harness, hasPlace: boolean): string | undefined {
   const { effort } = agent;
   const levels = hasPlace ? (harness.agents?.efforts ?? []) : [];
   if (effort === undefined || levels.includes(effort)) return effort;
@@ -140,12 +150,12 @@ function effortFor(stage: Stage, agent: Agent, harness: Harness, hasPlace: boole
   const message = nearest
     ? `it has no effort "${effort}", so "${nearest}" stands in.`
     : "its effort cannot be set there.";
-  note(stage, "info", agent, harness, message);
+  note(context, "info", agent, harness, message);
   return nearest;
 }
 
 /** The source's other keys, as far as this loader takes them. */
-function carriedKeys(stage: Stage, agent: Agent, harness: Harness, overrides: JsonObject): JsonObject {
+function carriedKeys(context: RenderContext, agent: Agent, harness: Harness, overrides: JsonObject): JsonObject {
   const { accepts = {}, renames = {} } = harness.agents ?? {};
   const kept: [string, Json][] = [];
   const lost: string[] = [];
@@ -160,7 +170,7 @@ function carriedKeys(stage: Stage, agent: Agent, harness: Harness, overrides: Js
   const level = lost.some((key) => RESTRICTIONS.has(key) && agent.fields[key] !== false) ? "warning" : "info";
   if (lost.length > 0)
     note(
-      stage,
+      context,
       level,
       agent,
       harness,

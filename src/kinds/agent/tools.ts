@@ -1,6 +1,7 @@
 import type { Json } from "../../formats/editor.ts";
 import { fillText } from "../../formats/template.ts";
 import type { Harness } from "../../harness/schema.ts";
+import { portableTool } from "../../harness/tools.ts";
 
 export interface ToolGrant {
   readonly tools?: Json | undefined;
@@ -12,38 +13,6 @@ export interface ToolGrant {
 }
 
 const WRITERS = ["Write", "Edit", "Bash"];
-
-/** Other spellings that agent files use for Claude Code's tools. */
-const SYNONYMS: Readonly<Record<string, string>> = {
-  task: "Agent",
-  multiedit: "Edit",
-  shell: "Bash",
-  execute: "Bash",
-  search: "Grep",
-  fetch: "WebFetch",
-  web: "WebFetch",
-  // VS Code's, which may stand after their group, as in `edit/editFiles`.
-  readfile: "Read",
-  createfile: "Write",
-  editfiles: "Edit",
-  codebase: "Read",
-  textsearch: "Grep",
-  filesearch: "Glob",
-  runcommands: "Bash",
-  runinterminal: "Bash",
-  runsubagent: "Agent",
-};
-const TOOL_GROUP = /^(read|edit|search|execute|runCommands|web|agent)\//;
-
-const loosely = (name: string): string => name.toLowerCase().replace(/[_-]/g, "");
-
-/** The tool's name in Claude Code's vocabulary, whichever harness's name it was given in. */
-export function portableTool(name: string, known: Iterable<Harness>): string | undefined {
-  const wanted = loosely(name.replace(TOOL_GROUP, ""));
-  const pairs = [...known].flatMap((harness) => Object.entries(harness.tools ?? {}));
-  const match = pairs.find(([each]) => loosely(each) === wanted) ?? pairs.find(([, each]) => loosely(each) === wanted);
-  return match?.[0] ?? (Object.hasOwn(SYNONYMS, wanted) ? SYNONYMS[wanted] : undefined);
-}
 
 /** Whether a name stands for that tool: as itself, as its server, or as a pattern that ends in `*`. */
 function covers(name: string, tool: string): boolean {

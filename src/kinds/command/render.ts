@@ -5,12 +5,13 @@ import { capabilitiesOf } from "../../harness/capabilities.ts";
 import { installKey } from "../../harness/names.ts";
 import type { Harness } from "../../harness/schema.ts";
 import type { Surface } from "../../harness/surfaces.ts";
-import type { Command, Item } from "../../model/item.ts";
-import { deliver, emit, note, recipients, type Stage, textFile, unsupported } from "../../render/context.ts";
-import { accepting, nameAt, placer, type Spot, spotsFor, surfacesFor } from "../../render/place.ts";
+import { deliver, emit, note, type RenderContext, recipients, textFile, unsupported } from "../../render/context.ts";
+import { accepting, type Destination, destinationsFor, nameAt, placer, surfacesFor } from "../../render/place.ts";
 import { bodyOf, cutDescription, formatDocument, trimLines } from "../../render/prose.ts";
-import { SKILL_FILE } from "../shared/item-document.ts";
+import type { Item } from "../index.ts";
+import { SKILL_FILE } from "../skill/item.ts";
 import { emitSkill } from "../skill/render.ts";
+import type { Command } from "./item.ts";
 
 type Placeholders = NonNullable<NonNullable<Harness["commands"]>["arguments"]>;
 
@@ -20,69 +21,70 @@ const PLACEHOLDER = /\$ARGUMENTS\[(\d+)\]|\$ARGUMENTS\b|\$(\d)(?![\w.,]\d|\w)|(?
 /** Keys that narrow what a command may do, or change where it runs. */
 const WEIGHTY_KEYS = ["model", "context", "agent", "hooks", "disallowed-tools"];
 
-export function renderCommands(stage: Stage, commands: readonly Command[], skills: readonly Item[]): void {
+export function renderCommands(context: RenderContext, commands: readonly Command[], skills: readonly Item[]): void {
   if (commands.length === 0) return;
   const asSkill = (harness: Harness): boolean =>
-    capabilitiesOf(harness).command[stage.scope.kind].installsAs === "skill";
-  const skillSurfaces = surfacesFor(stage, "skill").map((surface): Surface => {
+    capabilitiesOf(harness).command[context.scope.kind].installsAs === "skill";
+  const skillSurfaces = surfacesFor(context, "skill").map((surface): Surface => {
     if (asSkill(surface.harness)) return surface;
     return { ...surface, use: surface.harness.commands?.as_skill === "also" ? "serves" : "sees" };
   });
-  const place = placer(stage, "command", [...surfacesFor(stage, "command"), ...skillSurfaces]);
+  const place = placer(context, "command", [...surfacesFor(context, "command"), ...skillSurfaces]);
   const skillNames = new Set(skills.map(installKey));
 
   for (const command of commands) {
     const namesake = skillNames.has(installKey({ kind: "skill", name: command.name }));
-    const free = recipients(stage, command).filter((harness) => {
+    const free = recipients(context, command).filter((harness) => {
       const taken = namesake && (asSkill(harness) || harness.commands?.yields_to_skill);
-      if (taken) unsupported(stage, command, harness, "the skill of the same name answers to it there");
+      if (taken) unsupported(context, command, harness, "the skill of the same name answers to it there");
       return !taken;
     });
     const wanted = free.filter(
       (harness) =>
-        accepting(stage, command, accepting(stage, command, [harness]), asSkill(harness) ? "skill" : "command").length >
-        0,
+        accepting(context, command, accepting(context, command, [harness]), asSkill(harness) ? "skill" : "command")
+          .length > 0,
     );
-    const spots = spotsFor(stage, command, place(wanted));
-    const skillSpots = spots.filter(({ surface }) => surface.kind === "skill");
-    if (skillSpots.length > 0) emitAsSkill(stage, command, skillSpots);
-    for (const spot of spots) if (spot.surface.kind === "command") emitCommand(stage, command, spot);
+    const destinations = destinationsFor(context, command, place(wanted));
+    const skillDestinations = destinations.filter(({ surface }) => surface.kind === "skill");
+    if (skillDestinations.length > 0) emitAsSkill(context, command, skillDestinations);
+    for (const destination of destinations)
+      if (destination.surface.kind === "command") emitCommand(context, command, destination);
   }
 }
 
-function emitCommand(stage: Stage, command: Command, spot: Spot): void {
-  const { surface, serves } = spot;
-  const name = nameAt(stage, command, [spot]);
+function emitCommand(context: RenderContext, command: Command, destination: Destination): void {
+  const { surface, serves } = destination;
+  const name = nameAt(context, command, [destination]);
   if (name === undefined) return;
   const { format, keeps = [], body_key: bodyKey = "prompt", arguments: placeholders } = surface.harness.commands ?? {};
-  const body = translate(stage, command, placeholders, serves);
+  const body = translate(context, command, placeholders, serves);
   const { name: _name, ...given }: JsonObject = { ...command.fields, description: command.description };
-  const fields = keeps === "all" ? given : pick(stage, command, given, keeps, serves);
+  const fields = keeps === "all" ? given : pick(context, command, given, keeps, serves);
   const place = `${surface.path}/${name}${surface.ext}`;
   const text = formatDocument(
     format,
     format === "toml" ? { ...fields, [bodyKey]: `${trimLines(body)}\n` } : fields,
     body,
   );
-  emit(stage, command, serves, place, textFile(text));
-  for (const harness of serves) deliver(stage, command, harness, { name, places: [place] });
+  emit(context, command, serves, place, textFile(text));
+  for (const harness of serves) deliver(context, command, harness, { name, places: [place] });
 }
 
-function emitAsSkill(stage: Stage, command: Command, spots: readonly Spot[]): void {
-  const name = nameAt(stage, command, spots);
+function emitAsSkill(context: RenderContext, command: Command, destinations: readonly Destination[]): void {
+  const name = nameAt(context, command, destinations);
   if (name === undefined) return;
-  for (const spot of spots) {
-    const { serves } = spot;
+  for (const destination of destinations) {
+    const { serves } = destination;
     const [first, ...others] = serves.map((harness) =>
       harness.commands?.as_skill === "only" ? harness.commands.arguments : undefined,
     );
     const body = translate(
-      stage,
+      context,
       command,
       others.every((each) => each?.all === first?.all) ? first : undefined,
       serves,
     );
-    const kept = pick(stage, command, command.fields, ["argument-hint"], serves);
+    const kept = pick(context, command, command.fields, ["argument-hint"], serves);
     const fields = {
       name,
       description: cutDescription(command.description),
@@ -92,12 +94,12 @@ function emitAsSkill(stage: Stage, command: Command, spots: readonly Spot[]): vo
     const extras = serves.flatMap((harness) => Object.entries(harness.commands?.skill_files ?? {}));
     const files = [[SKILL_FILE, formatFrontmatter(fields, body)] as const, ...new Map(extras)];
     const tree = files.map(([path, text]) => ({ path, bytes: Buffer.from(text), executable: false }));
-    emitSkill(stage, command, name, [spot], tree);
+    emitSkill(context, command, name, [destination], tree);
   }
 }
 
 function pick(
-  stage: Stage,
+  context: RenderContext,
   command: Command,
   given: JsonObject,
   keeps: readonly string[],
@@ -106,13 +108,18 @@ function pick(
   const lost = [...WEIGHTY_KEYS, "allowed-tools"].filter((key) => given[key] !== undefined && !keeps.includes(key));
   const level = lost.some((key) => WEIGHTY_KEYS.includes(key)) ? "warning" : "info";
   const message = `its commands have no ${lost.map((key) => `"${key}"`).join(" or ")}, so the session's own settings hold.`;
-  if (lost.length > 0) for (const harness of serves) note(stage, level, command, harness, message);
+  if (lost.length > 0) for (const harness of serves) note(context, level, command, harness, message);
   return Object.fromEntries(Object.entries(given).filter(([key]) => keeps.includes(key)));
 }
 
 /** The body in a harness's placeholders. What it cannot expand is spelled out for the model instead. */
-function translate(stage: Stage, command: Command, to: Placeholders | undefined, serves: readonly Harness[]): string {
-  const source = bodyOf(stage, command);
+function translate(
+  context: RenderContext,
+  command: Command,
+  to: Placeholders | undefined,
+  serves: readonly Harness[],
+): string {
+  const source = bodyOf(context, command);
   const special = to?.special === undefined ? undefined : new RegExp(to.special, "g");
   const literal = (text: string): string =>
     special ? text.replace(special, (hit) => `${hit[0]}\\${hit.slice(1)}`) : text;
@@ -153,6 +160,6 @@ function translate(stage: Stage, command: Command, to: Placeholders | undefined,
     Boolean,
   );
   const message = `it does not expand ${gaps.join(" or ")}, so the model is told what is meant.`;
-  if (gaps.length > 0) for (const harness of serves) note(stage, "info", command, harness, message);
+  if (gaps.length > 0) for (const harness of serves) note(context, "info", command, harness, message);
   return legend.length > 0 ? `${result.trimEnd()}\n\n${legend.join("\n")}\n` : result;
 }

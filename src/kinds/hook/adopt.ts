@@ -5,7 +5,7 @@ import { slotPath } from "../../formats/template.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { toolsOf } from "../../hooks/dialect.ts";
 import { isPlainMatcher, TOOL_EVENTS } from "../../hooks/protocol.ts";
-import { notWrittenBack, Obstacle, type Version } from "../shared/native-copy.ts";
+import { type NativeCopy, NotAdoptable, notWrittenBack } from "../shared/native-copy.ts";
 
 const HANDLER_KEYS = new Set([
   "type",
@@ -28,16 +28,16 @@ export function speaksPortable({ hooks }: Harness): boolean {
   );
 }
 
-export function hookVersion(found: Found): Version {
+export function adoptHook(found: Found): NativeCopy {
   const { harness } = found.surface;
   const { event, matcher: given, handler = null } = found.hook ?? {};
   const command = commandOf(handler);
-  if (event === undefined) throw new Obstacle(`its event, ${found.at?.at(-1)}, is none that other harnesses have.`);
-  if (command === undefined || !isObject(handler)) throw new Obstacle("it is not a command.");
+  if (event === undefined) throw new NotAdoptable(`its event, ${found.at?.at(-1)}, is none that other harnesses have.`);
+  if (command === undefined || !isObject(handler)) throw new NotAdoptable("it is not a command.");
   const lost = Object.keys(handler).filter((key) => !HANDLER_KEYS.has(key));
   if (lost.length > 0) throw notWrittenBack(found, lost);
   if (findSecrets(command).length > 0)
-    throw new Obstacle("its command holds a literal secret. Move that to a variable first.");
+    throw new NotAdoptable("its command holds a literal secret. Move that to a variable first.");
 
   const tools = toolsOf(harness);
   const translate = (names: string): string =>

@@ -3,6 +3,7 @@ import { capabilitiesOf } from "../../harness/capabilities.ts";
 import type { Harnesses } from "../../harness/load.ts";
 import type { EventDialect, Harness } from "../../harness/schema.ts";
 import type { Surface } from "../../harness/surfaces.ts";
+import { portableTool } from "../../harness/tools.ts";
 import { dialectOf, nativeMatcher } from "../../hooks/dialect.ts";
 import {
   ALL_HOOKS,
@@ -13,26 +14,26 @@ import {
   isPlainMatcher,
   TOOL_EVENTS,
 } from "../../hooks/protocol.ts";
-import { type Hook, idOf, type Wiring } from "../../model/item.ts";
+import { idOf } from "../../model/item.ts";
 import type { Layer } from "../../model/vocabulary.ts";
-import { type Cargo, cargoFor } from "../../render/carriers.ts";
-import { deliver, emit, note, recipients, type Stage, textFile, unsupported } from "../../render/context.ts";
+import { type Carriers, carrierOf } from "../../render/carriers.ts";
+import { deliver, emit, note, type RenderContext, recipients, textFile, unsupported } from "../../render/context.ts";
 import { surfacesFor } from "../../render/place.ts";
 import { dataFile, pluginFolder, runtimePlace, safeName, shellCommand } from "../../render/runtime.ts";
-import { portableTool } from "../agent/tools.ts";
 import { ruleRenderer } from "../rule/render.ts";
+import type { Hook, Wiring } from "./item.ts";
 
 /** The relay keeps the hook's own time limit, and needs a moment more to answer for it. */
 const GRACE_SECONDS = 3;
 
-export function renderHooks(stage: Stage, hooks: readonly Hook[], cargo: Cargo): void {
+export function renderHooks(context: RenderContext, hooks: readonly Hook[], carriers: Carriers): void {
   if (hooks.length === 0) return;
-  const guests = [...stage.known.values()].filter(
+  const guests = [...context.known.values()].filter(
     (harness) =>
-      !stage.selected.includes(harness) &&
+      !context.selected.includes(harness) &&
       hooks.some((hook) => hook.anySelection && hook.harnesses?.includes(harness.key)),
   );
-  const widened = { ...stage, selected: [...stage.selected, ...guests] };
+  const widened = { ...context, selected: [...context.selected, ...guests] };
   const surfaces = surfacesFor(widened, "hook");
   const enforced = new Map<Surface, Hook[]>();
   for (const hook of hooks) {
@@ -40,27 +41,27 @@ export function renderHooks(stage: Stage, hooks: readonly Hook[], cargo: Cargo):
       emitWiring(widened, hook, hook.wiring);
       continue;
     }
-    for (const [name, meant] of misspelt(hook, stage.known)) {
+    for (const [name, meant] of misspelt(hook, context.known)) {
       const message = `its matcher "${name}" misses that tool in some harnesses. Did you mean "${meant}"?`;
-      stage.notices.push({ level: "warning", item: idOf(hook), message });
+      context.notices.push({ level: "warning", item: idOf(hook), message });
     }
     const advised: Harness[] = [];
     const runners: Harness[] = [];
-    for (const harness of recipients(hook.anySelection ? widened : stage, hook)) {
-      const { enforcement, events } = capabilitiesOf(harness).hook[stage.scope.kind];
+    for (const harness of recipients(hook.anySelection ? widened : context, hook)) {
+      const { enforcement, events } = capabilitiesOf(harness).hook[context.scope.kind];
       const surface = surfaces.find((each) => each.harness === harness && each.use === "own");
       if (hook.optional && !events?.includes(hook.event)) continue;
       if (enforcement === "advisory" && !hook.enforcedOnly) advised.push(harness);
-      else if (enforcement === "advisory") unsupported(stage, hook, harness, "it runs no hooks");
-      else if (!events?.includes(hook.event)) unsupported(stage, hook, harness, `it has no event like ${hook.event}`);
-      else if (!surface) unsupported(stage, hook, harness, "it has no uncommitted place for a personal hook");
+      else if (enforcement === "advisory") unsupported(context, hook, harness, "it runs no hooks");
+      else if (!events?.includes(hook.event)) unsupported(context, hook, harness, `it has no event like ${hook.event}`);
+      else if (!surface) unsupported(context, hook, harness, "it has no uncommitted place for a personal hook");
       else {
         enforced.set(surface, [...(enforced.get(surface) ?? []), hook]);
         runners.push(harness);
       }
     }
-    if (runners.length > 0) emitSpec(stage, hook, runners);
-    if (advised.length > 0) emitAdvice(stage, hook, advised);
+    if (runners.length > 0) emitSpec(context, hook, runners);
+    if (advised.length > 0) emitAdvice(context, hook, advised);
   }
   for (const [surface, list] of enforced) {
     const { harness } = surface;
@@ -72,21 +73,21 @@ export function renderHooks(stage: Stage, hooks: readonly Hook[], cargo: Cargo):
     const dialect = textFile(dataFile(dialectOf(harness, callers)));
     for (const hook of list) {
       const event = harness.hooks?.dialect?.events[hook.event] ?? {};
-      emit(stage, hook, [harness], `${runtimePlace(stage)}/dialects/${harness.key}.json`, dialect);
-      if (harness.hooks?.carrier) cargoFor(cargo, harness).hooks.push(hook);
+      emit(context, hook, [harness], `${runtimePlace(context)}/dialects/${harness.key}.json`, dialect);
+      if (harness.hooks?.carrier) carrierOf(carriers, harness).hooks.push(hook);
       else
         register(
-          stage,
+          context,
           hook,
           surface,
           event,
           event.grouped ? list.filter((each) => each.event === hook.event) : [hook],
         );
-      deliver(stage, hook, harness, { state: "enforced", name: safeName(hook.name), places: [surface.path] });
-      if (event.caveat) note(stage, "info", hook, harness, `${event.caveat}.`);
+      deliver(context, hook, harness, { state: "enforced", name: safeName(hook.name), places: [surface.path] });
+      if (event.caveat) note(context, "info", hook, harness, `${event.caveat}.`);
       if (GUARDED.has(hook.event) && !event.deny && !hook.enforcedOnly) {
         note(
-          stage,
+          context,
           hook.failClosed ? "warning" : "info",
           hook,
           harness,
@@ -125,26 +126,32 @@ export function specOf(hook: Hook, layer: Layer, runners: readonly Harness[]): H
   };
 }
 
-function emitSpec(stage: Stage, hook: Hook, runners: readonly Harness[]): void {
-  const runtime = runtimePlace(stage);
+function emitSpec(context: RenderContext, hook: Hook, runners: readonly Harness[]): void {
+  const runtime = runtimePlace(context);
   // Like a global hook, a plugin's runs in whichever project the session is in.
-  const spec = specOf(hook, stage.packed ? "global" : stage.layer, runners);
+  const spec = specOf(hook, context.packed ? "global" : context.layer, runners);
   const { files } = hook;
-  emit(stage, hook, runners, `${runtime}/hooks/${safeName(hook.name)}.json`, textFile(dataFile(spec)));
-  emit(stage, hook, runners, `${runtime}/relay.cjs`, textFile(stage.facts.runtime("relay.cjs")));
-  if (files) emit(stage, hook, runners, `${runtime}/${spec.folder}`, { kind: "tree", files });
+  emit(context, hook, runners, `${runtime}/hooks/${safeName(hook.name)}.json`, textFile(dataFile(spec)));
+  emit(context, hook, runners, `${runtime}/relay.cjs`, textFile(context.facts.runtime("relay.cjs")));
+  if (files) emit(context, hook, runners, `${runtime}/${spec.folder}`, { kind: "tree", files });
 }
 
-function emitWiring(stage: Stage, hook: Hook, { place, syntax, seed, entries }: Wiring): void {
-  const harnesses = stage.selected.filter(({ key }) => hook.harnesses?.includes(key));
+function emitWiring(context: RenderContext, hook: Hook, { place, syntax, seed, entries }: Wiring): void {
+  const harnesses = context.selected.filter(({ key }) => hook.harnesses?.includes(key));
   const name = safeName(hook.name);
   const format = { syntax, seed, rejectsBom: false };
-  emit(stage, hook, harnesses, `${runtimePlace(stage)}/scripts/${name}`, { kind: "tree", files: hook.files ?? [] });
-  for (const entry of entries) emit(stage, hook, harnesses, place, { kind: "entry", format, ...entry });
-  for (const harness of harnesses) deliver(stage, hook, harness, { state: "enforced", name, places: [place] });
+  emit(context, hook, harnesses, `${runtimePlace(context)}/scripts/${name}`, { kind: "tree", files: hook.files ?? [] });
+  for (const entry of entries) emit(context, hook, harnesses, place, { kind: "entry", format, ...entry });
+  for (const harness of harnesses) deliver(context, hook, harness, { state: "enforced", name, places: [place] });
 }
 
-function register(stage: Stage, hook: Hook, surface: Surface, event: EventDialect, group: readonly Hook[]): void {
+function register(
+  context: RenderContext,
+  hook: Hook,
+  surface: Surface,
+  event: EventDialect,
+  group: readonly Hook[],
+): void {
   const { harness } = surface;
   const dialect = harness.hooks?.dialect;
   const name = event.grouped ? ALL_HOOKS : safeName(hook.name);
@@ -160,31 +167,31 @@ function register(stage: Stage, hook: Hook, surface: Surface, event: EventDialec
   const seconds = Math.ceil(Math.max(...group.map((each) => each.timeout ?? DEFAULT_TIMEOUT))) + GRACE_SECONDS;
   const value = fillObject(event.entry ?? dialect?.entry ?? {}, {
     name,
-    command: shellCommand(stage, start, holdsBack ? `${FAIL_CLOSED} ${member}` : member),
+    command: shellCommand(context, start, holdsBack ? `${FAIL_CLOSED} ${member}` : member),
     matcher: event.grouped ? undefined : nativeMatcher(harness, hook.event, hook.matcher),
     seconds,
     milliseconds: seconds * 1000,
     fail_closed: failClosed || undefined,
   });
   const at = [...surface.key, event.name ?? hook.event];
-  emit(stage, hook, [harness], surface.path, { kind: "entry", format: surface, at, member, value }, surface.local);
+  emit(context, hook, [harness], surface.path, { kind: "entry", format: surface, at, member, value }, surface.local);
 }
 
-function emitAdvice(stage: Stage, hook: Hook, harnesses: readonly Harness[]): void {
-  const folder = hook.files ? `${runtimePlace(stage)}/scripts/${safeName(hook.name)}/` : "";
+function emitAdvice(context: RenderContext, hook: Hook, harnesses: readonly Harness[]): void {
+  const folder = hook.files ? `${runtimePlace(context)}/scripts/${safeName(hook.name)}/` : "";
   const action = hook.command ?? `${folder}${hook.script ?? hook.module}`;
   const body = [
     `Nothing runs the hook "${hook.name}" for you here, so keep to it yourself.${hook.description ? ` ${hook.description}` : ""}`,
     `At ${hook.event}${hook.matcher ? ` (for ${hook.matcher})` : ""}, run the following with the event as JSON on stdin. Heed what it prints, and do not go on if it exits with 2.`,
     action.replace(/^/gm, "    "),
   ].join("\n\n");
-  ruleRenderer(stage)(
+  ruleRenderer(context)(
     hook,
     { name: `hook-${safeName(hook.name)}`, description: "", body: `${body}\n`, paths: [] },
     harnesses,
     "advisory",
   );
-  if (hook.files) emit(stage, hook, harnesses, folder.slice(0, -1), { kind: "tree", files: hook.files });
+  if (hook.files) emit(context, hook, harnesses, folder.slice(0, -1), { kind: "tree", files: hook.files });
   for (const harness of harnesses)
-    note(stage, "warning", hook, harness, "it runs no hooks, so this one is only advice to the model.");
+    note(context, "warning", hook, harness, "it runs no hooks, so this one is only advice to the model.");
 }

@@ -5,32 +5,32 @@ import type { Setup } from "../../engine/setup.ts";
 import { INSTRUCTIONS_FILE } from "../../model/item.ts";
 import { trimLines } from "../../render/prose.ts";
 import { isInside } from "../../system/machine.ts";
-import { Obstacle, type Version } from "../shared/native-copy.ts";
+import { type NativeCopy, NotAdoptable } from "../shared/native-copy.ts";
 
-export function instructionsVersion({ scope, disk }: Setup, found: Found): Version {
+export function adoptInstructions({ scope, disk }: Setup, found: Found): NativeCopy {
   const { place } = found;
-  if (/\.override\./.test(place)) throw new Obstacle("it is personal, and AGENTS.md is shared.");
+  if (/\.override\./.test(place)) throw new NotAdoptable("it is personal, and AGENTS.md is shared.");
   if (scope.kind === "project" && !isInside(scope.root, disk.realPath(pathOf(scope, place))))
-    throw new Obstacle("it is a link to a file outside the project.");
+    throw new NotAdoptable("it is a link to a file outside the project.");
   const text = trimLines(
     factsOf(scope, disk)
       .usersText(place)
       .replace(/^@(\.\.?\/)?AGENTS\.md[ \t]*\n?/m, ""),
   );
-  if (text === `(${place})`) throw new Obstacle("it cannot be read as text.");
+  if (text === `(${place})`) throw new NotAdoptable("it cannot be read as text.");
   if (place.includes("/") && /(^|\s)@\.{0,2}\/?[\w./-]+\.md\b/.test(text))
-    throw new Obstacle("it imports files by paths that would no longer hold. Merge it by hand.");
+    throw new NotAdoptable("it imports files by paths that would no longer hold. Merge it by hand.");
   return { found, essence: { text } };
 }
 
 /** The instructions with this version's text added. A near copy would double them, so that needs a person. */
-export function joinedTo(present: string, { essence: { text = "" } }: Version, remarks: string[]): string {
+export function joinedTo(present: string, { essence: { text = "" } }: NativeCopy, remarks: string[]): string {
   if (present.includes(text)) return present;
   const linesOf = (each: string): string[] => each.split("\n").filter((line) => /\p{L}/u.test(line));
   const [known, lines] = [new Set(linesOf(present)), linesOf(text)];
   const fresh = lines.filter((line) => !known.has(line)).length;
   if (fresh < lines.length / 2)
-    throw new Obstacle(
+    throw new NotAdoptable(
       `it repeats the other instructions in all but ${fresh} of its ${lines.length} lines. Merge it into ${INSTRUCTIONS_FILE} by hand.`,
     );
   if (present.trim() !== "") remarks.push(`its text was added to ${INSTRUCTIONS_FILE}. Read the result over.`);

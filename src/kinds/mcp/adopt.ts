@@ -1,4 +1,3 @@
-import { serverFrom } from "../../config/definitions.ts";
 import { pathOf } from "../../config/scope.ts";
 import type { Found } from "../../engine/scan.ts";
 import type { Setup } from "../../engine/setup.ts";
@@ -11,7 +10,8 @@ import { editorFor, lenient } from "../../harness/editors.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { TRANSPORTS, type Transport } from "../../model/vocabulary.ts";
 import { readBytes } from "../../system/disk.ts";
-import { Obstacle, type Version } from "../shared/native-copy.ts";
+import { type NativeCopy, NotAdoptable } from "../shared/native-copy.ts";
+import { serverFrom } from "./item.ts";
 import { entryTemplates } from "./render.ts";
 
 /** Other spellings of what the templates write. */
@@ -31,7 +31,7 @@ interface Entry {
 /** A harness's own entry for a server, with its references written as `${VAR}`. */
 export function readServerEntry(found: Found): Entry {
   const { harness } = found.surface;
-  if (!isObject(found.value)) throw new Obstacle(`its entry in ${found.place} is no table.`);
+  if (!isObject(found.value)) throw new NotAdoptable(`its entry in ${found.place} is no table.`);
   const entry = found.value;
   const { transport, template, slots } = recognise(harness, entry);
   const text = (value: Json | undefined): string => portableText(harness, value, found.place);
@@ -54,7 +54,7 @@ export function readServerEntry(found: Found): Entry {
   return { transport, command, args, env, url: transport === "stdio" ? "" : text(slots.url), headers, native };
 }
 
-export function serverVersion(setup: Setup, found: Found): Version {
+export function adoptServer(setup: Setup, found: Found): NativeCopy {
   const { harness } = found.surface;
   const { transport, command, args, env, url, headers, native } = readServerEntry(found);
   const secrets = new Secrets(found.name);
@@ -77,7 +77,7 @@ export function serverVersion(setup: Setup, found: Found): Version {
   serverFrom(found.name, settings, { file: found.place, code: "invalid_item", lineOf: () => undefined }, []);
 
   if (holdsSecret("", native))
-    throw new Obstacle(
+    throw new NotAdoptable(
       `${found.place} has a secret in a setting that only ${harness.key} knows. Move that to a variable first.`,
     );
   const { headers: _headers, env: _env, args: _args, transport: _transport, ...rest } = settings;
@@ -127,7 +127,7 @@ function recognise(
     TRANSPORTS.map((each) => templates[each]).find((each) => each && slotPath(each, "url")) ??
     {};
   const slots = { url: entry.httpUrl ?? entry.serverUrl ?? entry.url ?? null, ...extract(template, entry) };
-  if (slots.url === null) throw new Obstacle("its entry has neither a command nor a URL.");
+  if (slots.url === null) throw new NotAdoptable("its entry has neither a command nor a URL.");
   return { transport, template, slots };
 }
 
@@ -138,14 +138,14 @@ function portableText(harness: Harness, value: Json | undefined, place: string):
     ? /^\(?process\.env\.(\w+)(\s*(\?\?|\|\|)\s*(''|""))?\)?$/.exec(String(value.$js))?.[1]
     : undefined;
   if (script) return `\${${script}}`;
-  if (typeof value === "object") throw new Obstacle(`its entry in ${place} has a value that is not text.`);
+  if (typeof value === "object") throw new NotAdoptable(`its entry in ${place} has a value that is not text.`);
   const pattern = syntax?.replace(/\W/g, "\\$&").replace("NAME", "([A-Za-z_]\\w*)");
   let text = String(value).replace(new RegExp(pattern ?? "(?!)", "g"), (_whole, name: string) => `\${${name}}`);
   if (expands && new RegExp(expands).test("$NAME"))
     text = text.replace(/\$([A-Za-z_]\w*)/g, (_whole, name: string) => `\${${name}}`);
   const rest = text.replace(/\$\{[A-Z_]\w*(:-[^}]*)?\}|\$\{[a-z_]+\}/g, "");
   if (expands && new RegExp(expands).test(rest))
-    throw new Obstacle(`its entry in ${place} uses a form of reference that no other harness has.`);
+    throw new NotAdoptable(`its entry in ${place} uses a form of reference that no other harness has.`);
   return text;
 }
 

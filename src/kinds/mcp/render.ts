@@ -3,12 +3,13 @@ import { type Reference, referencesIn, splitReferences } from "../../formats/ref
 import { fillObject, merge, type Values } from "../../formats/template.ts";
 import { capabilitiesOf } from "../../harness/capabilities.ts";
 import type { Harness } from "../../harness/schema.ts";
-import { PLUGIN_ROOT, type Server } from "../../model/item.ts";
-import { deliver, emit, recipients, type Stage, textFile, unsupported } from "../../render/context.ts";
+import { PLUGIN_ROOT } from "../../model/item.ts";
+import type { LaunchSpec } from "../../model/launch-spec.ts";
+import { deliver, emit, type RenderContext, recipients, textFile, unsupported } from "../../render/context.ts";
 import { entryFor } from "../../render/entries.ts";
-import { accepting, nameAt, placer, type Spot, spotsFor } from "../../render/place.ts";
+import { accepting, type Destination, destinationsFor, nameAt, placer } from "../../render/place.ts";
 import { dataFile, nodeArguments, pluginFolder, runtimePlace, safeName } from "../../render/runtime.ts";
-import type { LaunchSpec } from "../../runtime/launch.ts";
+import type { Server } from "./item.ts";
 
 type Field = "command" | "args" | "env" | "url" | "headers";
 type Text = readonly [field: Field, key: string, text: string];
@@ -23,21 +24,21 @@ export function entryTemplates(harness: Harness): Partial<Record<Server["transpo
   return harness.mcp?.entries ?? DEFAULT_ENTRIES;
 }
 
-export function renderServers(stage: Stage, servers: readonly Server[]): void {
+export function renderServers(context: RenderContext, servers: readonly Server[]): void {
   if (servers.length === 0) return;
-  const place = placer(stage, "mcp");
+  const place = placer(context, "mcp");
   for (const server of servers) {
-    const wanted = accepting(stage, server, recipients(stage, server)).filter((harness) => {
-      const obstacle = obstacleFor(stage, server, harness);
-      if (obstacle) unsupported(stage, server, harness, obstacle);
+    const wanted = accepting(context, server, recipients(context, server)).filter((harness) => {
+      const obstacle = obstacleFor(context, server, harness);
+      if (obstacle) unsupported(context, server, harness, obstacle);
       return !obstacle;
     });
-    for (const spot of spotsFor(stage, server, place(wanted))) emitServer(stage, server, spot);
+    for (const destination of destinationsFor(context, server, place(wanted))) emitServer(context, server, destination);
   }
 }
 
-function obstacleFor(stage: Stage, server: Server, harness: Harness): string | undefined {
-  if (!capabilitiesOf(harness).mcp[stage.scope.kind].transports?.includes(server.transport)) {
+function obstacleFor(context: RenderContext, server: Server, harness: Harness): string | undefined {
+  if (!capabilitiesOf(harness).mcp[context.scope.kind].transports?.includes(server.transport)) {
     return `it does not speak MCP over ${server.transport.toUpperCase()}`;
   }
   const stuck = server.transport === "stdio" ? undefined : textsOf(server).find((text) => !canSay(harness, text));
@@ -80,26 +81,26 @@ function forwarded([field, key, text]: Text): { variable: string; bearer: boolea
   return fits ? { variable, bearer } : undefined;
 }
 
-function emitServer(stage: Stage, source: Server, spot: Spot): void {
-  const { surface, serves } = spot;
-  const name = nameAt(stage, source, [spot]);
+function emitServer(context: RenderContext, source: Server, destination: Destination): void {
+  const { surface, serves } = destination;
+  const name = nameAt(context, source, [destination]);
   if (name === undefined) return;
   const texts = [source.cwd ?? "", ...textsOf(source).map(([, , text]) => text)];
   const usesRoot = source.plugin !== undefined && texts.some((text) => text.search(PLUGIN_ROOT) >= 0);
   const direct = !usesRoot && serves.every((harness) => textsOf(source).every((text) => canSay(harness, text)));
   const launched = source.transport === "stdio" && !direct;
-  const server = launched ? throughLauncher(stage, source, spot) : source;
-  const values = { name, scope: stage.scope.kind, ...valuesFor(surface.harness, server) };
-  const natives = stage.configs.flatMap(({ settings }) =>
+  const server = launched ? throughLauncher(context, source, destination) : source;
+  const values = { name, scope: context.scope.kind, ...valuesFor(surface.harness, server) };
+  const natives = context.configs.flatMap(({ settings }) =>
     serves.map(({ key }) => settings.mcp?.[source.name]?.native?.[key] ?? {}),
   );
   const entry = natives.reduce(merge, fillObject(entryTemplates(surface.harness)[server.transport] ?? {}, values));
-  emit(stage, source, serves, surface.path, entryFor(surface, name, entry), surface.local);
-  for (const harness of serves) deliver(stage, source, harness, { name, places: [surface.path] });
+  emit(context, source, serves, surface.path, entryFor(surface, name, entry), surface.local);
+  for (const harness of serves) deliver(context, source, harness, { name, places: [surface.path] });
 }
 
 /** The same server, started by a launcher that fills in its references from the environment. */
-function throughLauncher(stage: Stage, server: Server, { serves }: Spot): Server {
+function throughLauncher(context: RenderContext, server: Server, { serves }: Destination): Server {
   const file = safeName(server.name);
   const landmark = `servers/${file}.json`;
   const plugin = server.plugin === undefined ? undefined : pluginFolder(server.plugin);
@@ -111,14 +112,14 @@ function throughLauncher(stage: Stage, server: Server, { serves }: Spot): Server
     cwd: server.cwd && rooted(server.cwd),
     plugin,
   };
-  emit(stage, server, serves, `${runtimePlace(stage)}/${landmark}`, textFile(dataFile(spec)));
-  emit(stage, server, serves, `${runtimePlace(stage)}/launch.cjs`, textFile(stage.facts.runtime("launch.cjs")));
+  emit(context, server, serves, `${runtimePlace(context)}/${landmark}`, textFile(dataFile(spec)));
+  emit(context, server, serves, `${runtimePlace(context)}/launch.cjs`, textFile(context.facts.runtime("launch.cjs")));
   const inherits = serves.every((harness) => harness.mcp?.references?.inherits ?? !harness.mcp?.references);
   const needed = referencesIn([spec.command, ...spec.args, ...Object.values(spec.env)]).map(({ variable }) => variable);
   const env = inherits
     ? []
     : needed.filter((variable) => variable !== "PLUGIN_ROOT").map((variable) => [variable, `\${${variable}}`]);
-  const args = [...nodeArguments(stage, { program: "launch.cjs", landmark, exitWhenLost: 1 }), file];
+  const args = [...nodeArguments(context, { program: "launch.cjs", landmark, exitWhenLost: 1 }), file];
   return { ...server, command: "node", args, env: Object.fromEntries(env) };
 }
 

@@ -1,20 +1,22 @@
 import { fillObject } from "../../formats/template.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { type Surface, toSurface } from "../../harness/surfaces.ts";
-import { INSTRUCTIONS_FILE, type Item, type Rule } from "../../model/item.ts";
+import { INSTRUCTIONS_FILE } from "../../model/item.ts";
 import {
   type Delivery,
   deliver,
   type Entry,
   emit,
   note,
+  type RenderContext,
   recipients,
-  type Stage,
   textFile,
 } from "../../render/context.ts";
-import { nameAt, placer, spotsFor, surfacesFor } from "../../render/place.ts";
+import { destinationsFor, nameAt, placer, surfacesFor } from "../../render/place.ts";
 import { bodyOf, formatDocument, oneLine, trimLines } from "../../render/prose.ts";
 import { safeName } from "../../render/runtime.ts";
+import type { Item } from "../index.ts";
+import type { Rule } from "./item.ts";
 
 /** What any item says when it is delivered as a rule. */
 export type RuleText = Pick<Rule, "name" | "description" | "body" | "paths">;
@@ -24,36 +26,36 @@ export function block(id: string, text: string): Entry {
   return { kind: "entry", format: { syntax: "markdown", rejectsBom: false, seed: undefined }, at: [id], value: text };
 }
 
-export function renderRules(stage: Stage, rules: readonly Rule[]): void {
+export function renderRules(context: RenderContext, rules: readonly Rule[]): void {
   if (rules.length === 0) return;
-  const render = ruleRenderer(stage);
+  const render = ruleRenderer(context);
   for (const rule of rules) {
-    const [body, wanted] = [bodyOf(stage, rule), recipients(stage, rule)];
-    if (rule.inInstructions && stage.layer === "committed") {
-      emit(stage, rule, wanted, INSTRUCTIONS_FILE, block(`rule/${safeName(rule.name)}`, trimLines(body)));
+    const [body, wanted] = [bodyOf(context, rule), recipients(context, rule)];
+    if (rule.inInstructions && context.layer === "committed") {
+      emit(context, rule, wanted, INSTRUCTIONS_FILE, block(`rule/${safeName(rule.name)}`, trimLines(body)));
       for (const harness of wanted)
-        deliver(stage, rule, harness, { places: [INSTRUCTIONS_FILE], installsAs: "instructions" });
+        deliver(context, rule, harness, { places: [INSTRUCTIONS_FILE], installsAs: "instructions" });
     } else render(rule, { ...rule, body }, wanted);
   }
 }
 
 /** A harness with no rules folder gets a block in its instructions, which the others may read as well. */
-export function ruleRenderer(stage: Stage): RuleRenderer {
-  const native = surfacesFor(stage, "rule");
+export function ruleRenderer(context: RenderContext): RuleRenderer {
+  const native = surfacesFor(context, "rule");
   const hasFolder = (harness: Harness): boolean =>
     native.some((each) => each.harness === harness && each.use === "own");
   const scopes = (harness: Harness): boolean => hasFolder(harness) && harness.rules?.scoped !== undefined;
-  const fallback = instructionSurfaces(stage).map(
+  const fallback = instructionSurfaces(context).map(
     (surface): Surface => (hasFolder(surface.harness) ? { ...surface, use: "serves" } : surface),
   );
-  const always = placer(stage, "rule", [...native, ...fallback]);
-  const scoped = placer(stage, "rule", native);
+  const always = placer(context, "rule", [...native, ...fallback]);
+  const scoped = placer(context, "rule", native);
 
   return (item, rule, wanted, state = "installed") => {
     const named = { ...item, name: rule.name };
     const install = (serves: readonly Harness[], place: string, installsAs: Item["kind"]): void => {
       const how = { state, places: [place], ...(installsAs !== item.kind && { installsAs }) };
-      for (const harness of serves) deliver(stage, item, harness, how);
+      for (const harness of serves) deliver(context, item, harness, how);
     };
     const scopers = rule.paths.length > 0 ? wanted.filter(scopes) : [];
     const rest = wanted.filter((harness) => !scopers.includes(harness));
@@ -62,41 +64,41 @@ export function ruleRenderer(stage: Stage): RuleRenderer {
     const warnings = unscoped.warnings.filter(({ harness }) => !scopers.includes(harness));
     let file: string | undefined;
 
-    for (const spot of scopers.length > 0 ? spotsFor(stage, item, scoped(scopers)) : []) {
-      const place = `${spot.surface.path}/${nameAt(stage, named, [spot])}${spot.surface.ext}`;
-      emit(stage, item, spot.serves, place, textFile(ruleFile(spot.surface.harness, rule)));
-      install(spot.serves, place, "rule");
+    for (const destination of scopers.length > 0 ? destinationsFor(context, item, scoped(scopers)) : []) {
+      const place = `${destination.surface.path}/${nameAt(context, named, [destination])}${destination.surface.ext}`;
+      emit(context, item, destination.serves, place, textFile(ruleFile(destination.surface.harness, rule)));
+      install(destination.serves, place, "rule");
       file ??= place;
     }
-    for (const spot of spotsFor(stage, item, { ...unscoped, warnings })) {
-      const { surface, serves } = spot;
+    for (const destination of destinationsFor(context, item, { ...unscoped, warnings })) {
+      const { surface, serves } = destination;
       const body = rule.paths.length > 0 ? conditional(rule, file) : rule.body;
       const inFolder = surface.kind === "rule";
-      const place = inFolder ? `${surface.path}/${nameAt(stage, named, [spot])}${surface.ext}` : surface.path;
+      const place = inFolder ? `${surface.path}/${nameAt(context, named, [destination])}${surface.ext}` : surface.path;
       const content = inFolder
         ? textFile(ruleFile(surface.harness, { ...rule, body, paths: [] }))
         : block(`${item.kind}/${safeName(item.name)}`, trimLines(body));
-      emit(stage, item, serves, place, content);
+      emit(context, item, serves, place, content);
       install(serves, place, surface.kind);
       const given =
         file === undefined
           ? "its text is always loaded, under a line that names the paths"
           : "it is told which file to read for those paths";
       if (rule.paths.length > 0)
-        for (const each of serves) note(stage, "info", item, each, `it cannot scope a rule, so ${given}.`);
+        for (const each of serves) note(context, "info", item, each, `it cannot scope a rule, so ${given}.`);
     }
   };
 }
 
-function instructionSurfaces(stage: Stage): Surface[] {
-  if (stage.layer === "global") return surfacesFor(stage, "instructions");
-  if (stage.layer === "local") return [];
-  return stage.selected.flatMap((harness) => {
-    const { context } = harness;
-    const files = context
-      ? [INSTRUCTIONS_FILE, ...(context.mode === "pointer" && context.file ? [context.file] : [])]
+function instructionSurfaces(context: RenderContext): Surface[] {
+  if (context.layer === "global") return surfacesFor(context, "instructions");
+  if (context.layer === "local") return [];
+  return context.selected.flatMap((harness) => {
+    const loading = harness.context;
+    const files = loading
+      ? [INSTRUCTIONS_FILE, ...(loading.mode === "pointer" && loading.file ? [loading.file] : [])]
       : [];
-    return files.map((path) => toSurface(harness, "instructions", { path }, stage.scope.machine));
+    return files.map((path) => toSurface(harness, "instructions", { path }, context.scope.machine));
   });
 }
 

@@ -1,9 +1,17 @@
+import { TABLES } from "../../config/schema.ts";
+import { pathOf } from "../../config/scope.ts";
 import type { Found } from "../../engine/scan.ts";
+import type { Setup } from "../../engine/setup.ts";
 import type { JsonObject, KeyPath } from "../../formats/editor.ts";
+import { parseFrontmatter } from "../../formats/frontmatter.ts";
+import { decode } from "../../formats/text.ts";
+import { tomlEditor } from "../../formats/toml.ts";
 import type { TreeFile } from "../../model/item.ts";
+import { inFile, withLf } from "../../system/read.ts";
+import { itemRootOf, readFile } from "./item-root.ts";
 
 /** One harness's copy of an item, in tackroom's own form. */
-export interface Version {
+export interface NativeCopy {
   readonly found: Found;
   /** By aspect, such as `text` or `command`. Copies that agree on all of it are one item. */
   readonly essence: Readonly<Record<string, string>>;
@@ -12,15 +20,34 @@ export interface Version {
   /** Its table in tackroom.toml. */
   readonly table?: JsonObject;
   /** What holds for its own harness alone, as further tables. `base` is the copy that becomes the item. */
-  specifics?(base: Version): (readonly [KeyPath, JsonObject])[];
+  specifics?(base: NativeCopy): (readonly [KeyPath, JsonObject])[];
   /** Of copies that agree, the one with the highest rank becomes the item. */
   readonly rank?: number;
   readonly remarks?: readonly string[];
 }
 
 /** Why a copy cannot be taken over without losing something. */
-export class Obstacle extends Error {}
+export class NotAdoptable extends Error {}
 
-export function notWrittenBack({ place }: Found, keys: readonly string[]): Obstacle {
-  return new Obstacle(`${place} has "${keys.join('", "')}", which tackroom would not write back.`);
+export function notWrittenBack({ place }: Found, keys: readonly string[]): NotAdoptable {
+  return new NotAdoptable(`${place} has "${keys.join('", "')}", which tackroom would not write back.`);
+}
+
+export function itemFileFor({ kind, name }: Found, content: Buffer | string): TreeFile[] {
+  return [{ path: `${TABLES[kind as "agent"]}/${name}.md`, bytes: Buffer.from(content), executable: false }];
+}
+
+export function bytesOf({ scope, disk }: Setup, { place }: Found): Buffer {
+  return readFile(itemRootOf(scope, disk), pathOf(scope, place)).bytes;
+}
+
+export function parseNative(
+  bytes: Buffer,
+  place: string,
+  format: string | undefined,
+): { fields: JsonObject; body: string } {
+  return inFile(place, "invalid_item", () => {
+    const text = withLf(decode(bytes).text);
+    return format === "toml" ? { fields: tomlEditor.parse(text) as JsonObject, body: "" } : parseFrontmatter(text);
+  });
 }

@@ -10,7 +10,7 @@ import { expandHome } from "../../system/machine.ts";
 import { withLf } from "../../system/read.ts";
 
 /** An item's file in a harness's own form, read as leniently as can be. */
-export interface Document {
+export interface NativeDocument {
   readonly fields: JsonObject;
   readonly description: string;
   readonly body: string;
@@ -20,19 +20,19 @@ export interface Document {
   readonly fault?: FormatError;
 }
 
-export const BLANK: Document = { fields: {}, description: "", body: "", bom: false, strict: true };
+export const BLANK: NativeDocument = { fields: {}, description: "", body: "", bom: false, strict: true };
 
 /** Most files are read for every harness, and parsing their frontmatter is most of what a check takes. */
-const parsed = new Map<string, { bytes: Buffer; document: Document }>();
+const parsed = new Map<string, { bytes: Buffer; document: NativeDocument }>();
 
-export function documentOf(bytes: Buffer, file: string): Document {
+export function documentOf(bytes: Buffer, file: string): NativeDocument {
   const last = parsed.get(file);
   const document = last?.bytes.equals(bytes) ? last.document : parse(bytes, file);
   parsed.set(file, { bytes, document });
   return document;
 }
 
-function parse(bytes: Buffer, file: string): Document {
+function parse(bytes: Buffer, file: string): NativeDocument {
   try {
     const { text, encoding } = decode(bytes);
     const { fields, body, strict } = file.endsWith(".toml") ? fromToml(text) : parseFrontmatter(withLf(text));
@@ -44,7 +44,7 @@ function parse(bytes: Buffer, file: string): Document {
   }
 }
 
-function fromToml(text: string): Pick<Document, "fields" | "body" | "strict"> {
+function fromToml(text: string): Pick<NativeDocument, "fields" | "body" | "strict"> {
   const fields = tomlEditor.parse(text) as JsonObject;
   return { fields, body: String(fields.prompt ?? fields.developer_instructions ?? ""), strict: true };
 }
@@ -59,13 +59,13 @@ export function bytesAt(path: string): Buffer | undefined {
   }
 }
 
-export function documentAt(path: string): Document | undefined {
+export function documentAt(path: string): NativeDocument | undefined {
   const bytes = bytesAt(path);
   return bytes && documentOf(bytes, path);
 }
 
 /** The globs that a rule is scoped to; none for one that is always on. */
-export function globsOf({ fields }: Document): string[] {
+export function globsOf({ fields }: NativeDocument): string[] {
   const given = fields.paths ?? fields.applyTo ?? (fields.alwaysApply === false ? fields.globs : undefined) ?? [];
   const globs = (Array.isArray(given) ? given.map(String) : String(given).split(/,(?![^{]*\})/))
     .map((glob) => glob.trim())
@@ -73,7 +73,7 @@ export function globsOf({ fields }: Document): string[] {
   return globs.some((glob) => glob === "**" || glob === "**/*") ? [] : globs;
 }
 
-export function isManual({ fields }: Document): boolean {
+export function isManual({ fields }: NativeDocument): boolean {
   return fields["disable-model-invocation"] === true;
 }
 

@@ -1,10 +1,11 @@
 import { basename } from "node:path";
 import { documentAt, globsOf, importsOf } from "../../kinds/shared/native-document.ts";
 import { INSTRUCTIONS_FILE } from "../../model/item.ts";
-import type { Kind, ScopeKind } from "../../model/vocabulary.ts";
+import type { Kind } from "../../model/kinds.ts";
+import type { ScopeKind } from "../../model/vocabulary.ts";
 import { countTokens } from "../../system/tokens.ts";
-import { ownCopies, type Subject } from "../expectations.ts";
-import { type Scene, subjectsFor } from "../input.ts";
+import { type Expectation, ownCopies } from "../expectations.ts";
+import { type CheckInput, expectationsFor } from "../input.ts";
 import { hiddenFault } from "../judge/faults.ts";
 import { listedDescription } from "./limits.ts";
 
@@ -25,7 +26,7 @@ export interface HarnessCost {
   readonly items: readonly ItemCost[];
 }
 
-export function costsIn(scene: Scene): HarnessCost[] {
+export function costsIn(input: CheckInput): HarnessCost[] {
   // Most harnesses get the same text.
   const counted = new Map<string, number>();
   const tokensOf = (text: string): number => {
@@ -33,13 +34,13 @@ export function costsIn(scene: Scene): HarnessCost[] {
     counted.set(text, tokens);
     return tokens;
   };
-  return scene.harnesses.map((harness) => {
+  return input.harnesses.map((harness) => {
     const sent = new Set<string>();
-    const items = subjectsFor(scene, harness)
-      .filter((each) => !each.unsupported && !each.hold && !each.incidental && !hiddenFault(scene, each))
-      .map((subject): ItemCost => {
-        const { kind, name, scope, item } = subject;
-        const texts = textsOf(scene, subject);
+    const items = expectationsFor(input, harness)
+      .filter((each) => !each.unsupported && !each.hold && !each.incidental && !hiddenFault(input, each))
+      .map((expected): ItemCost => {
+        const { kind, name, scope, item } = expected;
+        const texts = textsOf(input, expected);
         // Identical instruction files are sent once.
         const isRepeat = texts !== undefined && kind === "instructions" && sent.has(`${scope} ${texts.always}`);
         sent.add(`${scope} ${texts?.always}`);
@@ -50,19 +51,20 @@ export function costsIn(scene: Scene): HarnessCost[] {
   });
 }
 
-function textsOf({ machine }: Scene, subject: Subject): { always: string; onUse: string } | undefined {
-  const { harness, alias, storedAs, item } = subject;
-  const [copy] = ownCopies(subject);
+function textsOf({ machine }: CheckInput, expected: Expectation): { always: string; onUse: string } | undefined {
+  const { harness, alias, storedAs, item } = expected;
+  const [copy] = ownCopies(expected);
   if (!copy || storedAs === "mcp" || storedAs === "hook" || storedAs === "plugin") return undefined;
   const { body, description } = copy.document;
   if (storedAs === "agent")
     return { always: harness.agents?.shape === "structured" ? alias : `${alias}: ${description}`, onUse: body };
   if (storedAs === "skill" || storedAs === "command") {
-    const listed = listedDescription(subject);
+    const listed = listedDescription(expected);
     return { always: listed === undefined ? "" : `${alias}: ${listed}`, onUse: body };
   }
   if (storedAs === "rule" && globsOf(copy.document).length > 0) return { always: "", onUse: body };
-  const imports = harness.context?.imports && subject.kind === "instructions" ? importsOf(copy.path, machine.home) : [];
+  const imports =
+    harness.context?.imports && expected.kind === "instructions" ? importsOf(copy.path, machine.home) : [];
   const imported = imports.filter((path) => basename(path) !== INSTRUCTIONS_FILE).map((path) => documentAt(path)?.body);
   // A rule that the harness cannot scope may be only a pointer to its text.
   const pointedTo = item?.kind === "rule" && !body.includes(item.body.trim()) ? item.body : "";

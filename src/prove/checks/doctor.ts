@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { pathOf } from "../../config/scope.ts";
 import { ignoredOutputs } from "../../engine/git-ignored.ts";
-import { settledOf } from "../../engine/plan-cache.ts";
+import { upToDateOf } from "../../engine/plan-cache.ts";
 import { installedProgram } from "../../harness/load.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { memoryHealth } from "../../memory/health.ts";
@@ -9,8 +9,8 @@ import { located } from "../../model/errors.ts";
 import { idOf } from "../../model/item.ts";
 import { liveDisk } from "../../system/disk.ts";
 import { isTracked } from "../../system/git.ts";
-import { namesakeOf, ownCopies, type Subject } from "../expectations.ts";
-import { type Scene, type Site, subjectsFor, viewpoint } from "../input.ts";
+import { type Expectation, namesakeOf, ownCopies } from "../expectations.ts";
+import { type CheckInput, expectationsFor, mainScope, type ScopePlan } from "../input.ts";
 import { sourcesOf, wayToOne } from "../judge/causes.ts";
 import { dropFault, type Fault, hiddenFault, holdFault, voidFiles } from "../judge/faults.ts";
 import { absentProgram, unsetVariables } from "../judge/server-check.ts";
@@ -65,55 +65,55 @@ const CLEAN: Record<Topic, string | undefined> = {
   readiness: undefined,
 };
 
-function about(status: Check["status"], { cause, fix }: Fault, harness?: Harness, subject?: Subject): Found {
-  const items = subject ? [idOf(subject) + (subject.scope === "global" ? " (global)" : "")] : [];
+function about(status: Check["status"], { cause, fix }: Fault, harness?: Harness, expected?: Expectation): Found {
+  const items = expected ? [idOf(expected) + (expected.scope === "global" ? " (global)" : "")] : [];
   return { status, harnesses: harness ? [harness.key] : [], items, message: cause, fix };
 }
 
 /** The static checklist. It starts nothing but `--version`, and git. */
-export async function examine(scene: Scene, cwd: string): Promise<{ harnesses: HarnessFound[]; checks: Check[] }> {
-  const harnesses = await Promise.all(scene.harnesses.map((harness) => lookFor(scene, harness)));
-  const present = scene.harnesses.filter((_harness, index) => harnesses[index]?.installed);
-  const subjects = scene.subjects.filter(({ unsupported, incidental }) => !unsupported && !incidental);
-  const sites = [scene.project, scene.global].flatMap((site) => (site?.plan ? [site] : []));
-  const voids = scene.harnesses.flatMap((harness) => voidFiles(scene, harness).map((file) => ({ ...file, harness })));
+export async function examine(input: CheckInput, cwd: string): Promise<{ harnesses: HarnessFound[]; checks: Check[] }> {
+  const harnesses = await Promise.all(input.harnesses.map((harness) => lookFor(input, harness)));
+  const present = input.harnesses.filter((_harness, index) => harnesses[index]?.installed);
+  const expectations = input.expectations.filter(({ unsupported, incidental }) => !unsupported && !incidental);
+  const scopePlans = [input.project, input.global].flatMap((scopePlan) => (scopePlan?.plan ? [scopePlan] : []));
+  const voids = input.harnesses.flatMap((harness) => voidFiles(input, harness).map((file) => ({ ...file, harness })));
   const found: Record<Topic, Found[]> = {
     harnesses: versionChecks(harnesses),
     drift:
-      sites.length > 0
-        ? sites.flatMap((site) =>
+      scopePlans.length > 0
+        ? scopePlans.flatMap((scopePlan) =>
             driftChecks(
-              site,
+              scopePlan,
               voids.map(({ path }) => path),
             ),
           )
         : [about("advice", NOT_MANAGED)],
     trust: present.flatMap((harness) =>
-      trustGaps(scene, harness).map(({ topic, items, step }) => {
+      trustGaps(input, harness).map(({ topic, items, step }) => {
         const cause = topic === "project" ? "the project is not trusted." : "not approved yet.";
         return { ...about("gap", { cause, fix: `${step}.` }, harness), items: topic === "project" ? [] : items };
       }),
     ),
-    variables: subjects.flatMap((subject) => variableChecks(scene, subject)),
-    commands: subjects.flatMap((subject) => commandChecks(scene, subject)),
+    variables: expectations.flatMap((expected) => variableChecks(input, expected)),
+    commands: expectations.flatMap((expected) => commandChecks(input, expected)),
     config: [
       ...voids.map((file) => about("gap", file, file.harness)),
-      ...subjects.flatMap((subject) => configChecks(scene, subject)),
-      ...scene.harnesses.flatMap((harness) => subfolderChecks(scene, harness, cwd)),
+      ...expectations.flatMap((expected) => configChecks(input, expected)),
+      ...input.harnesses.flatMap((harness) => subfolderChecks(input, harness, cwd)),
     ],
-    duplicates: subjects.flatMap((subject) => duplicateChecks(scene, subject)),
-    limits: limitsIn(scene)
+    duplicates: expectations.flatMap((expected) => duplicateChecks(input, expected)),
+    limits: limitsIn(input)
       .filter(({ state }) => state !== "within")
       .map((limit) =>
-        about(limit.state === "over" ? "gap" : "advice", warningOf(limit), scene.known.get(limit.harness)),
+        about(limit.state === "over" ? "gap" : "advice", warningOf(limit), input.known.get(limit.harness)),
       ),
-    memory: scene.project
+    memory: input.project
       ? memoryHealth(
           cwd,
           present.map(({ key }) => key),
         )
       : [],
-    readiness: scene.project ? scene.harnesses.flatMap((harness) => readinessChecks(scene, harness)) : [],
+    readiness: input.project ? input.harnesses.flatMap((harness) => readinessChecks(input, harness)) : [],
   };
   const checks = TOPICS.flatMap((topic) => {
     const [own, clean] = [joined(found[topic]), CLEAN[topic]];
@@ -140,7 +140,7 @@ function joined(checks: readonly Found[]): Found[] {
   return along("items", along("harnesses", checks));
 }
 
-async function lookFor({ machine }: Scene, harness: Harness): Promise<HarnessFound> {
+async function lookFor({ machine }: CheckInput, harness: Harness): Promise<HarnessFound> {
   const program = installedProgram(harness, machine);
   const version = program === undefined ? undefined : await askVersion(harness, program, machine);
   return {
@@ -170,7 +170,7 @@ function versionChecks(harnesses: readonly HarnessFound[]): Found[] {
   });
 }
 
-function driftChecks({ scope, plan }: Site, voids: readonly string[]): Found[] {
+function driftChecks({ scope, plan }: ScopePlan, voids: readonly string[]): Found[] {
   if (!plan) return [];
   const fix = `run \`tackroom apply${scope.kind === "global" ? " --global" : ""}\`.`;
   const places = [...new Set(plan.drift.map(({ place }) => place))];
@@ -186,19 +186,19 @@ function driftChecks({ scope, plan }: Site, voids: readonly string[]): Found[] {
     ...plan.notices
       .filter(({ level }) => level === "error")
       .map(({ message, item }) => ({ ...about("gap", { cause: message }), items: item ? [item] : [] })),
-    ...ignoredOutputs(plan.setup.scope, settledOf(plan).committed).map(({ message }) =>
+    ...ignoredOutputs(plan.setup.scope, upToDateOf(plan).committed).map(({ message }) =>
       about("advice", { cause: message, fix: "stop ignoring it, and commit it." }),
     ),
   ];
 }
 
-function variableChecks({ machine }: Scene, subject: Subject): Found[] {
-  return (subject.server ? unsetVariables(subject.server, machine.env) : []).map((name) =>
+function variableChecks({ machine }: CheckInput, expected: Expectation): Found[] {
+  return (expected.server ? unsetVariables(expected.server, machine.env) : []).map((name) =>
     about(
       "gap",
       { cause: `${name} is not set.`, fix: "set it in the shell that starts the harness." },
       undefined,
-      subject,
+      expected,
     ),
   );
 }
@@ -206,7 +206,7 @@ function variableChecks({ machine }: Scene, subject: Subject): Found[] {
 /** On Windows these are batch files, which a harness that starts its servers without a shell cannot run. */
 const BATCH_FILES = /^(npx|npm|pnpm|pnpx|yarn)$/;
 
-export function windowsFault({ server, item }: Subject, platform: string): Fault | undefined {
+export function windowsFault({ server, item }: Expectation, platform: string): Fault | undefined {
   if (platform !== "win32" || !BATCH_FILES.test(server?.command ?? "")) return undefined;
   const where = item ? "in tackroom.local.toml or your own set-up" : "in its entry";
   return {
@@ -215,23 +215,24 @@ export function windowsFault({ server, item }: Subject, platform: string): Fault
   };
 }
 
-function commandChecks(scene: Scene, subject: Subject): Found[] {
-  const absent = subject.server && absentProgram(subject.server, scene.machine.env, viewpoint(scene).root);
+function commandChecks(input: CheckInput, expected: Expectation): Found[] {
+  const absent = expected.server && absentProgram(expected.server, input.machine.env, mainScope(input).root);
   const cause = `its command, ${absent}, is not found.`;
-  if (absent) return [about("gap", { cause, fix: "install it, or mend the server's command." }, undefined, subject)];
-  const fault = windowsFault(subject, process.platform);
-  return fault ? [about("advice", fault, undefined, subject)] : [];
+  if (absent) return [about("gap", { cause, fix: "install it, or mend the server's command." }, undefined, expected)];
+  const fault = windowsFault(expected, process.platform);
+  return fault ? [about("advice", fault, undefined, expected)] : [];
 }
 
-function configChecks(scene: Scene, subject: Subject): Found[] {
-  const dropped = ownCopies(subject).map((copy) => dropFault(scene, subject, copy));
-  const fault = holdFault(subject) ?? (dropped.every(Boolean) ? dropped[0] : undefined) ?? hiddenFault(scene, subject);
-  return fault ? [about("gap", fault, subject.harness, subject)] : [];
+function configChecks(input: CheckInput, expected: Expectation): Found[] {
+  const dropped = ownCopies(expected).map((copy) => dropFault(input, expected, copy));
+  const fault =
+    holdFault(expected) ?? (dropped.every(Boolean) ? dropped[0] : undefined) ?? hiddenFault(input, expected);
+  return fault ? [about("gap", fault, expected.harness, expected)] : [];
 }
 
-function subfolderChecks(scene: Scene, harness: Harness, cwd: string): Found[] {
-  const isBelow = scene.project !== undefined && liveDisk.realPath(cwd) !== scene.project.scope.root;
-  const loses = subjectsFor(scene, harness).some(
+function subfolderChecks(input: CheckInput, harness: Harness, cwd: string): Found[] {
+  const isBelow = input.project !== undefined && liveDisk.realPath(cwd) !== input.project.scope.root;
+  const loses = expectationsFor(input, harness).some(
     ({ scope, storedAs }) => scope === "project" && harness.root_only?.includes(storedAs),
   );
   const fault = {
@@ -241,43 +242,46 @@ function subfolderChecks(scene: Scene, harness: Harness, cwd: string): Found[] {
   return isBelow && loses ? [about("advice", fault, harness)] : [];
 }
 
-function duplicateChecks(scene: Scene, subject: Subject): Found[] {
-  const { harness, storedAs, scope } = subject;
+function duplicateChecks(input: CheckInput, expected: Expectation): Found[] {
+  const { harness, storedAs, scope } = expected;
   const isProse = storedAs === "instructions" || storedAs === "rule";
   const section = storedAs === "skill" ? harness.skills : storedAs === "hook" ? harness.hooks : undefined;
   // A harness can only tell that two hooks are one by their command lines, and each scope has a relay of its own.
-  const dedupes = section?.dedupes && !(storedAs === "hook" && subject.item);
-  const isDoubled = isProse ? !hiddenFault(scene, subject) : section !== undefined && !dedupes;
+  const dedupes = section?.dedupes && !(storedAs === "hook" && expected.item);
+  const isDoubled = isProse ? !hiddenFault(input, expected) : section !== undefined && !dedupes;
   // Of a pair in two scopes, the project's speaks for both.
-  if (!isDoubled || (scope === "global" && !isProse && namesakeOf(subject, scene.subjects))) return [];
-  const sources = sourcesOf(subject, scene);
-  const fault = { cause: `it reaches the harness from ${sources.join(", and from ")}.`, fix: wayToOne(subject, scene) };
+  if (!isDoubled || (scope === "global" && !isProse && namesakeOf(expected, input.expectations))) return [];
+  const sources = sourcesOf(expected, input);
+  const fault = {
+    cause: `it reaches the harness from ${sources.join(", and from ")}.`,
+    fix: wayToOne(expected, input),
+  };
   if (sources.length < 2) return [];
   // What tackroom placed twice, it could not place once.
   const isUnavoidable =
     !isProse &&
-    subject.copies.length === sources.length &&
-    ownCopies(subject).length === sources.length &&
-    subject.item;
+    expected.copies.length === sources.length &&
+    ownCopies(expected).length === sources.length &&
+    expected.item;
   return [
     isUnavoidable
       ? about(
           "advice",
           { cause: `no placement keeps it from arriving twice, as the harness reads another's folder.` },
           harness,
-          subject,
+          expected,
         )
-      : about("gap", fault, harness, subject),
+      : about("gap", fault, harness, expected),
   ];
 }
 
-function readinessChecks(scene: Scene, harness: Harness): Found[] {
-  const { root } = viewpoint(scene);
+function readinessChecks(input: CheckInput, harness: Harness): Found[] {
+  const { root } = mainScope(input);
   return (harness.readiness?.checks ?? []).map(({ label, kind, path, fix, optional }) => {
     const there = liveDisk.kind(liveDisk.realPath(join(root, path)));
     const holds =
       kind === "git-tracked"
-        ? isTracked(root, scene.machine.env, path)
+        ? isTracked(root, input.machine.env, path)
         : there === (kind === "dir-exists" ? "folder" : "file");
     if (holds) return about("ok", { cause: `${label}.` }, harness);
     const lack = kind === "git-tracked" ? "not tracked by git" : "absent";

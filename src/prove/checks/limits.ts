@@ -5,8 +5,8 @@ import { bytesAt, isManual } from "../../kinds/shared/native-document.ts";
 import { errorCode } from "../../model/errors.ts";
 import { INSTRUCTIONS_FILE } from "../../model/item.ts";
 import { liveDisk } from "../../system/disk.ts";
-import { ownCopies, type Subject } from "../expectations.ts";
-import { type Scene, subjectsFor, viewpoint } from "../input.ts";
+import { type Expectation, ownCopies } from "../expectations.ts";
+import { type CheckInput, expectationsFor, mainScope } from "../input.ts";
 import { isListed } from "../run/probes.ts";
 
 /** A limit of a harness's own, and how much of it is taken. */
@@ -35,14 +35,14 @@ function limitOf(harness: Harness, of: Limit["of"], used: number, limit: number)
   };
 }
 
-export function limitsIn(scene: Scene): Limit[] {
-  const needsWalk = scene.harnesses.some(({ context }) => context?.max_bytes !== undefined);
-  const folders = needsWalk ? foldersWithInstructions(scene) : [];
-  return scene.harnesses.flatMap((harness) => [...chains(scene, harness, folders), ...skillBudget(scene, harness)]);
+export function limitsIn(input: CheckInput): Limit[] {
+  const needsWalk = input.harnesses.some(({ context }) => context?.max_bytes !== undefined);
+  const folders = needsWalk ? foldersWithInstructions(input) : [];
+  return input.harnesses.flatMap((harness) => [...chains(input, harness, folders), ...skillBudget(input, harness)]);
 }
 
 /** Each as the list of folders that leads to it, nearest to the root first. */
-function foldersWithInstructions({ folders, harnesses }: Scene): string[][] {
+function foldersWithInstructions({ folders, harnesses }: CheckInput): string[][] {
   const names = new Set([INSTRUCTIONS_FILE, ...harnesses.flatMap(({ context }) => context?.reads ?? [])]);
   const found: string[][] = [];
   const queue = folders.length > 0 ? [[...folders]] : [];
@@ -66,7 +66,7 @@ function entriesOf(folder: string): ReturnType<typeof liveDisk.list> {
 }
 
 /** Every chain that is near the limit or over it, else the longest. */
-function chains(scene: Scene, harness: Harness, folders: readonly string[][]): Limit[] {
+function chains(input: CheckInput, harness: Harness, folders: readonly string[][]): Limit[] {
   const { max_bytes: limit, max_is_per_file: isPerFile, hidden_by: instead = [], reads = [] } = harness.context ?? {};
   if (limit === undefined) return [];
   const filesIn = (folder: string): { path: string; bytes: Buffer }[] => {
@@ -82,7 +82,7 @@ function chains(scene: Scene, harness: Harness, folders: readonly string[][]): L
   const byFiles = new Map<string, Limit>();
   const sets = folders.map((chain) => chain.flatMap(filesIn));
   for (const read of isPerFile ? sets.flat().map((file) => [file]) : sets) {
-    const files = read.map(({ path }) => placeOf(viewpoint(scene), path));
+    const files = read.map(({ path }) => placeOf(mainScope(input), path));
     const used = read.reduce((sum, { bytes }) => sum + bytes.length, 0);
     if (used > 0) byFiles.set(files.join("\n"), { ...limitOf(harness, "instructions", used, limit), files });
   }
@@ -91,28 +91,29 @@ function chains(scene: Scene, harness: Harness, folders: readonly string[][]): L
 }
 
 /** Whether this file passes the harness's limit, alone or with those that are read together with it at the start. */
-export function isCut(scene: Scene, harness: Harness, path: string): boolean {
-  const place = placeOf(viewpoint(scene), path);
+export function isCut(input: CheckInput, harness: Harness, path: string): boolean {
+  const place = placeOf(mainScope(input), path);
   return (
     (bytesAt(path)?.length ?? 0) > (harness.context?.max_bytes ?? Number.POSITIVE_INFINITY) ||
-    chains(scene, harness, [[...scene.folders]]).some(({ state, files }) => state === "over" && files?.includes(place))
+    chains(input, harness, [[...input.folders]]).some(({ state, files }) => state === "over" && files?.includes(place))
   );
 }
 
 /** The description as the harness lists it; undefined for what it does not list. */
-export function listedDescription(subject: Subject): string | undefined {
-  const { document } = ownCopies(subject)[0] ?? {};
-  const { description_chars: most, lists_manual: listsManual } = subject.harness.skills?.listing ?? {};
-  const isOffered = subject.storedAs === "skill" ? document && (listsManual || !isManual(document)) : isListed(subject);
-  return isOffered && subject.hold === undefined ? document?.description.slice(0, most) : undefined;
+export function listedDescription(expected: Expectation): string | undefined {
+  const { document } = ownCopies(expected)[0] ?? {};
+  const { description_chars: most, lists_manual: listsManual } = expected.harness.skills?.listing ?? {};
+  const isOffered =
+    expected.storedAs === "skill" ? document && (listsManual || !isManual(document)) : isListed(expected);
+  return isOffered && expected.hold === undefined ? document?.description.slice(0, most) : undefined;
 }
 
-function skillBudget(scene: Scene, harness: Harness): Limit[] {
+function skillBudget(input: CheckInput, harness: Harness): Limit[] {
   const { budget_chars: budget, entry_chars: markup = 0 } = harness.skills?.listing ?? {};
   const entries = new Map<string, number>();
-  for (const subject of subjectsFor(scene, harness)) {
-    const description = listedDescription(subject);
-    if (description !== undefined) entries.set(subject.alias, subject.alias.length + description.length + markup);
+  for (const expected of expectationsFor(input, harness)) {
+    const description = listedDescription(expected);
+    if (description !== undefined) entries.set(expected.alias, expected.alias.length + description.length + markup);
   }
   const used = [...entries.values()].reduce((sum, length) => sum + length, 0);
   return budget === undefined || used === 0 ? [] : [limitOf(harness, "skills", used, budget)];

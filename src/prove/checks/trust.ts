@@ -10,8 +10,8 @@ import { bytesAt } from "../../kinds/shared/native-document.ts";
 import { idOf } from "../../model/item.ts";
 import { isInside } from "../../system/machine.ts";
 import { configFilesOf, readConfig } from "../config-files.ts";
-import type { Subject } from "../expectations.ts";
-import { type Scene, subjectsFor, viewpoint } from "../input.ts";
+import type { Expectation } from "../expectations.ts";
+import { type CheckInput, expectationsFor, mainScope } from "../input.ts";
 
 /** Trust that the user has yet to give in a harness, and without which these items do not load there. */
 export interface TrustGap {
@@ -26,39 +26,39 @@ interface Claim {
   readonly digest?: string;
 }
 
-export function trustGaps(scene: Scene, harness: Harness): TrustGap[] {
-  const subjects = subjectsFor(scene, harness).filter((each) => !each.unsupported && !each.incidental);
-  const isRecorded = recordFinder(scene, harness);
+export function trustGaps(input: CheckInput, harness: Harness): TrustGap[] {
+  const expectations = expectationsFor(input, harness).filter((each) => !each.unsupported && !each.incidental);
+  const isRecorded = recordFinder(input, harness);
   const topics = new Set(harness.trust_records?.map(({ topic }) => topic));
   return [...topics].flatMap((topic): TrustGap[] => {
     const records = (harness.trust_records ?? []).filter((record) => record.topic === topic);
     const gates = topic === "project" ? records.flatMap((record) => record.gates ?? []) : [topic];
     const digest = records.find((record) => record.digest)?.digest;
-    const untrusted = subjects
+    const untrusted = expectations
       .filter(({ scope, storedAs }) => gates.includes(storedAs) && (scope === "project" || digest === "handler"))
-      .filter(({ kind, copies }) => kind !== "mcp" || copies.some(({ path }) => isInside(viewpoint(scene).root, path)))
-      .filter((subject) =>
-        claimsOf(scene, subject, digest).some((claim) => !records.some((record) => isRecorded(record, claim))),
+      .filter(({ kind, copies }) => kind !== "mcp" || copies.some(({ path }) => isInside(mainScope(input).root, path)))
+      .filter((expected) =>
+        claimsOf(input, expected, digest).some((claim) => !records.some((record) => isRecorded(record, claim))),
       );
     const step = harness.trust?.[topic] ?? `approve it in ${harness.name}`;
     return untrusted.length > 0 ? [{ topic, items: untrusted.map(idOf), step }] : [];
   });
 }
 
-function recordFinder(scene: Scene, harness: Harness): (record: TrustRecord, claim: Claim) => boolean {
+function recordFinder(input: CheckInput, harness: Harness): (record: TrustRecord, claim: Claim) => boolean {
   const documents = new Map<string, Json | undefined>();
   const read = (place: string): Json | undefined => {
-    const path = pathOf(viewpoint(scene), resolvePath(harness, place, scene.machine));
+    const path = pathOf(mainScope(input), resolvePath(harness, place, input.machine));
     if (!documents.has(path)) documents.set(path, readConfig(path, path.endsWith(".toml") ? "toml" : "jsonc")?.value);
     return documents.get(path);
   };
-  const root = viewpoint(scene).root;
+  const root = mainScope(input).root;
   const upwards = [root];
   for (let folder = root; dirname(folder) !== folder; folder = dirname(folder)) upwards.push(dirname(folder));
 
   return (record, { name, digest }) => {
-    if (record.env !== undefined) return scene.machine.env[record.env] === record.equals;
-    const projects = record.ancestors ? upwards : [root, scene.folders[0] ?? root];
+    if (record.env !== undefined) return input.machine.env[record.env] === record.equals;
+    const projects = record.ancestors ? upwards : [root, input.folders[0] ?? root];
     return projects.some((project) =>
       (record.in ?? []).some((place) => {
         const value = valueAt(read(place), fill(record.at ?? [], { name, project }) as string[]);
@@ -69,22 +69,22 @@ function recordFinder(scene: Scene, harness: Harness): (record: TrustRecord, cla
   };
 }
 
-function claimsOf(scene: Scene, subject: Subject, digest: TrustRecord["digest"]): Claim[] {
-  if (digest === undefined) return [{ name: subject.alias }];
-  if (digest === "handler") return handlerClaims(scene, subject);
-  return subject.copies.flatMap(({ path }) => {
+function claimsOf(input: CheckInput, expected: Expectation, digest: TrustRecord["digest"]): Claim[] {
+  if (digest === undefined) return [{ name: expected.alias }];
+  if (digest === "handler") return handlerClaims(input, expected);
+  return expected.copies.flatMap(({ path }) => {
     const bytes = bytesAt(path);
-    return bytes ? [{ name: subject.alias, digest: hash("sha256", bytes) }] : [];
+    return bytes ? [{ name: expected.alias, digest: hash("sha256", bytes) }] : [];
   });
 }
 
 const DEFAULT_SECONDS = 600;
 
 /** A handler is named by its file, event and position, and pinned by a digest of its settings, with keys in order. */
-function handlerClaims(scene: Scene, { harness, scope, copies, item, alias }: Subject): Claim[] {
-  const site = scope === "global" ? scene.global : scene.project;
+function handlerClaims(input: CheckInput, { harness, scope, copies, item, alias }: Expectation): Claim[] {
+  const scopePlan = scope === "global" ? input.global : input.project;
   return copies.flatMap(({ path, found }) => {
-    const file = site && configFilesOf(harness, site.scope).find((each) => each.path === path);
+    const file = scopePlan && configFilesOf(harness, scopePlan.scope).find((each) => each.path === path);
     const events = valueAt(file && readConfig(path, lenient(file.syntax))?.value, harness.hooks?.key ?? []);
     return Object.entries(isObject(events) ? events : {}).flatMap(([event, groups]) =>
       members(groups).flatMap((group, groupIndex) =>

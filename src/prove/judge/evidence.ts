@@ -5,7 +5,7 @@ import { type Portion, type Prompt, toolText } from "../../kinds/shared/prompt.t
 import type { Judgement } from "../../model/proof.ts";
 import type { ModelRequest } from "../../model/stand-in.ts";
 import type { HookEvent } from "../../model/vocabulary.ts";
-import { ownCopies, type Subject } from "../expectations.ts";
+import { type Expectation, ownCopies } from "../expectations.ts";
 import { type HookRun, runsOf, withLogging } from "../run/hook-log.ts";
 import { eventOf, isListed, isToolEvent, sampleFor, takes, telltaleOf, whyNotInvoked } from "../run/probes.ts";
 import { escapeRegExp } from "../run/restate.ts";
@@ -21,62 +21,62 @@ export interface Observation {
   readonly probes: readonly { readonly tool: string; readonly done: boolean; readonly output: string | undefined }[];
   readonly hooks: readonly HookRun[];
   /** For each command that was invoked, the request that followed; empty if there was none. */
-  readonly invoked: ReadonlyMap<Subject, string>;
+  readonly invoked: ReadonlyMap<Expectation, string>;
   readonly servers: readonly string[];
 }
 
 /** A judgement on observation alone: a fault's `reason` says what was seen, and its cause is found later. */
-export interface Sighting extends Omit<Judgement, "tokens"> {
+export interface Evidence extends Omit<Judgement, "tokens"> {
   /** The text that it added to the first request. */
   readonly text?: string;
   /** Set where `reason` is already the cause. */
   readonly explained?: boolean;
 }
 
-const unchecked = (reason: string): Sighting => ({ result: "unchecked", reason });
-const missing = (reason: string): Sighting => ({ result: "missing", reason });
+const unchecked = (reason: string): Evidence => ({ result: "unchecked", reason });
+const missing = (reason: string): Evidence => ({ result: "missing", reason });
 
 function times(count: number): string {
   return count === 2 ? "twice" : `${count} times`;
 }
 
-export function sight(subject: Subject, seen: Observation): Sighting {
-  if (subject.kind === "command") return command(subject, seen);
-  switch (subject.storedAs) {
+export function sight(expected: Expectation, seen: Observation): Evidence {
+  if (expected.kind === "command") return command(expected, seen);
+  switch (expected.storedAs) {
     case "instructions":
     case "rule":
-      return prose(subject, seen);
+      return prose(expected, seen);
     case "mcp":
-      return server(subject, seen);
+      return server(expected, seen);
     case "hook":
-      return hook(subject, seen);
+      return hook(expected, seen);
     case "plugin":
       return unchecked("a harness's own plugins are left out of the run.");
     default:
-      return listed(subject, seen);
+      return listed(expected, seen);
   }
 }
 
-function prose(subject: Subject, { first, last, probes }: Observation): Sighting {
-  const { document } = ownCopies(subject)[0] ?? {};
+function prose(expected: Expectation, { first, last, probes }: Observation): Evidence {
+  const { document } = ownCopies(expected)[0] ?? {};
   const body = document?.body ?? "";
   const atOnce = first.arrival(body);
   if (!document || !atOnce) return unchecked("it has no text of its own to know it by.");
-  const isScoped = subject.storedAs === "rule" && globsOf(document).length > 0 && atOnce.copies === 0;
+  const isScoped = expected.storedAs === "rule" && globsOf(document).length > 0 && atOnce.copies === 0;
   const { copies, share } = (isScoped && last.arrival(body)) || atOnce;
-  const where = isScoped ? `when ${sampleFor(subject)} is read` : "in the request";
+  const where = isScoped ? `when ${sampleFor(expected)} is read` : "in the request";
   const text = body.repeat(atOnce.copies) || body.slice(0, Math.round(body.length * atOnce.share));
   if (copies === 1) return { result: "loaded", reason: `its text arrives ${where}.`, text };
   if (copies > 1) return { result: "duplicated", reason: `its text arrives ${times(copies)}.`, text };
   if (share > 0) return { ...missing(`only the first ${Math.floor(share * 100)}% of it arrives.`), text };
-  if (isScoped && (sampleFor(subject) === undefined || !probes.some(({ tool, done }) => tool === "Read" && done)))
+  if (isScoped && (sampleFor(expected) === undefined || !probes.some(({ tool, done }) => tool === "Read" && done)))
     return unchecked("it loads with a matching file, and none could be read.");
   return missing(`its text does not arrive ${where}.`);
 }
 
-function listed(subject: Subject, { first, request }: Observation): Sighting {
-  const { harness, alias, storedAs } = subject;
-  const documents = ownCopies(subject).map(({ document }) => document);
+function listed(expected: Expectation, { first, request }: Observation): Evidence {
+  const { harness, alias, storedAs } = expected;
+  const documents = ownCopies(expected).map(({ document }) => document);
   if (storedAs === "agent" && harness.agents?.shape === "structured") {
     const tool = request.tools.find(({ name }) => name === alias);
     return tool
@@ -120,12 +120,12 @@ function listed(subject: Subject, { first, request }: Observation): Sighting {
   return missing("it is not listed to the model.");
 }
 
-function command(subject: Subject, seen: Observation): Sighting {
-  if (isListed(subject)) return listed(subject, seen);
-  const prompt = seen.invoked.get(subject);
-  if (prompt === undefined) return unchecked(whyNotInvoked(subject) ?? "it takes a run of its own; add --commands.");
-  if (!prompt.includes(telltaleOf(subject) ?? "")) return missing("invoking it does not bring its text.");
-  const text = seen.first.listings(subject.alias, ownCopies(subject)[0]?.document.description ?? "").join("\n");
+function command(expected: Expectation, seen: Observation): Evidence {
+  if (isListed(expected)) return listed(expected, seen);
+  const prompt = seen.invoked.get(expected);
+  if (prompt === undefined) return unchecked(whyNotInvoked(expected) ?? "it takes a run of its own; add --commands.");
+  if (!prompt.includes(telltaleOf(expected) ?? "")) return missing("invoking it does not bring its text.");
+  const text = seen.first.listings(expected.alias, ownCopies(expected)[0]?.document.description ?? "").join("\n");
   return { result: "loaded", reason: "invoking it brings its text.", text };
 }
 
@@ -139,7 +139,7 @@ function toolPattern(harness: Harness, server: string): RegExp {
   return new RegExp(`^${source.join("")}$`);
 }
 
-function server({ harness, alias }: Subject, { request, first, probes, servers }: Observation): Sighting {
+function server({ harness, alias }: Expectation, { request, first, probes, servers }: Observation): Evidence {
   const builtIn = new Set([
     ...Object.values(harness.tools ?? {}),
     ...Object.keys(harness.hooks?.dialect?.patch_tools ?? {}),
@@ -167,13 +167,13 @@ const ONCE: Partial<Record<HookEvent, string>> = {
   SessionEnd: "other",
 };
 
-function hook(subject: Subject, { hooks, probes, finished, first, last }: Observation): Sighting {
-  const event = eventOf(subject);
-  if (!subject.item && withLogging(subject) === undefined)
+function hook(expected: Expectation, { hooks, probes, finished, first, last }: Observation): Evidence {
+  const event = eventOf(expected);
+  if (!expected.item && withLogging(expected) === undefined)
     return unchecked("it is no shell line, so its runs cannot be logged.");
-  const runs = runsOf(subject, hooks);
+  const runs = runsOf(expected, hooks);
   const fired = runs.filter(({ phase }) => phase === "start").length;
-  const calls = probes.filter(({ tool, output }) => output !== undefined && takes(subject, tool));
+  const calls = probes.filter(({ tool, output }) => output !== undefined && takes(expected, tool));
   const value = event && ONCE[event];
   if (fired === 0) {
     if (!finished) return unchecked("the run ended before it was due.");
@@ -181,7 +181,7 @@ function hook(subject: Subject, { hooks, probes, finished, first, last }: Observ
       return unchecked(
         calls.length > 0 ? "the call that would fire it was refused." : "it waits for a tool that prove does not call.",
       );
-    const isDue = isToolEvent(event) || value === "" || (value !== undefined && takes(subject, value));
+    const isDue = isToolEvent(event) || value === "" || (value !== undefined && takes(expected, value));
     return isDue
       ? missing(`it does not fire on ${event}.`)
       : unchecked(`a run brings about no ${event ?? "such"} event.`);
@@ -198,14 +198,14 @@ function hook(subject: Subject, { hooks, probes, finished, first, last }: Observ
   // A harness may take a write for an edit, or a read for a shell command, so any call may fire a hook once.
   const due = isToolEvent(event) ? probes.filter(({ output }) => output !== undefined).length : 1;
   const isDoubled = isToolEvent(event)
-    ? fired > due || (fired === calls.length * 2 && subject.copies.length > 1)
+    ? fired > due || (fired === calls.length * 2 && expected.copies.length > 1)
     : fired > 1;
   if (isDoubled && (isToolEvent(event) || event === "SessionStart" || event === "UserPromptSubmit"))
     return { result: "duplicated", reason: `it fires more than once on one ${event}.` };
   const context = runs.find(({ verdict }) => verdict?.context)?.verdict?.context ?? "";
   const isEarly = event === "SessionStart" || event === "UserPromptSubmit";
   const portion = (isEarly ? first : last).portion(context);
-  const isDue = isEarly ? subject.harness.hooks?.dialect?.events[event]?.context : portion.text !== "";
+  const isDue = isEarly ? expected.harness.hooks?.dialect?.events[event]?.context : portion.text !== "";
   const isCut = Boolean(isDue) && portion.whole < portion.lines;
   return {
     result: "loaded",

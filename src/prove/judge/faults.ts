@@ -6,15 +6,15 @@ import { conform } from "../../harness/names.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { nameRuleOf } from "../../harness/surfaces.ts";
 import { valueFault } from "../../kinds/agent/settings.ts";
-import { type Document, documentAt, importsOf } from "../../kinds/shared/native-document.ts";
+import { documentAt, importsOf, type NativeDocument } from "../../kinds/shared/native-document.ts";
 import { located } from "../../model/errors.ts";
 import { INSTRUCTIONS_FILE, idOf } from "../../model/item.ts";
-import type { Kind } from "../../model/vocabulary.ts";
+import type { Kind } from "../../model/kinds.ts";
 import { DESCRIPTION_LIMIT } from "../../render/prose.ts";
 import { liveDisk } from "../../system/disk.ts";
 import { configFilesOf, locationsOf, readConfig } from "../config-files.ts";
-import { type Copy, ownCopies, type Subject } from "../expectations.ts";
-import { type Scene, viewpoint } from "../input.ts";
+import { type Copy, type Expectation, ownCopies } from "../expectations.ts";
+import { type CheckInput, mainScope } from "../input.ts";
 
 /** Two clauses that start in lower case, or with a name, and end in a full stop. */
 export interface Fault {
@@ -27,7 +27,7 @@ export interface VoidFile extends Fault {
   readonly kinds: readonly Kind[];
 }
 
-export function scopesOf({ folders, machine, global }: Scene): Scope[] {
+export function scopesOf({ folders, machine, global }: CheckInput): Scope[] {
   return [...folders.map((folder) => projectScope(folder, machine)), global.scope];
 }
 
@@ -41,11 +41,11 @@ const MENDS = [
 ] as const;
 
 /** The files that the harness cannot read. Most harnesses pass over such a file in silence. */
-export function voidFiles(scene: Scene, harness: Harness): VoidFile[] {
-  const files = scopesOf(scene).flatMap((scope) => configFilesOf(harness, scope));
+export function voidFiles(input: CheckInput, harness: Harness): VoidFile[] {
+  const files = scopesOf(input).flatMap((scope) => configFilesOf(harness, scope));
   return files.flatMap(({ path, syntax, rejectsBom, kinds }): VoidFile[] => {
     const reading = readConfig(path, syntax);
-    const place = placeOf(viewpoint(scene), path);
+    const place = placeOf(mainScope(input), path);
     const flaw =
       reading?.fault?.message ??
       (reading?.bom && rejectsBom ? "it starts with a byte order mark" : undefined) ??
@@ -69,14 +69,14 @@ function mistypedLimit(value: Json | undefined): string | undefined {
 }
 
 /** Why the harness would leave out this file or entry, as it stands on disk. */
-export function dropFault(scene: Scene, subject: Subject, { path, found }: Copy): Fault | undefined {
-  const { harness, storedAs } = subject;
-  const place = placeOf(viewpoint(scene), path);
+export function dropFault(input: CheckInput, expected: Expectation, { path, found }: Copy): Fault | undefined {
+  const { harness, storedAs } = expected;
+  const place = placeOf(mainScope(input), path);
   const refusal = ([flaw, fix]: Flaw): Fault => ({
     cause: `${place} ${flaw}, which ${harness.name} does not accept.`,
     fix,
   });
-  const ofEntry = storedAs === "mcp" ? serverFlaw(subject, found) : found?.hook && eventFlaw(harness, found);
+  const ofEntry = storedAs === "mcp" ? serverFlaw(expected, found) : found?.hook && eventFlaw(harness, found);
   if (ofEntry) return refusal(ofEntry);
   if (!["skill", "agent", "command"].includes(storedAs) || (found?.surface ?? harness.agents)?.syntax === "yaml-list")
     return undefined;
@@ -84,13 +84,13 @@ export function dropFault(scene: Scene, subject: Subject, { path, found }: Copy)
   if (!document) return undefined;
   if (document.fault)
     return { cause: located(place, document.fault.line, `${document.fault.message}.`), fix: "mend the file." };
-  const flaw = flawIn(subject, document, liveDisk.kind(path) === "link");
+  const flaw = flawIn(expected, document, liveDisk.kind(path) === "link");
   return flaw && refusal(flaw);
 }
 
 type Flaw = [flaw: string, fix: string];
 
-function serverFlaw({ harness, alias }: Subject, found: Found | undefined): Flaw | undefined {
+function serverFlaw({ harness, alias }: Expectation, found: Found | undefined): Flaw | undefined {
   const isSet = (key: string): boolean => valueAt(found?.value, [key]) !== undefined;
   const quoted = (keys: readonly string[]): string => keys.map((key) => `"${key}"`).join(" and ");
   for (const { name, has = [], lacks = [] } of harness.mcp?.refuses ?? []) {
@@ -113,8 +113,8 @@ function eventFlaw({ hooks }: Harness, { at, hook }: Found): Flaw | undefined {
   ];
 }
 
-function flawIn(subject: Subject, document: Document, isLink: boolean): Flaw | undefined {
-  const { harness, storedAs, alias } = subject;
+function flawIn(expected: Expectation, document: NativeDocument, isLink: boolean): Flaw | undefined {
+  const { harness, storedAs, alias } = expected;
   const { fields, description, bom, strict } = document;
   const drops =
     (storedAs === "skill" ? harness.skills : storedAs === "agent" ? harness.agents : undefined)?.drops ?? [];
@@ -147,41 +147,41 @@ function flawIn(subject: Subject, document: Document, isLink: boolean): Flaw | u
 }
 
 /** Another file that the harness reads in place of this subject's. */
-export function hiddenFault(scene: Scene, subject: Subject): Fault | undefined {
-  const site = subject.scope === "global" ? scene.global : scene.project;
-  const [copy] = ownCopies(subject);
-  if (!site || !copy) return undefined;
-  const { harness, storedAs } = subject;
-  const exists = (place: string): boolean => liveDisk.size(pathOf(site.scope, place)) > 0;
-  for (const { path, hides, instead } of locationsOf(harness, storedAs, site.scope)) {
-    const isHere = (place: string): boolean => pathOf(site.scope, place) === copy.path;
+export function hiddenFault(input: CheckInput, expected: Expectation): Fault | undefined {
+  const scopePlan = expected.scope === "global" ? input.global : input.project;
+  const [copy] = ownCopies(expected);
+  if (!scopePlan || !copy) return undefined;
+  const { harness, storedAs } = expected;
+  const exists = (place: string): boolean => liveDisk.size(pathOf(scopePlan.scope, place)) > 0;
+  for (const { path, hides, instead } of locationsOf(harness, storedAs, scopePlan.scope)) {
+    const isHere = (place: string): boolean => pathOf(scopePlan.scope, place) === copy.path;
     const alone = storedAs === "instructions" && isHere(path) && !instead.includes(path);
     const hider = hides.some(isHere) && !hides.includes(path) ? [path].find(exists) : alone && instead.find(exists);
     if (hider)
-      return { cause: `it reads ${hider} in place of ${placeOf(site.scope, copy.path)}.`, fix: "merge the two." };
+      return { cause: `it reads ${hider} in place of ${placeOf(scopePlan.scope, copy.path)}.`, fix: "merge the two." };
   }
-  return storedAs === "instructions" && subject.scope === "project"
-    ? unreadInstructions(scene, subject, copy)
+  return storedAs === "instructions" && expected.scope === "project"
+    ? unreadInstructions(input, expected, copy)
     : undefined;
 }
 
-function hiderIn(scene: Scene, harness: Harness, folder: string): string | undefined {
+function hiderIn(input: CheckInput, harness: Harness, folder: string): string | undefined {
   const { hidden_by = [], hidden_by_local = [], hidden_by_ancestors: looksUp } = harness.context ?? {};
-  const global = locationsOf(harness, "instructions", scene.global.scope).map(({ path }) =>
-    pathOf(scene.global.scope, path),
+  const global = locationsOf(harness, "instructions", input.global.scope).map(({ path }) =>
+    pathOf(input.global.scope, path),
   );
   const here = [...hidden_by, ...hidden_by_local]
     .map((file) => join(folder, file))
     .find((path) => !global.includes(path) && documentAt(path)?.body.trim());
-  if (here !== undefined) return placeOf(viewpoint(scene), here);
-  return looksUp && dirname(folder) !== folder ? hiderIn(scene, harness, dirname(folder)) : undefined;
+  if (here !== undefined) return placeOf(mainScope(input), here);
+  return looksUp && dirname(folder) !== folder ? hiderIn(input, harness, dirname(folder)) : undefined;
 }
 
 /** Whether the harness reads this folder's AGENTS.md itself, and not only through an import. */
-export function readsShared(scene: Scene, harness: Harness, folder: string): boolean {
+export function readsShared(input: CheckInput, harness: Harness, folder: string): boolean {
   const { mode, setting } = harness.context ?? {};
-  if (mode !== "setting") return mode === "native" && hiderIn(scene, harness, folder) === undefined;
-  const files = scopesOf(scene).flatMap((scope) => configFilesOf(harness, scope));
+  if (mode !== "setting") return mode === "native" && hiderIn(input, harness, folder) === undefined;
+  const files = scopesOf(input).flatMap((scope) => configFilesOf(harness, scope));
   return files.some(({ path, syntax }) =>
     [valueAt(readConfig(path, syntax)?.value, setting?.key ?? [])].flat().includes(INSTRUCTIONS_FILE),
   );
@@ -189,20 +189,20 @@ export function readsShared(scene: Scene, harness: Harness, folder: string): boo
 
 /** Where `apply` can add what makes a harness read the managed AGENTS.md, the lack of that is drift and not said here. */
 function unreadInstructions(
-  scene: Scene,
-  { harness, item }: Subject,
+  input: CheckInput,
+  { harness, item }: Expectation,
   { path, found, document }: Copy,
 ): Fault | undefined {
   const folder = dirname(path);
   if (found || basename(path) !== INSTRUCTIONS_FILE || !harness.context) return undefined;
   const hasShim = harness.context.mode !== "native" || harness.context.import_in !== undefined;
-  if ((item && hasShim) || readsShared(scene, harness, folder)) return undefined;
+  if ((item && hasShim) || readsShared(input, harness, folder)) return undefined;
   const { reads = [], setting, imports, file: pointer } = harness.context;
   const bringsIt = (file: string): boolean =>
     Boolean(documentAt(join(folder, file))?.body.includes(document.body.trim())) ||
-    Boolean(imports && importsOf(join(folder, file), scene.machine.home).includes(path));
+    Boolean(imports && importsOf(join(folder, file), input.machine.home).includes(path));
   if ([...reads, ...(pointer ? [pointer] : [])].some(bringsIt)) return undefined;
-  const hider = hiderIn(scene, harness, folder);
+  const hider = hiderIn(input, harness, folder);
   const how = setting ? `${setting.key?.join(".")} in ${setting.path}` : pointer;
   return {
     cause: hider
@@ -210,19 +210,19 @@ function unreadInstructions(
       : `it reads ${INSTRUCTIONS_FILE} only where ${how} names it.`,
     fix: !hasShim
       ? `move the text of ${hider} into ${INSTRUCTIONS_FILE}, and remove that file.`
-      : scene.project?.plan
+      : input.project?.plan
         ? "move that text to the root's file."
         : "`tackroom init` and `tackroom apply` add what it needs.",
   };
 }
 
-export function holdFault({ hold }: Subject): Fault | undefined {
+export function holdFault({ hold }: Expectation): Fault | undefined {
   return hold === undefined ? undefined : { cause: `it is switched off by ${hold}.`, fix: "remove that setting." };
 }
 
 /** Where the disk is not as `apply` would leave it for this subject. */
-export function driftFault(scene: Scene, { item, scope, harness }: Subject): Fault | undefined {
-  const plan = (scope === "global" ? scene.global : scene.project)?.plan;
+export function driftFault(input: CheckInput, { item, scope, harness }: Expectation): Fault | undefined {
+  const plan = (scope === "global" ? input.global : input.project)?.plan;
   if (!item || !plan) return undefined;
   const concerns = (each: { items: readonly string[]; harnesses: readonly string[] }): boolean =>
     each.items.includes(idOf(item)) && each.harnesses.includes(harness.key);

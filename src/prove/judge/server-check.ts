@@ -54,25 +54,25 @@ function greeting(): object[] {
   return messages.map((message) => ({ jsonrpc: "2.0", ...message }));
 }
 
-export interface Bench {
+export interface ServerRun {
   readonly cwd: string;
   readonly env: Record<string, string>;
   readonly signal: AbortSignal | undefined;
 }
 
 /** Tries a server alone, once a harness has offered none of its tools. Undefined where it is sound. */
-export async function diagnose(server: ServerSpec, bench: Bench): Promise<Diagnosis | undefined> {
-  const absent = absentProgram(server, bench.env, bench.cwd);
+export async function diagnose(server: ServerSpec, serverRun: ServerRun): Promise<Diagnosis | undefined> {
+  const absent = absentProgram(server, serverRun.env, serverRun.cwd);
   if (absent !== undefined)
     return { cause: `its command, ${absent}, is not found.`, fix: "install it, or mend the server's command." };
-  const found = server.transport === "stdio" ? await start(server, bench) : await call(server, bench);
-  const unset = unsetVariables(server, bench.env);
+  const found = server.transport === "stdio" ? await start(server, serverRun) : await call(server, serverRun);
+  const unset = unsetVariables(server, serverRun.env);
   if (unset.length === 0) return found;
   const cause = `${unset.join(" and ")} ${unset.length === 1 ? "is" : "are"} not set${found ? `, and ${found.cause}` : "."}`;
   return { cause, fix: "set that in your environment." };
 }
 
-async function start(server: ServerSpec, { cwd, env, signal }: Bench): Promise<Diagnosis | undefined> {
+async function start(server: ServerSpec, { cwd, env, signal }: ServerRun): Promise<Diagnosis | undefined> {
   const own = Object.entries(server.env).map(([key, text]) => [key, expand(text, env)]);
   const answerIn = (stdout: string): ReturnType<typeof parseObject> =>
     stdout
@@ -117,7 +117,7 @@ export function tellingLine(output: string): string | undefined {
   return (lines.find(isTelling) ?? lines.at(-1))?.slice(0, 300).replace(/[.:]$/, "");
 }
 
-async function call(server: ServerSpec, { env, signal }: Bench): Promise<Diagnosis | undefined> {
+async function call(server: ServerSpec, { env, signal }: ServerRun): Promise<Diagnosis | undefined> {
   const headers = Object.fromEntries(Object.entries(server.headers).map(([key, text]) => [key, expand(text, env)]));
   const fix = "start the server, or mend its address.";
   const over = new AbortController();

@@ -1,17 +1,23 @@
+import type { Kind } from "../../model/kinds.ts";
 import {
   findingsOf,
   groupsOf,
   type HarnessProof,
   hasFailed,
   type ItemProof,
+  type ItemResult,
   isFault,
-  type Result,
 } from "../../model/proof.ts";
-import type { Kind } from "../../model/vocabulary.ts";
 import { version } from "../../system/assets.ts";
 import { STYLE } from "./html-style.ts";
 
-const MARKS: Record<Result, string> = { loaded: "✓", missing: "✗", duplicated: "2×", unsupported: "–", unchecked: "?" };
+const MARKS: Record<ItemResult, string> = {
+  loaded: "✓",
+  missing: "✗",
+  duplicated: "2×",
+  unsupported: "–",
+  unchecked: "?",
+};
 const WARNED = '<span class="mark unchecked" role="img" aria-label="loaded, with a warning">!</span>';
 const MOST_CHARTED = 9;
 
@@ -21,7 +27,7 @@ function escaped(text: string): string {
 
 const prose = (text: string): string => escaped(text).replace(/`([^`]+)`/g, "<code>$1</code>");
 const figure = (number: number): string => number.toLocaleString("en");
-const mark = (result: Result): string =>
+const mark = (result: ItemResult): string =>
   `<span class="mark ${result}" role="img" aria-label="${result}">${MARKS[result]}</span>`;
 
 /** One page with no script, and nothing to fetch. */
@@ -36,7 +42,7 @@ export function htmlReport(proofs: readonly HarnessProof[], title: string): stri
     : faulty > 0
       ? `Faults on ${faulty} of ${all}`
       : "No harness could be run";
-  const tally = (Object.keys(MARKS) as Result[]).flatMap((result) => {
+  const tally = (Object.keys(MARKS) as ItemResult[]).flatMap((result) => {
     const cells = ran.flatMap(({ items }) => items).filter((item) => item.result === result).length;
     return cells > 0 ? [`<li>${mark(result)} ${result} (${cells})</li>`] : [];
   });
@@ -93,7 +99,7 @@ function grid(ran: readonly HarnessProof[]): string {
   return `<div class="scroll"><table><thead><tr><td></td>${heads.join("")}</tr></thead>${bodies.join("")}</table></div>`;
 }
 
-function entry(result: Result, heading: string, reason: string, fix: string | undefined): string {
+function entry(result: ItemResult, heading: string, reason: string, fix: string | undefined): string {
   const way = fix ? ` <span class="fix">Fix: ${prose(fix)}</span>` : "";
   return `<li>${result === "loaded" ? WARNED : mark(result)}<p><b>${escaped(heading)}:</b> ${prose(reason)}${way}</p></li>`;
 }

@@ -5,7 +5,7 @@ import type { Harness } from "../../harness/schema.ts";
 import { resolvePath } from "../../harness/surfaces.ts";
 import { liveDisk } from "../../system/disk.ts";
 import { expandHome, type Machine } from "../../system/machine.ts";
-import type { ServerSpec, Subject } from "../expectations.ts";
+import type { Expectation, ServerSpec } from "../expectations.ts";
 import type { Mirror } from "./mirror.ts";
 
 const HARMLESS = [
@@ -70,11 +70,11 @@ export function serverEnvironment(machine: Machine, servers: readonly ServerSpec
 /** A variable of the recipe's is never the user's, even where a server refers to it: it may be the model's key or address. */
 export function environmentFor(
   harness: Harness,
-  subjects: readonly Subject[],
+  expectations: readonly Expectation[],
   machine: Machine,
   mirror: Mirror,
 ): Record<string, string> {
-  const servers = subjects.flatMap(({ server }) => server ?? []);
+  const servers = expectations.flatMap(({ server }) => server ?? []);
   const roots = Object.values(harness.roots ?? {}).flatMap(({ env: name }) => {
     const moved = name === undefined ? undefined : machine.env[name];
     return moved ? [[name, mirror.folder(resolve(expandHome(moved, machine.home)))]] : [];

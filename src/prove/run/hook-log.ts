@@ -1,7 +1,7 @@
 import { valueAt } from "../../formats/editor.ts";
 import { HOOK_LOG, type LogEntry, parseObject } from "../../hooks/protocol.ts";
 import { bytesAt } from "../../kinds/shared/native-document.ts";
-import { foreignCommand, type Subject } from "../expectations.ts";
+import { type Expectation, foreignCommand } from "../expectations.ts";
 
 export type HookRun = Omit<LogEntry, "layer"> & { readonly layer: string };
 
@@ -11,13 +11,13 @@ const FOREIGN = "foreign";
  * The shell line of an unmanaged hook, made to log its start and its exit code as the relay does. Undefined where no
  * POSIX shell is sure to run it. Identical lines stay identical, since some harnesses run those once.
  */
-export function withLogging(subject: Subject): string | undefined {
-  const command = foreignCommand(subject);
-  const handler = subject.copies[0]?.found?.hook?.handler;
+export function withLogging(expected: Expectation): string | undefined {
+  const command = foreignCommand(expected);
+  const handler = expected.copies[0]?.found?.hook?.handler;
   const isShell = valueAt(handler, ["args"]) === undefined && valueAt(handler, ["shell"]) !== "powershell";
   if (command === undefined || !isShell || process.platform === "win32") return undefined;
   const log = `>> "\${${HOOK_LOG}}"`;
-  return `echo start ${subject.name} ${log}; trap 'echo end ${subject.name} $? ${log}' EXIT; ${command}`;
+  return `echo start ${expected.name} ${log}; trap 'echo end ${expected.name} $? ${log}' EXIT; ${command}`;
 }
 
 export function readHookLog(path: string): HookRun[] {
@@ -30,7 +30,7 @@ export function readHookLog(path: string): HookRun[] {
   });
 }
 
-export function runsOf({ item, name, scope }: Subject, log: readonly HookRun[]): HookRun[] {
+export function runsOf({ item, name, scope }: Expectation, log: readonly HookRun[]): HookRun[] {
   const isOwn = (layer: string): boolean =>
     item ? layer !== FOREIGN && (layer === "global") === (scope === "global") : layer === FOREIGN;
   return log.filter(({ hook, layer }) => hook === name && isOwn(layer));

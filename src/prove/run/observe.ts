@@ -6,15 +6,15 @@ import type { Harness } from "../../harness/schema.ts";
 import { HOOK_LOG } from "../../hooks/protocol.ts";
 import { bytesAt } from "../../kinds/shared/native-document.ts";
 import { Prompt } from "../../kinds/shared/prompt.ts";
-import type { Subject } from "../expectations.ts";
-import { cacheFolder, type Scene } from "../input.ts";
+import type { Expectation } from "../expectations.ts";
+import { type CheckInput, cacheFolder } from "../input.ts";
 import type { Observation } from "../judge/evidence.ts";
 import { environmentFor, relocated } from "./environment.ts";
 import { readHookLog } from "./hook-log.ts";
 import { fill } from "./placeholders.ts";
 import { commandBatches, EDITED, eventOf, type Probe, probesFor, TOKEN } from "./probes.ts";
 import { type HeadlessRun, runHeadless } from "./run-headless.ts";
-import type { Stage } from "./workspace.ts";
+import type { Workspace } from "./workspace.ts";
 
 export interface RunOptions {
   /** `one` invokes as many commands as the first run can take; `all` adds a run for each of the others. */
@@ -28,7 +28,7 @@ export interface Candidate {
   readonly recipe: Headless;
   readonly program: string;
   /** Those that it is meant to load. */
-  readonly subjects: readonly Subject[];
+  readonly expectations: readonly Expectation[];
 }
 
 export interface Observed {
@@ -36,51 +36,55 @@ export interface Observed {
   /** Undefined where the harness sent no request. */
   readonly seen: Observation | undefined;
   /** The commands whose text is part of the first request. */
-  readonly prompted: readonly Subject[];
+  readonly prompted: readonly Expectation[];
 }
 
 /** Runs one harness on the stage, and collects what there was to see. */
 export async function observe(
-  scene: Scene,
-  stage: Stage,
+  input: CheckInput,
+  workspace: Workspace,
   candidate: Candidate,
   options: RunOptions,
 ): Promise<Observed> {
-  const { harness, program, subjects } = candidate;
-  const { mirror } = stage;
+  const { harness, program, expectations } = candidate;
+  const { mirror } = workspace;
   const { recipe } = candidate;
-  const [root, cwd] = [mirror.folder(stage.root), mirror.folder(stage.start)];
+  const [root, cwd] = [mirror.folder(workspace.root), mirror.folder(workspace.start)];
   const file = join(cwd, `${TOKEN}-${harness.key}.txt`);
-  const probes = probesFor(subjects, recipe, root, file);
-  const env = environmentFor(harness, subjects, scene.machine, mirror);
-  const isApart = Boolean(recipe.command?.without_hooks) && subjects.some((each) => eventOf(each) === "SessionStart");
+  const probes = probesFor(expectations, recipe, root, file);
+  const env = environmentFor(harness, expectations, input.machine, mirror);
+  const isApart =
+    Boolean(recipe.command?.without_hooks) && expectations.some((each) => eventOf(each) === "SessionStart");
   let runs = 0;
 
-  const start = async (batch: readonly Subject[], steps: readonly Probe[]): Promise<HeadlessRun & { log: string }> => {
+  const start = async (
+    batch: readonly Expectation[],
+    steps: readonly Probe[],
+  ): Promise<HeadlessRun & { log: string }> => {
     const [first, ...others] = batch;
     const args = others.map(({ alias }) => fill(recipe.command?.prompt ?? "", { name: alias, args: "" })).join("");
-    const log = join(stage.scratch, `${harness.key}-${runs++}.log`);
+    const log = join(workspace.scratch, `${harness.key}-${runs++}.log`);
     const run = await runHeadless({
       program,
-      recipe: relocated(first && isApart ? withoutHooks(recipe) : recipe, harness, scene.machine, mirror),
+      recipe: relocated(first && isApart ? withoutHooks(recipe) : recipe, harness, input.machine, mirror),
       cwd,
       projectRoot: root,
-      home: mirror.folder(scene.machine.home),
+      home: mirror.folder(input.machine.home),
       env: { ...env, [HOOK_LOG]: log },
       command: first && { name: first.alias, args },
       steps: steps.map(({ step }) => step),
       extraArgs: launchArguments(harness, root),
-      cacheDir: cacheFolder(scene.machine),
+      cacheDir: cacheFolder(input.machine),
       timeoutMs: options.timeoutMs,
       signal: options.signal,
     });
     return { ...run, log };
   };
 
-  const batches = options.commands === "none" ? [] : commandBatches(subjects, recipe);
+  const batches = options.commands === "none" ? [] : commandBatches(expectations, recipe);
   const [batch = [], ...rest] = isApart ? [[], ...batches] : batches;
-  const invoked = new Map<Subject, string>();
-  const note = (commands: readonly Subject[], { turns, outcome }: HeadlessRun): void => {
+  const invoked = new Map<Expectation, string>();
+  const note = (commands: readonly Expectation[], { turns, outcome }: HeadlessRun): void => {
     if (turns.length > 0 || outcome !== "timeout") for (const each of commands) invoked.set(each, turns[0]?.text ?? "");
   };
   let run = await start(batch, probes);
@@ -93,7 +97,7 @@ export async function observe(
   const written = bytesAt(file)?.toString() ?? "";
   if (options.commands === "all") for (const more of rest) note(more, await start(more, []));
 
-  const prose = subjects
+  const prose = expectations
     .filter(({ storedAs }) => storedAs === "instructions" || storedAs === "rule")
     .flatMap(({ copies }) => copies.map(({ document }) => document.body));
   const seen: Observation = {
@@ -109,7 +113,7 @@ export async function observe(
     }),
     hooks: readHookLog(run.log),
     invoked,
-    servers: subjects.filter(({ kind }) => kind === "mcp").map(({ alias }) => alias),
+    servers: expectations.filter(({ kind }) => kind === "mcp").map(({ alias }) => alias),
   };
   return { run, seen, prompted: isRefused ? [] : batch };
 }

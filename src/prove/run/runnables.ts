@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { pathOf, placeOf, type Scope } from "../../config/scope.ts";
 import { hasConsent, type Runnable, runnableOf } from "../../engine/consent.ts";
 import type { Plan } from "../../engine/plan.ts";
-import { commandOf, type Found, survey } from "../../engine/scan.ts";
+import { commandOf, type Found, scan } from "../../engine/scan.ts";
 import { renderSetup } from "../../engine/wanted.ts";
 import { type Json, valueAt } from "../../formats/editor.ts";
 import { findSecrets, looksSecret } from "../../formats/secrets.ts";
@@ -17,7 +17,7 @@ import { contentDigest, valueDigest } from "../../system/hash.ts";
 import { isInside } from "../../system/machine.ts";
 import { configFilesOf, readConfig } from "../config-files.ts";
 import { personalServers, serverIn } from "../expectations.ts";
-import { type Scene, viewpoint } from "../input.ts";
+import { type CheckInput, mainScope } from "../input.ts";
 import { scopesOf } from "../judge/faults.ts";
 
 export interface Asked extends Runnable {
@@ -27,12 +27,12 @@ export interface Asked extends Runnable {
 }
 
 /** All that these harnesses would run, as it stands on disk, and that has no consent on this machine. */
-export function unconsented(scene: Scene, harnesses: readonly Harness[]): Asked[] {
-  const all = scopesOf(scene).flatMap((scope) => {
-    const plan = [scene.project, scene.global].find((site) => site?.scope.base === scope.base)?.plan;
+export function unconsented(input: CheckInput, harnesses: readonly Harness[]): Asked[] {
+  const all = scopesOf(input).flatMap((scope) => {
+    const plan = [input.project, input.global].find((scopePlan) => scopePlan?.scope.base === scope.base)?.plan;
     const keys = harnesses.map(({ key }) => key);
     const wanted = plan ? renderSetup(plan.setup).outputs : [];
-    const entries = survey(scope, liveDisk, [...scene.known.values()], {})
+    const entries = scan(scope, liveDisk, [...input.known.values()], {})
       .found.filter(
         ({ kind, readers }) => (kind === "hook" || kind === "mcp") && readers.some((key) => keys.includes(key)),
       )
@@ -52,16 +52,16 @@ export function unconsented(scene: Scene, harnesses: readonly Harness[]): Asked[
       ...(scope.kind === "project"
         ? [
             ...harnesses.flatMap((harness) => [...otherCode(scope, harness, isOwn), ...linkedIn(scope, harness)]),
-            ...strays(scope, isOwn),
+            ...unknownRuntimeFiles(scope, isOwn),
           ]
         : []),
     ];
     const where =
       scope.kind === "global"
         ? " (global)"
-        : scope.root === viewpoint(scene).root
+        : scope.root === mainScope(input).root
           ? ""
-          : ` (in ${placeOf(viewpoint(scene), scope.root)})`;
+          : ` (in ${placeOf(mainScope(input), scope.root)})`;
     return runnables.map((runnable) => ({ ...runnable, id: runnable.id + where, scope }));
   });
   const distinct = new Map(all.map((each) => [`${each.scope.base}\n${each.subject}`, each]));
@@ -90,7 +90,7 @@ function altered({ setup: { scope }, drift, conflicts }: Plan): Named[] {
 }
 
 /** The relay runs every hook that it finds in its folder. */
-function strays(scope: Scope, isOwn: (place: string) => boolean): Named[] {
+function unknownRuntimeFiles(scope: Scope, isOwn: (place: string) => boolean): Named[] {
   return (["committed", "local"] as const)
     .flatMap((layer) => filesBelow(pathOf(scope, runtimePlace({ scope, layer }))))
     .filter((path) => !isOwn(placeOf(scope, path)))

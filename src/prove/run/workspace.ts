@@ -6,11 +6,11 @@ import { isObject, type Json } from "../../formats/editor.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { importsOf } from "../../kinds/shared/native-document.ts";
 import { INSTRUCTIONS_FILE } from "../../model/item.ts";
-import { KINDS } from "../../model/vocabulary.ts";
+import { KINDS } from "../../model/kinds.ts";
 import { liveDisk } from "../../system/disk.ts";
 import { type ConfigFile, configFilesOf, isStructured, locationsOf } from "../config-files.ts";
 import { foreignCommand } from "../expectations.ts";
-import type { Scene } from "../input.ts";
+import type { CheckInput } from "../input.ts";
 import { scopesOf } from "../judge/faults.ts";
 import { withLogging } from "./hook-log.ts";
 import { Mirror } from "./mirror.ts";
@@ -18,7 +18,7 @@ import { TOKEN } from "./probes.ts";
 import { dropping, escapeRegExp, keeping, mapStrings, restate } from "./restate.ts";
 
 /** Where the harnesses run: a mirror of the project, and a shadow home with the config that the manifests allow. */
-export interface Stage {
+export interface Workspace {
   readonly mirror: Mirror;
   /** The real paths of the project's root, and of the folder to start in. */
   readonly root: string;
@@ -29,27 +29,31 @@ export interface Stage {
 }
 
 /** `samples` are files that the harnesses will be asked to read, relative to the root. */
-export function buildStage(scene: Scene, harnesses: readonly Harness[], samples: readonly string[]): Stage {
+export function buildWorkspace(
+  input: CheckInput,
+  harnesses: readonly Harness[],
+  samples: readonly string[],
+): Workspace {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "tackroom-prove-")));
   const remove = (): void => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
   try {
-    const { home } = scene.machine;
-    const mirror = new Mirror(join(scratch, "m"), scene.folders[0]);
-    const root = scene.project?.scope.root ?? join(home, "project");
-    const start = scene.from ?? root;
+    const { home } = input.machine;
+    const mirror = new Mirror(join(scratch, "m"), input.folders[0]);
+    const root = input.project?.scope.root ?? join(home, "project");
+    const start = input.from ?? root;
     for (const folder of [home, start]) mirror.folder(folder);
-    for (const path of [...projectConfig(scene), ...homeConfig(scene, harnesses)]) mirror.carry(path);
-    for (const path of imported(scene)) mirror.carry(path);
+    for (const path of [...projectConfig(input), ...homeConfig(input, harnesses)]) mirror.carry(path);
+    for (const path of imported(input)) mirror.carry(path);
     for (const sample of samples) {
       const path = join(root, sample);
       const kind = liveDisk.kind(liveDisk.realPath(path));
       if (kind === "file") mirror.carry(path);
       else if (kind === undefined && sample.includes(TOKEN)) mirror.write(path, `${TOKEN}\n`);
     }
-    for (const scope of scopesOf(scene)) restateConfig(scene, scope, harnesses, mirror);
-    for (const path of namedInHome(scene)) mirror.link(path);
+    for (const scope of scopesOf(input)) restateConfig(input, scope, harnesses, mirror);
+    for (const path of namedInHome(input)) mirror.link(path);
     mirror.linkTheRest();
-    const repository = scene.project && nearestWith(root, ".git");
+    const repository = input.project && nearestWith(root, ".git");
     if (repository) mirror.emptyRepository(repository);
     return { mirror, root, start, scratch, remove };
   } catch (error) {
@@ -59,10 +63,10 @@ export function buildStage(scene: Scene, harnesses: readonly Harness[], samples:
 }
 
 /** Every harness's config, even of those that do not run, and the instruction files in the folders above. */
-function projectConfig(scene: Scene): string[] {
-  const everyone = [...scene.known.values()];
+function projectConfig(input: CheckInput): string[] {
+  const everyone = [...input.known.values()];
   const texts = [INSTRUCTIONS_FILE, ...everyone.flatMap(({ context }) => context?.reads ?? [])];
-  const inFolders = scopesOf(scene)
+  const inFolders = scopesOf(input)
     .filter(({ kind }) => kind === "project")
     .flatMap((scope) => {
       const places = everyone.flatMap((harness) => [
@@ -73,51 +77,51 @@ function projectConfig(scene: Scene): string[] {
       return [...new Set([CONFIG_FILE, ITEMS_FOLDER, ...texts, ...places])].map((place) => pathOf(scope, place));
     });
   const above: string[] = [];
-  for (let folder = scene.folders[0]; folder !== undefined && dirname(folder) !== folder; folder = dirname(folder))
+  for (let folder = input.folders[0]; folder !== undefined && dirname(folder) !== folder; folder = dirname(folder))
     above.push(...texts.map((file) => join(dirname(folder ?? ""), file)));
   // A folder is carried before what is in it, so that a link to it stays one.
   return [...inFolders.sort(), ...above];
 }
 
 /** Plugins stay out: they bring code and logins of their own. */
-function homeConfig({ global: { scope } }: Scene, harnesses: readonly Harness[]): string[] {
+function homeConfig({ global: { scope } }: CheckInput, harnesses: readonly Harness[]): string[] {
   return harnesses
     .flatMap((harness) => KINDS.flatMap((kind) => (kind === "plugin" ? [] : locationsOf(harness, kind, scope))))
     .filter((surface) => !isStructured(surface))
     .flatMap(({ path, masks }) => [path, ...masks].map((place) => pathOf(scope, place)));
 }
 
-function imported(scene: Scene): string[] {
-  const prose = scene.subjects.filter(({ storedAs }) => storedAs === "instructions" || storedAs === "rule");
+function imported(input: CheckInput): string[] {
+  const prose = input.expectations.filter(({ storedAs }) => storedAs === "instructions" || storedAs === "rule");
   const files = new Set(prose.flatMap(({ copies }) => copies.map(({ path }) => path)));
-  for (const folder of scene.folders) files.add(join(folder, INSTRUCTIONS_FILE));
-  return [...files].flatMap((file) => importsOf(file, scene.machine.home));
+  for (const folder of input.folders) files.add(join(folder, INSTRUCTIONS_FILE));
+  return [...files].flatMap((file) => importsOf(file, input.machine.home));
 }
 
-function restateConfig(scene: Scene, scope: Scope, harnesses: readonly Harness[], mirror: Mirror): void {
+function restateConfig(input: CheckInput, scope: Scope, harnesses: readonly Harness[], mirror: Mirror): void {
   const files = new Map<string, ConfigFile>();
   // One harness may read another's file, so a provider is dropped from it whoever runs.
-  for (const harness of scope.kind === "global" ? harnesses : scene.known.values()) {
+  for (const harness of scope.kind === "global" ? harnesses : input.known.values()) {
     for (const file of configFilesOf(harness, scope)) {
       const { keep = [], drop = [], kinds = [] } = files.get(file.path) ?? {};
       const joined = { keep: [...keep, ...file.keep], drop: [...drop, ...file.drop], kinds: [...kinds, ...file.kinds] };
       files.set(file.path, { ...file, ...joined });
     }
   }
-  const move = mover(scene, mirror);
-  const root = scene.project?.scope.root ?? "";
+  const move = mover(input, mirror);
+  const root = input.project?.scope.root ?? "";
   for (const { path, syntax, keep, drop, kinds } of files.values()) {
     const allowed = keep.map((keys) => keys.map((key) => (key === "$project" ? root : key)));
     const text = restate(path, syntax, (value) => {
       const kept = dropping(scope.kind === "global" ? keeping(value, allowed) : value, drop);
-      return mapStrings(kinds.includes("hook") ? logged(scene, path, kept) : kept, move);
+      return mapStrings(kinds.includes("hook") ? logged(input, path, kept) : kept, move);
     });
     if (text !== undefined) mirror.write(path, text);
   }
 }
 
 /** Paths in a setting lead into the mirror: those in the project always, and those in the home where it has them. */
-function mover({ folders: [top] }: Scene, mirror: Mirror): (text: string) => string {
+function mover({ folders: [top] }: CheckInput, mirror: Mirror): (text: string) => string {
   const inProject = top === undefined ? undefined : new RegExp(`(?<![\\w./-])${escapeRegExp(top)}(?![\\w.-])`, "g");
   return (text) => {
     const moved = inProject && top !== undefined ? text.replace(inProject, () => mirror.pathOf(top)) : text;
@@ -127,8 +131,8 @@ function mover({ folders: [top] }: Scene, mirror: Mirror): (text: string) => str
 }
 
 /** Hooks that do not go through the relay are made to log their own runs. */
-function logged({ subjects }: Scene, path: string, value: Json): Json {
-  const foreign = subjects.filter(
+function logged({ expectations }: CheckInput, path: string, value: Json): Json {
+  const foreign = expectations.filter(
     ({ kind, copies }) => kind === "hook" && copies.some((copy) => copy.found && copy.path === path),
   );
   const visit = (node: Json, event: string | undefined): Json => {
@@ -137,10 +141,10 @@ function logged({ subjects }: Scene, path: string, value: Json): Json {
     const entries = Object.entries(node).map(([key, inner]) => {
       const isEvent = foreign.some(({ copies }) => copies.some(({ found }) => found?.at?.at(-1) === key));
       if (key !== "command" && key !== "bash") return [key, visit(inner, isEvent ? key : event)];
-      const subject = foreign.find(
+      const expected = foreign.find(
         (each) => foreignCommand(each) === inner && each.copies.some(({ found }) => found?.at?.at(-1) === event),
       );
-      return [key, (subject && withLogging(subject)) ?? inner];
+      return [key, (expected && withLogging(expected)) ?? inner];
     });
     return Object.fromEntries(entries);
   };
@@ -150,10 +154,10 @@ function logged({ subjects }: Scene, path: string, value: Json): Json {
 const SCRIPT = /\.(sh|bash|py|[cm]?[jt]s|rb)$/;
 
 /** The files that hooks and servers name from `~`, and the scripts beside them, which the shadow home would lack. */
-function namedInHome({ subjects, machine }: Scene): string[] {
-  const words = subjects.flatMap((subject) => {
-    const { item, server } = subject;
-    const own = item?.kind === "hook" ? item.command : foreignCommand(subject);
+function namedInHome({ expectations, machine }: CheckInput): string[] {
+  const words = expectations.flatMap((expected) => {
+    const { item, server } = expected;
+    const own = item?.kind === "hook" ? item.command : foreignCommand(expected);
     return [own ?? "", server?.command ?? "", ...(server?.args ?? []), ...Object.values(server?.env ?? {})];
   });
   const paths = [...new Set(words)].flatMap((text) =>

@@ -1,15 +1,15 @@
 import type { DeclaredKind, SourceSettings } from "../../config/schema.ts";
 import { refuse } from "../../kinds/shared/item-root.ts";
 import { TackroomError } from "../../model/errors.ts";
-import type { Notice } from "../../model/item.ts";
+import type { Notice } from "../../model/notice.ts";
 import { badSource, isUrl, shown } from "../address.ts";
 import { type Opened, openSource, type Request, type SourceContext } from "../open.ts";
 import { manifestFormatOf, openPlugin } from "../plugins/manifest.ts";
 import type { Pin, Pins } from "../provider.ts";
 import { type Listing, withUsableNames } from "./entries.ts";
-import { attempt, kindAt, locate, type Place, textOf } from "./files.ts";
+import { attempt, kindAt, locate, type SourceFolder, textOf } from "./files.ts";
 import { isOwnLayout, ownItems, plainItems, publishedItems } from "./loose.ts";
-import { type Marketplace, pluginName, readMarketplace, type Stall } from "./marketplace.ts";
+import { type Marketplace, type MarketplaceEntry, pluginName, readMarketplace } from "./marketplace.ts";
 import { itemOffer, type Located, type Offer, once, type PluginOffer, pluginOffer } from "./offers.ts";
 
 export type { Offer } from "./offers.ts";
@@ -29,7 +29,7 @@ export interface Catalog {
   pins(): Pins;
 }
 
-interface Stock {
+interface CatalogContents {
   readonly layout: string;
   readonly plugins: readonly PluginOffer[];
   /** The items that belong to no plugin. */
@@ -46,23 +46,23 @@ export function openCatalog(name: string, settings: SourceSettings, context: Sou
   };
   const root = open({ label: name, key, settings });
   const marketplace = readMarketplace(root);
-  const stock = marketplace
-    ? marketStock(name, root, marketplace, context, (stall, remote) =>
-        open({ label: `${name}/${stall.name}`, key: `${key}/${stall.name}`, settings: remote, secondhand: true }),
+  const contents = marketplace
+    ? marketplaceContents(name, root, marketplace, context, (listed, remote) =>
+        open({ label: `${name}/${listed.name}`, key: `${key}/${listed.name}`, settings: remote, secondhand: true }),
       )
-    : stockOf(name, root, context);
-  const loose = once(() => withUsableNames(stock.loose()));
+    : contentsOf(name, root, context);
+  const loose = once(() => withUsableNames(contents.loose()));
   const items = once(() => loose().entries.map((entry) => itemOffer(name, entry)));
   const offers = once(() => {
     const all: Offer[] = [...items()];
-    for (const plugin of stock.plugins) {
+    for (const plugin of contents.plugins) {
       if (all.length <= MAX_OFFERS) for (const offer of [plugin, ...localParts(plugin)]) all.push(offer);
     }
-    if (all.length > MAX_OFFERS) throw refuse(root.shelf, root.folder, `is over the limit of ${MAX_OFFERS} items.`);
+    if (all.length > MAX_OFFERS) throw refuse(root.itemRoot, root.folder, `is over the limit of ${MAX_OFFERS} items.`);
     return all;
   });
   return {
-    layout: stock.layout,
+    layout: contents.layout,
     get offers() {
       return offers();
     },
@@ -72,8 +72,8 @@ export function openCatalog(name: string, settings: SourceSettings, context: Sou
     pins: () => Object.fromEntries(pins),
     find(kind, wanted) {
       const is = (offer: Offer): boolean => offer.kind === kind && offer.name === wanted;
-      if (kind === "plugin") return stock.plugins.find(is);
-      const owner = stock.plugins.find((plugin) => wanted.startsWith(`${plugin.name}/`));
+      if (kind === "plugin") return contents.plugins.find(is);
+      const owner = contents.plugins.find((plugin) => wanted.startsWith(`${plugin.name}/`));
       return owner?.parts().find(is) ?? items().find(is) ?? onlyPart(name, offers(), kind, wanted);
     },
   };
@@ -94,7 +94,7 @@ function onlyPart(source: string, offers: readonly Offer[], kind: DeclaredKind, 
   throw new TackroomError("ambiguous_item", message, { choices });
 }
 
-function stockOf(source: string, root: Place, context: SourceContext): Stock {
+function contentsOf(source: string, root: SourceFolder, context: SourceContext): CatalogContents {
   const format = manifestFormatOf(root);
   // Many programs have a plugin.json of their own, and no skills or agents to go with it.
   const unrelated = format?.file === "plugin.json" && isOwnLayout(root);
@@ -112,43 +112,44 @@ function stockOf(source: string, root: Place, context: SourceContext): Stock {
   return { layout, plugins: [], loose: () => listing };
 }
 
-function marketStock(
+function marketplaceContents(
   source: string,
   root: Opened,
-  { origin, stalls, notices }: Marketplace,
+  { origin, entries, notices }: Marketplace,
   context: SourceContext,
-  fetch: (stall: Stall, remote: SourceSettings) => Place,
-): Stock {
-  const folderOf = (stall: Stall): Place => {
-    const subject = `${origin}: plugin "${stall.name}"`;
-    if (typeof stall.source === "string") {
-      const folder = locate(root, stall.source);
-      if (root.shelf.disk.kind(folder) !== "folder") throw badSource(subject, `has no folder "${shown(stall.source)}"`);
-      return { shelf: root.shelf, folder };
+  fetch: (listed: MarketplaceEntry, remote: SourceSettings) => SourceFolder,
+): CatalogContents {
+  const folderOf = (listed: MarketplaceEntry): SourceFolder => {
+    const sourceFile = `${origin}: plugin "${listed.name}"`;
+    if (typeof listed.source === "string") {
+      const folder = locate(root, listed.source);
+      if (root.itemRoot.disk.kind(folder) !== "folder")
+        throw badSource(sourceFile, `has no folder "${shown(listed.source)}"`);
+      return { itemRoot: root.itemRoot, folder };
     }
-    const git = stall.source.git ?? "";
+    const git = listed.source.git ?? "";
     if (git.startsWith("file:") ? !root.local : !isUrl(git)) {
       throw badSource(
-        subject,
+        sourceFile,
         "names a repository on this machine, which only a local catalog may, and only by a file:// URL",
       );
     }
-    return fetch(stall, stall.source);
+    return fetch(listed, listed.source);
   };
-  const plugins = stalls.map((stall) => {
-    const { name, entry } = stall;
-    const remote = typeof stall.source === "string" ? undefined : shown(stall.source.git ?? "");
+  const plugins = entries.map((listed) => {
+    const { name, entry } = listed;
+    const remote = typeof listed.source === "string" ? undefined : shown(listed.source.git ?? "");
     const catalog = remote === undefined ? root : undefined;
     return pluginOffer(
-      { source, name, entry, remote, catalog, open: () => openPlugin(folderOf(stall)) },
+      { source, name, entry, remote, catalog, open: () => openPlugin(folderOf(listed)) },
       context.harnesses,
     );
   });
   const loose = (): Listing => {
     // Where the top is itself a plugin, what that plugin does not list is not published.
-    const atTop = ({ source: path }: Stall): boolean =>
+    const atTop = ({ source: path }: MarketplaceEntry): boolean =>
       typeof path === "string" && !!kindAt(root, path) && locate(root, path) === root.folder;
-    const published = stalls.some(atTop) ? { entries: [], notices: [] } : publishedItems(root);
+    const published = entries.some(atTop) ? { entries: [], notices: [] } : publishedItems(root);
     const claimed = new Set<string>();
     for (const plugin of published.entries.length > 0 ? plugins : []) {
       for (const { address } of localParts(plugin)) claimed.add(address);

@@ -4,13 +4,15 @@ import { isObject, type JsonObject } from "../../formats/editor.ts";
 import { formatFrontmatter, parseFrontmatter } from "../../formats/frontmatter.ts";
 import { tomlEditor } from "../../formats/toml.ts";
 import { fold, nameFault } from "../../harness/names.ts";
-import { commandFrom, SKILL_FILE } from "../../kinds/shared/item-document.ts";
-import { follow, LITTER, refuse, type Shelf } from "../../kinds/shared/item-root.ts";
-import type { Command, Item, Notice } from "../../model/item.ts";
+import { type Command, commandFrom } from "../../kinds/command/item.ts";
+import type { Item } from "../../kinds/index.ts";
+import { follow, type ItemRoot, LITTER, refuse } from "../../kinds/shared/item-root.ts";
+import { SKILL_FILE } from "../../kinds/skill/item.ts";
+import type { Notice } from "../../model/notice.ts";
 import { inFile } from "../../system/read.ts";
 import { shown } from "../address.ts";
-import { type FileKind, readSighting, type Sighting, sightItems } from "../item-files.ts";
-import { attempt, locate, type Place, textAt, textOf } from "./files.ts";
+import { type FileKind, type ItemFile, itemFilesIn, readItemFile } from "../item-files.ts";
+import { attempt, locate, type SourceFolder, textAt, textOf } from "./files.ts";
 
 /** One item of a catalog, seen but not yet read. */
 export interface Entry {
@@ -32,7 +34,7 @@ export function warn(listing: Listing, message: string): void {
 }
 
 /** Adds the entries that `look` finds, or else its fault. */
-export function survey(listing: Listing, look: () => readonly Entry[]): void {
+export function addEntries(listing: Listing, look: () => readonly Entry[]): void {
   const failed = (message: string): Entry[] => {
     listing.notices.push({ level: "error", message });
     return [];
@@ -51,34 +53,34 @@ export function slug(text: string, fallback: string): string {
   return name === "" ? fallback : nameFault(name) ? `${name}-${fallback}` : name;
 }
 
-export function fileEntry(shelf: Shelf, sighting: Sighting): Entry {
-  const { kind, name, path } = sighting;
+export function fileEntry(itemRoot: ItemRoot, itemFile: ItemFile): Entry {
+  const { kind, name, path } = itemFile;
   const toml = kind === "command" && path.endsWith(".toml");
   const read = (as: string): Item =>
-    toml ? tomlCommand(shelf, path, as) : readSighting(shelf, { ...sighting, name: as });
+    toml ? tomlCommand(itemRoot, path, as) : readItemFile(itemRoot, { ...itemFile, name: as });
   return {
     kind,
     name,
-    address: shelf.label(shelf.disk.realPath(path)),
+    address: itemRoot.label(itemRoot.disk.realPath(path)),
     read,
     describe() {
       if (kind !== "skill") return (read(name) as Command).description;
-      return textOf(skillFields(shelf, follow(shelf, path).path).description) ?? "";
+      return textOf(skillFields(itemRoot, follow(itemRoot, path).path).description) ?? "";
     },
   };
 }
 
-export function skillFields(shelf: Shelf, folder: string): JsonObject {
+export function skillFields(itemRoot: ItemRoot, folder: string): JsonObject {
   const path = join(folder, SKILL_FILE);
-  return inFile(shelf.label(path), "invalid_item", () => parseFrontmatter(textAt(shelf, path))).fields;
+  return inFile(itemRoot.label(path), "invalid_item", () => parseFrontmatter(textAt(itemRoot, path))).fields;
 }
 
 /** Gemini CLI's form of a command. */
-function tomlCommand(shelf: Shelf, path: string, name: string): Command {
-  const origin = shelf.label(path);
-  const table = inFile(origin, "invalid_item", () => tomlEditor.parse(textAt(shelf, path)));
+function tomlCommand(itemRoot: ItemRoot, path: string, name: string): Command {
+  const origin = itemRoot.label(path);
+  const table = inFile(origin, "invalid_item", () => tomlEditor.parse(textAt(itemRoot, path)));
   const prompt = isObject(table) ? textOf(table.prompt) : undefined;
-  if (!isObject(table) || prompt === undefined) throw refuse(shelf, path, 'has no "prompt".');
+  if (!isObject(table) || prompt === undefined) throw refuse(itemRoot, path, 'has no "prompt".');
   const body = prompt
     .replaceAll("{{args}}", () => "$ARGUMENTS")
     .replace(/!\{((?:[^{}`\n]|\{[^{}`\n]*\})+)\}/g, "!`$1`")
@@ -87,25 +89,25 @@ function tomlCommand(shelf: Shelf, path: string, name: string): Command {
   return commandFrom(name, Buffer.from(formatFrontmatter(description ? { description } : {}, body)), origin);
 }
 
-export function isSkill(shelf: Shelf, folder: string): boolean {
-  return shelf.disk.list(folder).some(({ name }) => /^skill\.md$/i.test(name));
+export function isSkill(itemRoot: ItemRoot, folder: string): boolean {
+  return itemRoot.disk.list(folder).some(({ name }) => /^skill\.md$/i.test(name));
 }
 
 /** Skills up to three folders down. Publishers sort them into categories, which are no part of a name until two clash. */
-export function skillsBelow(shelf: Shelf, root: string, depth = 3): Entry[] {
+export function skillsBelow(itemRoot: ItemRoot, root: string, depth = 3): Entry[] {
   const found: { steps: string[]; path: string }[] = [];
   const walk = (folder: string, above: readonly string[]): void => {
-    for (const { name, kind } of shelf.disk.list(folder)) {
+    for (const { name, kind } of itemRoot.disk.list(folder)) {
       const hidden = name.startsWith(".") && !/^\.(curated|experimental|system)$/.test(name);
       if (hidden || LITTER.has(name) || (kind !== "folder" && kind !== "link")) continue;
       const path = join(folder, name);
       const steps = [...above, name.replace(/^\./, "")];
       // A link that cannot be followed is offered all the same, so that reading it says why.
       const real = attempt(
-        () => follow(shelf, path, kind).path,
+        () => follow(itemRoot, path, kind).path,
         () => undefined,
       );
-      if (real === undefined ? depth > 1 : isSkill(shelf, real)) found.push({ steps, path });
+      if (real === undefined ? depth > 1 : isSkill(itemRoot, real)) found.push({ steps, path });
       else if (kind === "folder" && steps.length < depth) walk(path, steps);
     }
   };
@@ -113,33 +115,33 @@ export function skillsBelow(shelf: Shelf, root: string, depth = 3): Entry[] {
   const places = new Map<string, Set<string>>();
   const lastOf = (steps: readonly string[]): string => steps.at(-1) ?? "";
   for (const { steps, path } of found) {
-    places.set(lastOf(steps), (places.get(lastOf(steps)) ?? new Set()).add(shelf.disk.realPath(path)));
+    places.set(lastOf(steps), (places.get(lastOf(steps)) ?? new Set()).add(itemRoot.disk.realPath(path)));
   }
   return found.map(({ steps, path }) => {
     const name = places.get(lastOf(steps))?.size === 1 ? lastOf(steps) : steps.join("-");
-    return fileEntry(shelf, { kind: "skill", name, path });
+    return fileEntry(itemRoot, { kind: "skill", name, path });
   });
 }
 
-function tomlCommandsBelow(shelf: Shelf, folder: string, above: readonly string[] = []): Sighting[] {
-  return shelf.disk.list(folder).flatMap(({ name, kind }): Sighting[] => {
+function tomlCommandsBelow(itemRoot: ItemRoot, folder: string, above: readonly string[] = []): ItemFile[] {
+  return itemRoot.disk.list(folder).flatMap(({ name, kind }): ItemFile[] => {
     const path = join(folder, name);
     if (name.startsWith(".")) return [];
-    if (kind === "folder") return above.length < 3 ? tomlCommandsBelow(shelf, path, [...above, name]) : [];
+    if (kind === "folder") return above.length < 3 ? tomlCommandsBelow(itemRoot, path, [...above, name]) : [];
     const space = above.length > 0 ? `${above.join("-")}/` : "";
     return name.endsWith(".toml") ? [{ kind: "command", name: space + basename(name, ".toml"), path }] : [];
   });
 }
 
 /** The items of one kind in a folder that someone else laid out. */
-export function entriesIn(place: Place, path: string, kind: FileKind): Entry[] {
-  const { shelf } = place;
+export function entriesIn(place: SourceFolder, path: string, kind: FileKind): Entry[] {
+  const { itemRoot } = place;
   const folder = locate(place, path);
-  if (kind === "skill") return skillsBelow(shelf, folder);
-  const sightings = sightItems(shelf, folder, kind);
-  const taken = new Set(sightings.map(({ name }) => name));
-  const toml = kind === "command" ? tomlCommandsBelow(shelf, folder).filter(({ name }) => !taken.has(name)) : [];
-  return [...sightings, ...toml].map((sighting) => fileEntry(shelf, sighting));
+  if (kind === "skill") return skillsBelow(itemRoot, folder);
+  const itemFiles = itemFilesIn(itemRoot, folder, kind);
+  const taken = new Set(itemFiles.map(({ name }) => name));
+  const toml = kind === "command" ? tomlCommandsBelow(itemRoot, folder).filter(({ name }) => !taken.has(name)) : [];
+  return [...itemFiles, ...toml].map((itemFile) => fileEntry(itemRoot, itemFile));
 }
 
 /** Without the entries whose name cannot be installed, or belongs to an earlier one. */

@@ -2,54 +2,54 @@ import { join, relative } from "node:path";
 import { isObject, type Json, type JsonObject } from "../../formats/editor.ts";
 import { jsonEditor } from "../../formats/json.ts";
 import { decode } from "../../formats/text.ts";
-import { readFile, refuse, type Shelf } from "../../kinds/shared/item-root.ts";
+import { type ItemRoot, readFile, refuse } from "../../kinds/shared/item-root.ts";
 import { errorCode, messageOf, TackroomError } from "../../model/errors.ts";
 import { isInside } from "../../system/machine.ts";
 import { inFile, withLf } from "../../system/read.ts";
 import { shown } from "../address.ts";
 
 /** A folder of a source. */
-export interface Place {
-  readonly shelf: Shelf;
+export interface SourceFolder {
+  readonly itemRoot: ItemRoot;
   /** A real path. */
   readonly folder: string;
 }
 
 /** The real path of a file that a catalog names. Neither `..` nor a link at any step may lead out of the source. */
-export function locate({ shelf, folder }: Place, path: string): string {
+export function locate({ itemRoot, folder }: SourceFolder, path: string): string {
   const named = join(folder, path.replaceAll("\\", "/"));
-  const boundary = shelf.boundary ?? folder;
+  const boundary = itemRoot.boundary ?? folder;
   const plain = !/^([\\/]|~\/|[A-Za-z]:)|\0/.test(path) && isInside(boundary, named);
-  const real = plain ? shelf.disk.realPath(named) : undefined;
+  const real = plain ? itemRoot.disk.realPath(named) : undefined;
   if (real !== undefined && isInside(boundary, real) && !/(^|[\\/])\.git([\\/]|$)/i.test(relative(boundary, real)))
     return real;
-  throw refuse(shelf, folder, `"${shown(path)}" leads out of the source, which tackroom does not follow.`);
+  throw refuse(itemRoot, folder, `"${shown(path)}" leads out of the source, which tackroom does not follow.`);
 }
 
 /** True for a path that leads out as well, so that reading it is refused and not passed over. */
-export function has(place: Place, path: string): boolean {
+export function has(place: SourceFolder, path: string): boolean {
   return attempt(
-    () => place.shelf.disk.kind(locate(place, path)) !== undefined,
+    () => place.itemRoot.disk.kind(locate(place, path)) !== undefined,
     () => true,
   );
 }
 
-export function kindAt(place: Place, path: string): string | undefined {
+export function kindAt(place: SourceFolder, path: string): string | undefined {
   return attempt(
-    () => place.shelf.disk.kind(locate(place, path)),
+    () => place.itemRoot.disk.kind(locate(place, path)),
     () => undefined,
   );
 }
 
-export function textAt(shelf: Shelf, path: string): string {
-  const { bytes } = readFile(shelf, path);
-  return withLf(inFile(shelf.label(path), "invalid_item", () => decode(bytes).text));
+export function textAt(itemRoot: ItemRoot, path: string): string {
+  const { bytes } = readFile(itemRoot, path);
+  return withLf(inFile(itemRoot.label(path), "invalid_item", () => decode(bytes).text));
 }
 
-export function objectAt(shelf: Shelf, path: string): JsonObject {
-  const text = textAt(shelf, path);
-  const value = inFile(shelf.label(path), "invalid_item", () => jsonEditor("jsonc").parse(text));
-  if (!isObject(value)) throw refuse(shelf, path, "must hold a JSON object.");
+export function objectAt(itemRoot: ItemRoot, path: string): JsonObject {
+  const text = textAt(itemRoot, path);
+  const value = inFile(itemRoot.label(path), "invalid_item", () => jsonEditor("jsonc").parse(text));
+  if (!isObject(value)) throw refuse(itemRoot, path, "must hold a JSON object.");
   return value;
 }
 

@@ -1,8 +1,9 @@
 import { basename } from "node:path";
 import { TABLES } from "../../config/schema.ts";
 import { CONFIG_FILE, ITEMS_FOLDER } from "../../config/scope.ts";
-import { FILE_KINDS, type FileKind, sightItems } from "../item-files.ts";
+import { FILE_KINDS, type FileKind, itemFilesIn } from "../item-files.ts";
 import {
+  addEntries,
   type Entry,
   entriesIn,
   fileEntry,
@@ -11,9 +12,8 @@ import {
   skillFields,
   skillsBelow,
   slug,
-  survey,
 } from "./entries.ts";
-import { attempt, has, locate, type Place, textOf } from "./files.ts";
+import { attempt, has, locate, type SourceFolder, textOf } from "./files.ts";
 import { configEntries, listHookScripts, listServerFiles } from "./tables.ts";
 
 type Folders = readonly (readonly [FileKind, string])[];
@@ -37,33 +37,33 @@ const HARNESS_FOLDERS: Folders = [
   ["rule", ".cursor/rules"],
 ];
 
-export function isOwnLayout(place: Place): boolean {
+export function isOwnLayout(place: SourceFolder): boolean {
   return has(place, CONFIG_FILE) || has(place, ITEMS_FOLDER);
 }
 
 /** A project's or a home's set-up, read as tackroom reads its own. What it rendered for the harnesses is not offered. */
-export function ownItems(place: Place): Listing {
+export function ownItems(place: SourceFolder): Listing {
   const listing: Listing = { entries: [], notices: [] };
   for (const kind of FILE_KINDS) {
     for (const folder of [`${ITEMS_FOLDER}/${TABLES[kind]}`, TABLES[kind]]) {
-      survey(listing, () =>
-        sightItems(place.shelf, locate(place, folder), kind).map((each) => fileEntry(place.shelf, each)),
+      addEntries(listing, () =>
+        itemFilesIn(place.itemRoot, locate(place, folder), kind).map((each) => fileEntry(place.itemRoot, each)),
       );
     }
   }
-  if (has(place, CONFIG_FILE)) survey(listing, () => configEntries(place, CONFIG_FILE));
+  if (has(place, CONFIG_FILE)) addEntries(listing, () => configEntries(place, CONFIG_FILE));
   return listing;
 }
 
 /** The item folders at the top of a catalog. */
-export function publishedItems(place: Place): Listing {
+export function publishedItems(place: SourceFolder): Listing {
   const listing: Listing = { entries: [], notices: [] };
   for (const [kind, folder] of PUBLISHED) {
     const ending = TELLING_ENDINGS[folder] ?? "";
-    survey(listing, () => entriesIn(place, folder, kind).filter(({ address }) => address.endsWith(ending)));
+    addEntries(listing, () => entriesIn(place, folder, kind).filter(({ address }) => address.endsWith(ending)));
   }
   for (const list of [listHookScripts, listServerFiles]) {
-    survey(listing, () => {
+    addEntries(listing, () => {
       list(listing, place);
       return [];
     });
@@ -72,29 +72,29 @@ export function publishedItems(place: Place): Listing {
 }
 
 /** The skill that a whole source is. A repository's folder has no name of its own, so the skill's comes first there. */
-export function rootSkill({ shelf, folder }: Place, fallback: string): Entry {
-  const stated = (): string | undefined => textOf(skillFields(shelf, folder).name);
-  const name = folder === shelf.boundary ? slug(attempt(stated, () => undefined) ?? "", fallback) : basename(folder);
-  return fileEntry(shelf, { kind: "skill", name, path: folder });
+export function rootSkill({ itemRoot, folder }: SourceFolder, fallback: string): Entry {
+  const stated = (): string | undefined => textOf(skillFields(itemRoot, folder).name);
+  const name = folder === itemRoot.boundary ? slug(attempt(stated, () => undefined) ?? "", fallback) : basename(folder);
+  return fileEntry(itemRoot, { kind: "skill", name, path: folder });
 }
 
 /** A repository without a manifest of any kind. */
-export function plainItems(place: Place, name: string): Listing {
-  if (isSkill(place.shelf, place.folder)) {
+export function plainItems(place: SourceFolder, name: string): Listing {
+  if (isSkill(place.itemRoot, place.folder)) {
     const listing: Listing = { entries: [rootSkill(place, name)], notices: [] };
-    survey(listing, () => entriesIn(place, "skills", "skill"));
+    addEntries(listing, () => entriesIn(place, "skills", "skill"));
     return listing;
   }
   const listing = publishedItems(place);
   const publishes = listing.entries.length > 0;
   // A repository often keeps copies of one item for several harnesses.
   const addNew = (look: () => Entry[]): void =>
-    survey(listing, () => {
+    addEntries(listing, () => {
       const taken = new Set(listing.entries.map((entry) => `${entry.kind}/${entry.name}`));
       return look().filter((entry) => !taken.has(`${entry.kind}/${entry.name}`));
     });
   if (!listing.entries.some(({ kind }) => kind === "skill"))
-    addNew(() => skillsBelow(place.shelf, place.folder, publishes ? 1 : 3));
+    addNew(() => skillsBelow(place.itemRoot, place.folder, publishes ? 1 : 3));
   for (const root of HARNESS_SKILLS) addNew(() => entriesIn(place, `${root}/skills`, "skill"));
   if (!publishes) for (const [kind, folder] of HARNESS_FOLDERS) addNew(() => entriesIn(place, folder, kind));
   return listing;

@@ -3,10 +3,10 @@ import type { SourceSettings } from "../../config/schema.ts";
 import { isObject, type JsonObject, valueAt } from "../../formats/editor.ts";
 import { fold, nameFault } from "../../harness/names.ts";
 import { refuse } from "../../kinds/shared/item-root.ts";
-import type { Notice } from "../../model/item.ts";
+import type { Notice } from "../../model/notice.ts";
 import { githubUrl, isUrl, OWNER_AND_REPO, shown } from "../address.ts";
 import { slug } from "./entries.ts";
-import { has, kindAt, locate, objectAt, type Place, textOf } from "./files.ts";
+import { has, kindAt, locate, objectAt, type SourceFolder, textOf } from "./files.ts";
 
 const MAX_PLUGINS = 5000;
 
@@ -20,7 +20,7 @@ const MARKETPLACE_FILES = [
   ".plugin/marketplace.json",
 ];
 
-export interface Stall {
+export interface MarketplaceEntry {
   readonly name: string;
   readonly entry: JsonObject;
   /** A folder of the catalog, or another repository. */
@@ -29,7 +29,7 @@ export interface Stall {
 
 export interface Marketplace {
   readonly origin: string;
-  readonly stalls: readonly Stall[];
+  readonly entries: readonly MarketplaceEntry[];
   readonly notices: readonly Notice[];
 }
 
@@ -37,17 +37,17 @@ export function pluginName(name: string): string {
   return /^[\w.-]+$/.test(name) && !nameFault(name) ? name : slug(name, "plugin");
 }
 
-export function readMarketplace(place: Place): Marketplace | undefined {
+export function readMarketplace(place: SourceFolder): Marketplace | undefined {
   const file = MARKETPLACE_FILES.find((each) => has(place, each));
   if (file === undefined) return undefined;
   const path = locate(place, file);
-  const origin = place.shelf.label(path);
-  const document = objectAt(place.shelf, path);
+  const origin = place.itemRoot.label(path);
+  const document = objectAt(place.itemRoot, path);
   const { plugins } = document;
-  if (!Array.isArray(plugins)) throw refuse(place.shelf, path, 'has no list of "plugins".');
-  if (plugins.length > MAX_PLUGINS) throw refuse(place.shelf, path, `is over the limit of ${MAX_PLUGINS} plugins.`);
+  if (!Array.isArray(plugins)) throw refuse(place.itemRoot, path, 'has no list of "plugins".');
+  if (plugins.length > MAX_PLUGINS) throw refuse(place.itemRoot, path, `is over the limit of ${MAX_PLUGINS} plugins.`);
   const base = textOf(valueAt(document, ["metadata", "pluginRoot"]));
-  const stalls = new Map<string, Stall>();
+  const entries = new Map<string, MarketplaceEntry>();
   const notices: Notice[] = [];
   for (const [index, entry] of plugins.entries()) {
     const given = isObject(entry) ? textOf(entry.name) : undefined;
@@ -62,16 +62,16 @@ export function readMarketplace(place: Place): Marketplace | undefined {
     const name = pluginName(given);
     const source = sourceOf(entry);
     if (source === undefined) leaveOut('its "source" is neither a folder nor a git repository');
-    else if (stalls.has(fold(name))) leaveOut("an earlier one has its name");
+    else if (entries.has(fold(name))) leaveOut("an earlier one has its name");
     else {
       const based = typeof source === "string" && base !== undefined && kindAt(place, posix.join(base, source));
-      stalls.set(fold(name), { name, entry, source: based ? posix.join(base, source) : source });
+      entries.set(fold(name), { name, entry, source: based ? posix.join(base, source) : source });
     }
   }
-  return { origin, stalls: [...stalls.values()], notices };
+  return { origin, entries: [...entries.values()], notices };
 }
 
-function sourceOf({ source }: JsonObject): Stall["source"] | undefined {
+function sourceOf({ source }: JsonObject): MarketplaceEntry["source"] | undefined {
   if (typeof source === "string") return isUrl(source) ? { git: source } : source;
   if (!isObject(source)) return undefined;
   const type = source.source ?? source.type;

@@ -2,9 +2,12 @@ import type { DeclaredKind } from "../../config/schema.ts";
 import { ITEMS_FOLDER } from "../../config/scope.ts";
 import type { Harnesses } from "../../harness/load.ts";
 import { nameFault } from "../../harness/names.ts";
-import { readTree, type Shelf } from "../../kinds/shared/item-root.ts";
+import type { Item } from "../../kinds/index.ts";
+import type { Plugin } from "../../kinds/plugin/item.ts";
+import { type ItemRoot, readTree } from "../../kinds/shared/item-root.ts";
 import { TackroomError } from "../../model/errors.ts";
-import { type Item, idOf, type Notice, type Plugin, type TreeFile } from "../../model/item.ts";
+import { idOf, type TreeFile } from "../../model/item.ts";
+import type { Notice } from "../../model/notice.ts";
 import { shown } from "../address.ts";
 import type { PluginFolder } from "../plugins/manifest.ts";
 import { type Listed, listParts } from "../plugins/parts.ts";
@@ -83,12 +86,12 @@ export function pluginOffer(given: PluginSource, harnesses: Harnesses): PluginOf
   const files = once(() => filesOf(open()));
   const description = (): string => textOf(entry.description) ?? textOf(open().manifest.description) ?? "";
   const holder = (as: string, needed: boolean): Plugin => {
-    const { shelf, folder } = open();
+    const { itemRoot, folder } = open();
     return {
       kind: "plugin",
       name: as,
       source,
-      origin: shelf.label(folder),
+      origin: itemRoot.label(folder),
       description: description(),
       files: needed ? files() : [],
     };
@@ -136,8 +139,8 @@ export function pluginOffer(given: PluginSource, harnesses: Harnesses): PluginOf
 }
 
 /** A plugin at the top of a project would otherwise hold the copy of itself that the last run made. */
-function filesOf({ shelf, folder }: PluginFolder): TreeFile[] {
-  const list: Shelf["disk"]["list"] = (path) =>
-    shelf.disk.list(path).filter(({ name }) => path !== folder || name !== ITEMS_FOLDER);
-  return readTree({ ...shelf, disk: { ...shelf.disk, list } }, folder);
+function filesOf({ itemRoot, folder }: PluginFolder): TreeFile[] {
+  const list: ItemRoot["disk"]["list"] = (path) =>
+    itemRoot.disk.list(path).filter(({ name }) => path !== folder || name !== ITEMS_FOLDER);
+  return readTree({ ...itemRoot, disk: { ...itemRoot.disk, list } }, folder);
 }

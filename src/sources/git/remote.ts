@@ -30,7 +30,7 @@ export interface GitResult {
 }
 
 /** A bare repository that lives for one look at one remote. Nothing is ever checked out, so no filter or hook runs. */
-export interface Workshop {
+export interface ScratchRepository {
   readonly url: string;
   readonly folder: string;
   git(args: readonly string[], io?: { input?: string; output?: number }): GitResult;
@@ -40,7 +40,7 @@ export function unreachable(url: string, cause: string): TackroomError {
   return new TackroomError("source_unreadable", `${shown(url)}: ${cause}`);
 }
 
-export function inWorkshop<T>(machine: Machine, url: string, work: (workshop: Workshop) => T): T {
+export function inScratchRepository<T>(machine: Machine, url: string, work: (repository: ScratchRepository) => T): T {
   const program = findProgram("git", machine.env);
   if (program === undefined) throw unreachable(url, "git is not on the PATH. Install it to read this source.");
   const parent = join(machine.cacheDir, "sources", "work");
@@ -50,7 +50,7 @@ export function inWorkshop<T>(machine: Machine, url: string, work: (workshop: Wo
   const kept = Object.entries(machine.env).filter(([key]) => !INHERITED.test(key));
   const env = { ...Object.fromEntries(kept), ...QUIET, GIT_DIR: join(folder, "repo") };
   const settings = [...SETTINGS, `core.hooksPath=${join(folder, "no-hooks")}`].flatMap((each) => ["-c", each]);
-  const git: Workshop["git"] = (args, io = {}) => {
+  const git: ScratchRepository["git"] = (args, io = {}) => {
     const stdio: SpawnSyncOptions["stdio"] = ["pipe", io.output ?? "pipe", "pipe"];
     return run(program, [...settings, ...args], { cwd: folder, env, input: io.input ?? "", stdio }, url);
   };
@@ -109,15 +109,15 @@ function sweep(parent: string): void {
   }
 }
 
-export function failure(workshop: Workshop, result: GitResult): TackroomError {
+export function failure(repository: ScratchRepository, result: GitResult): TackroomError {
   const cause = result.complaint.replace(/^fatal: |\.$/g, "") || "git failed";
-  return unreachable(workshop.url, `${cause}. Check that \`git ls-remote\` reaches it without asking for anything.`);
+  return unreachable(repository.url, `${cause}. Check that \`git ls-remote\` reaches it without asking for anything.`);
 }
 
 /** The remote's refs, with each annotated tag at the commit that it names. */
-export function listRefs(workshop: Workshop, patterns: readonly string[]): Map<string, string> {
-  const result = workshop.git(["ls-remote", "--", workshop.url, ...patterns]);
-  if (!result.ok) throw failure(workshop, result);
+export function listRefs(repository: ScratchRepository, patterns: readonly string[]): Map<string, string> {
+  const result = repository.git(["ls-remote", "--", repository.url, ...patterns]);
+  if (!result.ok) throw failure(repository, result);
   const refs = new Map<string, string>();
   for (const line of result.stdout.toString().split("\n")) {
     const [commit = "", ref] = line.trim().split("\t");
@@ -127,32 +127,32 @@ export function listRefs(workshop: Workshop, patterns: readonly string[]): Map<s
 }
 
 /** A full commit, or else the start of one that only the history can complete. */
-export function resolveRev(workshop: Workshop, rev = "HEAD"): string {
+export function resolveRev(repository: ScratchRepository, rev = "HEAD"): string {
   const names = [rev, `refs/tags/${rev}`, `refs/heads/${rev}`];
   const refs = listRefs(
-    workshop,
+    repository,
     names.flatMap((name) => [name, `${name}^{}`]),
   );
   const commit = names.map((name) => refs.get(name)).find(Boolean);
   if (commit !== undefined) return commit;
   if (/^[0-9a-f]{4,}$/i.test(rev)) return rev.toLowerCase();
   const cause = rev === "HEAD" ? 'has no default branch. Give a "rev".' : `has no branch or tag "${rev}".`;
-  throw unreachable(workshop.url, cause);
+  throw unreachable(repository.url, cause);
 }
 
 /** Brings one commit, alone where the server allows it, and returns its full name. */
-export function fetchCommit(workshop: Workshop, wanted: string): string {
-  const sample = FULL_COMMIT.test(wanted) ? wanted : (listRefs(workshop, ["HEAD"]).get("HEAD") ?? "");
+export function fetchCommit(repository: ScratchRepository, wanted: string): string {
+  const sample = FULL_COMMIT.test(wanted) ? wanted : (listRefs(repository, ["HEAD"]).get("HEAD") ?? "");
   const format = sample.length > 40 ? ["--object-format=sha256"] : [];
-  const made = workshop.git(["init", "--quiet", "--bare", "--template=", ...format]);
-  if (!made.ok) throw failure(workshop, made);
+  const made = repository.git(["init", "--quiet", "--bare", "--template=", ...format]);
+  if (!made.ok) throw failure(repository, made);
   const attempts = [
-    ...(FULL_COMMIT.test(wanted) ? [["--depth=1", "--", workshop.url, wanted]] : []),
-    ["--", workshop.url, "+refs/heads/*:refs/seen/heads/*", "+refs/tags/*:refs/seen/tags/*"],
-    ["--", workshop.url, "+refs/*:refs/seen/all/*"],
+    ...(FULL_COMMIT.test(wanted) ? [["--depth=1", "--", repository.url, wanted]] : []),
+    ["--", repository.url, "+refs/heads/*:refs/seen/heads/*", "+refs/tags/*:refs/seen/tags/*"],
+    ["--", repository.url, "+refs/*:refs/seen/all/*"],
   ];
   for (const attempt of attempts) {
-    const result = workshop.git([
+    const result = repository.git([
       "fetch",
       "--quiet",
       "--no-tags",
@@ -161,10 +161,10 @@ export function fetchCommit(workshop: Workshop, wanted: string): string {
       ...attempt,
     ]);
     if (!result.ok && attempt[0] === "--depth=1") continue;
-    if (!result.ok) throw failure(workshop, result);
-    const found = workshop.git(["rev-parse", "--quiet", "--verify", `${wanted}^{commit}`]);
+    if (!result.ok) throw failure(repository, result);
+    const found = repository.git(["rev-parse", "--quiet", "--verify", `${wanted}^{commit}`]);
     if (found.ok) return found.stdout.toString().trim();
   }
   const way = 'If its history was rewritten, run `tackroom update`, or correct the "rev".';
-  throw unreachable(workshop.url, `has no commit ${wanted}. ${way}`);
+  throw unreachable(repository.url, `has no commit ${wanted}. ${way}`);
 }

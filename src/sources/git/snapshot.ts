@@ -5,7 +5,7 @@ import { liveDisk } from "../../system/disk.ts";
 import { digest } from "../../system/hash.ts";
 import type { Machine } from "../../system/machine.ts";
 import { shown } from "../address.ts";
-import { failure, unreachable, type Workshop } from "./remote.ts";
+import { failure, type ScratchRepository, unreachable } from "./remote.ts";
 
 // A snapshot is one file: the blobs as git printed them, an index, and the index's length. No name from the repository
 // ever becomes a path on this machine, and modes, links and letter case read the same on every system.
@@ -60,12 +60,12 @@ interface Listed {
   readonly object: string;
 }
 
-export function makeSnapshot(machine: Machine, workshop: Workshop, commit: string, focus: string): Snapshot {
-  const everything = listTree(workshop, commit, []);
-  const listed = everything ?? listTree(workshop, commit, catalogPaths(focus));
+export function makeSnapshot(machine: Machine, repository: ScratchRepository, commit: string, focus: string): Snapshot {
+  const everything = listTree(repository, commit, []);
+  const listed = everything ?? listTree(repository, commit, catalogPaths(focus));
   if (listed === undefined) {
     throw unreachable(
-      workshop.url,
+      repository.url,
       `has over ${SNAPSHOT_LIMITS.entries} files. Name the catalog's folder with "subdir".`,
     );
   }
@@ -84,23 +84,23 @@ export function makeSnapshot(machine: Machine, workshop: Workshop, commit: strin
     end += size + 1;
   }
   const rows = listed.map(({ path, kind, size, object }): Row => [path, kind, size, offsets.get(object) ?? LEFT_OUT]);
-  const draft = join(workshop.folder, "snapshot");
+  const draft = join(repository.folder, "snapshot");
   const output = openSync(draft, "ax", 0o600);
   try {
-    const result = workshop.git(["cat-file", "--batch"], { input: [...offsets.keys(), ""].join("\n"), output });
-    if (!result.ok || fstatSync(output).size !== end) throw failure(workshop, result);
+    const result = repository.git(["cat-file", "--batch"], { input: [...offsets.keys(), ""].join("\n"), output });
+    if (!result.ok || fstatSync(output).size !== end) throw failure(repository, result);
     writeSync(output, `${JSON.stringify(rows)}${TRAILER}${String(end).padStart(12, "0")}`);
     fsyncSync(output);
   } finally {
     closeSync(output);
   }
-  const file = snapshotFile(machine, workshop.url, commit, whole ? undefined : focus);
+  const file = snapshotFile(machine, repository.url, commit, whole ? undefined : focus);
   mkdirSync(dirname(file), { recursive: true });
   try {
     renameSync(draft, file);
   } catch (error) {
     // Windows will not replace a file that another run is reading, and that one has the same bytes.
-    if (!findSnapshot(machine, workshop.url, commit, focus)) throw error;
+    if (!findSnapshot(machine, repository.url, commit, focus)) throw error;
   }
   return { file, commit, rows };
 }
@@ -108,10 +108,10 @@ export function makeSnapshot(machine: Machine, workshop: Workshop, commit: strin
 const KINDS: Record<string, Row[1]> = { "040000": "folder", "160000": "folder", "120000": "link", "100755": "program" };
 
 /** Undefined where the tree is over the limit. Folders are listed too, or a tree of empty ones would never end. */
-function listTree(workshop: Workshop, commit: string, paths: readonly string[]): Listed[] | undefined {
-  const result = workshop.git(["ls-tree", "-r", "-t", "-l", "-z", commit, "--", ...paths]);
+function listTree(repository: ScratchRepository, commit: string, paths: readonly string[]): Listed[] | undefined {
+  const result = repository.git(["ls-tree", "-r", "-t", "-l", "-z", commit, "--", ...paths]);
   if (result.overflowed) return undefined;
-  if (!result.ok) throw failure(workshop, result);
+  if (!result.ok) throw failure(repository, result);
   const lines = result.stdout
     .toString()
     .split("\0", SNAPSHOT_LIMITS.entries + 2)
@@ -127,7 +127,7 @@ function listTree(workshop: Workshop, commit: string, paths: readonly string[]):
     // Names that are not UTF-8 can read alike without being the same.
     if (forged || (kinds.has(path) && !path.includes("\ufffd")) || path.length > SNAPSHOT_LIMITS.pathBytes) {
       throw unreachable(
-        workshop.url,
+        repository.url,
         `holds the path "${shown(path).slice(0, 200)}", which no checkout could. It is not read.`,
       );
     }

@@ -1,12 +1,11 @@
-import { hookFrom } from "../../config/definitions.ts";
 import { hookSchema } from "../../config/schema.ts";
 import { isObject, type JsonObject } from "../../formats/editor.ts";
 import type { Harnesses } from "../../harness/load.ts";
 import type { Harness } from "../../harness/schema.ts";
-import type { Hook } from "../../model/item.ts";
+import { type Hook, hookFrom } from "../../kinds/hook/item.ts";
 import { HOOK_EVENTS, type HookEvent } from "../../model/vocabulary.ts";
 import { digest } from "../../system/hash.ts";
-import { type Subject, validate } from "../../system/validate.ts";
+import { type SourceFile, validate } from "../../system/validate.ts";
 import { shown } from "../address.ts";
 import { type Entry, type Listing, slug, warn } from "../catalog/entries.ts";
 import { listOf, textOf, wordsOf } from "../catalog/files.ts";
@@ -132,8 +131,8 @@ function readHook(plugin: PluginFolder, name: string, handler: Handler): Hook {
     env: stringsOf(fields.env, convert),
     "fail-closed": fields.failClosed === true,
   };
-  const subject: Subject = { file: origin, code: "invalid_item", lineOf: () => undefined };
-  const hook = hookFrom(name, validate(hookSchema, table, subject), subject, []);
+  const sourceFile: SourceFile = { file: origin, code: "invalid_item", lineOf: () => undefined };
+  const hook = hookFrom(name, validate(hookSchema, table, sourceFile), sourceFile, []);
   return { ...hook, remarks: [...new Set(remarks)].map((remark) => `${origin}: hook "${name}" ${remark}`) };
 }
 

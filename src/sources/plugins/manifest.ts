@@ -1,7 +1,7 @@
 import { join, relative } from "node:path";
 import type { JsonObject } from "../../formats/editor.ts";
 import { toPosix } from "../../system/machine.ts";
-import { has, locate, objectAt, type Place } from "../catalog/files.ts";
+import { has, locate, objectAt, type SourceFolder } from "../catalog/files.ts";
 
 export interface ManifestFormat {
   readonly file: string;
@@ -31,29 +31,30 @@ const FORMATS: readonly ManifestFormat[] = [
   { file: "plugin.json" },
 ];
 
-export interface PluginFolder extends Place {
+export interface PluginFolder extends SourceFolder {
   readonly format: ManifestFormat;
   readonly manifest: JsonObject;
   /** How messages name the manifest. */
   readonly origin: string;
 }
 
-export function manifestFormatOf(place: Place): ManifestFormat | undefined {
+export function manifestFormatOf(place: SourceFolder): ManifestFormat | undefined {
   return FORMATS.find(({ file }) => has(place, file));
 }
 
 /** A marketplace may name the manifest's own folder for the plugin's. */
-function ownFolder({ shelf, folder }: Place): string {
-  const path = `/${toPosix(relative(shelf.boundary ?? folder, folder))}/plugin.json`;
+function ownFolder({ itemRoot, folder }: SourceFolder): string {
+  const path = `/${toPosix(relative(itemRoot.boundary ?? folder, folder))}/plugin.json`;
   const format = FORMATS.find(({ file }) => file.includes("/") && path.endsWith(`/${file}`));
   return format ? join(folder, ...format.file.split("/").slice(1).fill("..")) : folder;
 }
 
 /** A plugin needs no manifest: its folders say enough. */
-export function openPlugin(named: Place): PluginFolder {
-  const place = { shelf: named.shelf, folder: ownFolder(named) };
+export function openPlugin(named: SourceFolder): PluginFolder {
+  const place = { itemRoot: named.itemRoot, folder: ownFolder(named) };
   const format = manifestFormatOf(place);
-  if (format === undefined) return { ...place, format: CLAUDE, manifest: {}, origin: place.shelf.label(place.folder) };
+  if (format === undefined)
+    return { ...place, format: CLAUDE, manifest: {}, origin: place.itemRoot.label(place.folder) };
   const path = locate(place, format.file);
-  return { ...place, format, manifest: objectAt(place.shelf, path), origin: place.shelf.label(path) };
+  return { ...place, format, manifest: objectAt(place.itemRoot, path), origin: place.itemRoot.label(path) };
 }

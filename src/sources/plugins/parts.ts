@@ -6,16 +6,16 @@ import { refuse } from "../../kinds/shared/item-root.ts";
 import { PLUGIN_ROOT } from "../../model/item.ts";
 import { shown } from "../address.ts";
 import {
+  addEntries,
   type Entry,
   entriesIn,
   fileEntry,
   isSkill,
   type Listing,
-  survey,
   warn,
   withUsableNames,
 } from "../catalog/entries.ts";
-import { has, kindAt, listOf, locate, objectAt, type Place, textOf, wordsOf } from "../catalog/files.ts";
+import { has, kindAt, listOf, locate, objectAt, type SourceFolder, textOf, wordsOf } from "../catalog/files.ts";
 import { rootSkill } from "../catalog/loose.ts";
 import { FILE_KINDS, type FileKind } from "../item-files.ts";
 import { type Handler, handlersIn, hookEntries } from "./hooks.ts";
@@ -38,7 +38,7 @@ export interface Listed {
   /** The marketplace's entry, whose lists select exactly. */
   readonly entry: JsonObject;
   /** The marketplace's folder, for a plugin that lies in it. */
-  readonly catalog?: Place | undefined;
+  readonly catalog?: SourceFolder | undefined;
 }
 
 /** The parts of a plugin under their bare names, and what of it cannot be installed. */
@@ -57,14 +57,15 @@ export function listParts(plugin: PluginFolder, listed: Listed, harnesses: Harne
   };
   for (const kind of FILE_KINDS) {
     for (const path of placesOf(TABLES[kind], [TABLES[kind]])) {
-      if (typeof path === "string") survey(listing, () => entriesAt(plugin, listed, path, kind));
+      if (typeof path === "string") addEntries(listing, () => entriesAt(plugin, listed, path, kind));
       else warn(listing, `${plugin.origin}: "${TABLES[kind]}" holds something other than paths, which is left out.`);
     }
   }
-  if (stated("skills") === undefined && !has(plugin, "skills") && isSkill(plugin.shelf, plugin.folder)) {
+  if (stated("skills") === undefined && !has(plugin, "skills") && isSkill(plugin.itemRoot, plugin.folder)) {
     listing.entries.push(rootSkill(plugin, listed.name));
   }
-  if (format.context) survey(listing, () => contextRules(plugin, listOf(manifest.contextFileName ?? format.context)));
+  if (format.context)
+    addEntries(listing, () => contextRules(plugin, listOf(manifest.contextFileName ?? format.context)));
   const documents = (
     key: string,
     usual: readonly string[],
@@ -72,12 +73,12 @@ export function listParts(plugin: PluginFolder, listed: Listed, harnesses: Harne
   ): void => {
     const seen = new Set<string>();
     for (const given of placesOf(key, usual)) {
-      survey(listing, () => {
+      addEntries(listing, () => {
         if (isObject(given)) return read(given, plugin.origin);
         const path = locate(plugin, relativePath(wordsOf(given)));
         if (seen.has(path)) return [];
         seen.add(path);
-        if (!/\.(mcpb|dxt)$/.test(path)) return read(objectAt(plugin.shelf, path), plugin.shelf.label(path));
+        if (!/\.(mcpb|dxt)$/.test(path)) return read(objectAt(plugin.itemRoot, path), plugin.itemRoot.label(path));
         warn(listing, `${plugin.origin}: a server bundle is left out, as tackroom does not unpack one.`);
         return [];
       });
@@ -89,7 +90,7 @@ export function listParts(plugin: PluginFolder, listed: Listed, harnesses: Harne
     handlers = handlers.concat(handlersIn(listing, document, origin, harnesses));
     return [];
   });
-  survey(listing, () => hookEntries(plugin, handlers));
+  addEntries(listing, () => hookEntries(plugin, handlers));
   const lost = UNSUPPORTED.filter(({ key, file }) => stated(key) !== undefined || (file && kindAt(plugin, file))).map(
     ({ what }) => what,
   );
@@ -117,18 +118,18 @@ function entriesAt(plugin: PluginFolder, { name, catalog }: Listed, given: strin
     spellings.map((each) => ({ place, each })),
   );
   const found = candidates.find(({ place, each }) => has(place, each));
-  const { shelf } = plugin;
+  const { itemRoot } = plugin;
   if (found === undefined) {
     if (/^(\.\/)?(skills|agents|commands|rules)\/?$/.test(path)) return [];
-    throw refuse(shelf, plugin.folder, `lists the ${kind} "${shown(given)}", which is not there.`);
+    throw refuse(itemRoot, plugin.folder, `lists the ${kind} "${shown(given)}", which is not there.`);
   }
   const real = locate(found.place, found.each);
-  const isFile = shelf.disk.kind(real) !== "folder";
-  if (kind === "skill" && (isFile || isSkill(shelf, real)))
-    return [rootSkill({ shelf, folder: isFile ? dirname(real) : real }, name)];
+  const isFile = itemRoot.disk.kind(real) !== "folder";
+  if (kind === "skill" && (isFile || isSkill(itemRoot, real)))
+    return [rootSkill({ itemRoot, folder: isFile ? dirname(real) : real }, name)];
   if (!isFile) return entriesIn(found.place, found.each, kind);
   return [
-    fileEntry(shelf, {
+    fileEntry(itemRoot, {
       kind,
       name: basename(found.each).replace(/(\.(agent|prompt|instructions))?\.\w+$/, ""),
       path: real,
@@ -140,6 +141,6 @@ function contextRules(plugin: PluginFolder, files: readonly Json[]): Entry[] {
   const present = files.flatMap((file) => textOf(file) ?? []).filter((file) => has(plugin, file));
   return present.map((file, index) => {
     const name = index === 0 ? "context" : `context-${index + 1}`;
-    return fileEntry(plugin.shelf, { kind: "rule", name, path: locate(plugin, file) });
+    return fileEntry(plugin.itemRoot, { kind: "rule", name, path: locate(plugin, file) });
   });
 }

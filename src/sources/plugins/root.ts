@@ -1,9 +1,10 @@
 import { posix } from "node:path";
-import { leavesFolder } from "../../config/definitions.ts";
 import type { Json } from "../../formats/editor.ts";
-import { type Item, PLUGIN_ROOT } from "../../model/item.ts";
+import type { Item } from "../../kinds/index.ts";
+import { PLUGIN_ROOT } from "../../model/item.ts";
+import { leavesFolder } from "../../system/machine.ts";
 import { shown } from "../address.ts";
-import { kindAt, type Place } from "../catalog/files.ts";
+import { kindAt, type SourceFolder } from "../catalog/files.ts";
 
 export const ROOT = "${CLAUDE_PLUGIN_ROOT}";
 
@@ -23,7 +24,7 @@ export function usesRoot(item: Item): boolean {
 }
 
 /** Some harnesses start a plugin's programs in its folder, so a relative path to one of its files means that file. */
-export function anchored(place: Place, word: string): string | undefined {
+export function anchored(place: SourceFolder, word: string): string | undefined {
   const pathLike = /^[\w.][\w./@+-]*$/.test(word) && /\/|\.(sh|bash|[cm]?[jt]s|py|rb|ps1|cmd|jar)$/.test(word);
   return pathLike && !leavesFolder(word) && kindAt(place, word) === "file"
     ? `${ROOT}/${posix.normalize(word)}`
@@ -31,13 +32,13 @@ export function anchored(place: Place, word: string): string | undefined {
 }
 
 /** Some plugins get their programs only in a release's archive. */
-export function absentProgram(place: Place, words: readonly string[]): string | undefined {
+export function absentProgram(place: SourceFolder, words: readonly string[]): string | undefined {
   const paths = words.filter((word) => word.search(PLUGIN_ROOT) === 0).map((word) => word.replace(PLUGIN_ROOT, "."));
   return paths.find((path) => !path.includes("$") && kindAt(place, path) === undefined);
 }
 
 /** The folder of the plugin that a `cwd` names; undefined where it names none. */
-export function workingFolder(place: Place, cwd: Json | undefined): string | undefined {
+export function workingFolder(place: SourceFolder, cwd: Json | undefined): string | undefined {
   if (typeof cwd !== "string") return undefined;
   const path = portable(cwd, "?", []).replace(PLUGIN_ROOT, ".");
   if (!/^[\w./@+ -]+$/.test(path) || leavesFolder(path) || kindAt(place, path) !== "folder") return undefined;

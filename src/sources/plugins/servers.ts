@@ -1,8 +1,7 @@
-import { serverFrom } from "../../config/definitions.ts";
 import { serverSchema } from "../../config/schema.ts";
 import { isObject, type JsonObject } from "../../formats/editor.ts";
-import type { Server } from "../../model/item.ts";
-import { type Subject, validate } from "../../system/validate.ts";
+import { type Server, serverFrom } from "../../kinds/mcp/item.ts";
+import { type SourceFile, validate } from "../../system/validate.ts";
 import { shown } from "../address.ts";
 import { type Entry, type Listing, slug, warn } from "../catalog/entries.ts";
 import { listOf, textOf, wordsOf } from "../catalog/files.ts";
@@ -89,8 +88,8 @@ function readServer(
     const widened = lost.some((key) => /tools$/i.test(key)) ? ", so all of its tools are offered" : "";
     remarks.push(`is installed without its ${lost.map((key) => `"${shown(key)}"`).join(", ")}${widened}.`);
   }
-  const subject: Subject = { file: origin, code: "invalid_item", lineOf: () => undefined };
-  const read = serverFrom(name, validate(serverSchema, table, subject), subject, []);
+  const sourceFile: SourceFile = { file: origin, code: "invalid_item", lineOf: () => undefined };
+  const read = serverFrom(name, validate(serverSchema, table, sourceFile), sourceFile, []);
   const cwd = url === undefined ? workingFolder(plugin, server.cwd) : undefined;
   return { ...read, cwd, remarks: [...new Set(remarks)].map((remark) => `${origin}: server "${name}" ${remark}`) };
 }

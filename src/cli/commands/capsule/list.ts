@@ -19,7 +19,7 @@ interface Entry {
 export async function list(invocation: Invocation<RegistryOption & { print: boolean }>): Promise<Outcome> {
   const registries = await findRegistries(invocation);
   if (invocation.options.print) {
-    const index = registries.map((registry) => textAt(registry.shelf, locate(registry, INDEX_FILE))).join("\n");
+    const index = registries.map((registry) => textAt(registry.itemRoot, locate(registry, INDEX_FILE))).join("\n");
     return { data: { index }, lines: () => [index.trimEnd()] };
   }
   const faults: string[] = [];

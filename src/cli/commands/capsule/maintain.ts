@@ -46,7 +46,10 @@ async function change(
   const harnesses = await loadHarnesses(invocation.machine);
   return asOnlyWriter(scope, () => {
     const files = edit();
-    const result = reindex({ ...registry, shelf: { ...registry.shelf, disk: overlay(liveDisk, files) } }, harnesses);
+    const result = reindex(
+      { ...registry, itemRoot: { ...registry.itemRoot, disk: overlay(liveDisk, files) } },
+      harnesses,
+    );
     for (const { path, after } of result.changes) files.set(path, after);
     const read = new Map(result.changes.map(({ path, before }) => [path, before]));
     const changes = [...files].map(([path, after]): Change => {
@@ -70,7 +73,7 @@ function report(
   data: object,
   closing: readonly string[],
 ): Outcome {
-  const changed = changes.map(({ path }) => registry.shelf.label(path));
+  const changed = changes.map(({ path }) => registry.itemRoot.label(path));
   const marks = changes.map(({ before, after }) => CHANGE_MARKS[!after ? "orphaned" : before ? "stale" : "missing"]);
   const rows = changed.map((path, index) => `${marks[index]} ${path}`);
   const message = `${count(problems.length, "problem")}, so the index was not written.`;

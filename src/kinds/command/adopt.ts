@@ -1,0 +1,47 @@
+import type { Found } from "../../engine/scan.ts";
+import type { Setup } from "../../engine/setup.ts";
+import { formatFrontmatter } from "../../formats/frontmatter.ts";
+import { trimLines } from "../../render/prose.ts";
+import {
+  bytesOf,
+  itemFileFor,
+  type NativeCopy,
+  NotAdoptable,
+  notWrittenBack,
+  parseNative,
+} from "../shared/native-copy.ts";
+import { commandFrom } from "./item.ts";
+
+export function adoptCommand(setup: Setup, found: Found): NativeCopy {
+  const { format, keeps, body_key: bodyKey = "prompt", arguments: given } = found.surface.harness.commands ?? {};
+  const bytes = bytesOf(setup, found);
+  const {
+    fields: { [bodyKey]: prompt, ...fields },
+    body: native,
+  } = parseNative(bytes, found.place, format);
+  let body = format === "toml" ? `${trimLines(String(prompt ?? ""))}\n` : native;
+  if (given && keeps !== "all") {
+    const [open = "", close = ""] = (given.shell ?? "").split("{command}");
+    const literally = (text: string): string => text.replace(/\W/g, "\\$&");
+    body = body.replaceAll(given.all, "$$ARGUMENTS");
+    if (given.shell) body = body.replace(new RegExp(`${literally(open)}([^\\n]+?)${literally(close)}`, "g"), "!`$1`");
+    if (given.first)
+      body = body.replace(/\$([1-9])\b/g, (_whole, digit: string) => `$${Number(digit) - (given.first ?? 0)}`);
+    if (given.special && new RegExp(given.special).test(body))
+      throw new NotAdoptable(`${found.place} uses a placeholder that no other harness has.`);
+  }
+  const lost = Object.keys(fields).filter((key) => keeps !== "all" && key !== "description" && !keeps?.includes(key));
+  if (lost.length > 0) throw notWrittenBack(found, lost);
+  const text = keeps === "all" ? bytes : Buffer.from(formatFrontmatter(fields, body));
+  const command = commandFrom(found.name, text, found.place);
+  const remarks = found.name.includes("/")
+    ? [`is now invoked as /${found.name.replace("/", "__")}, since not every harness has folders of commands.`]
+    : [];
+  return {
+    found,
+    essence: { text: trimLines(command.body) },
+    files: itemFileFor(found, text),
+    rank: Object.keys(fields).length,
+    remarks,
+  };
+}

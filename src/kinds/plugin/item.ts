@@ -1,0 +1,9 @@
+import type { ItemBase, TreeFile } from "../../model/item.ts";
+
+/** A plugin's parts are items of their own. This one holds the folder that their root variable names. */
+export interface Plugin extends ItemBase {
+  readonly kind: "plugin";
+  readonly description: string;
+  /** Empty where no part uses the root variable. */
+  readonly files: readonly TreeFile[];
+}

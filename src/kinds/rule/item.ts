@@ -1,0 +1,29 @@
+import type { ProseItem } from "../../model/item.ts";
+import { invalid } from "../../system/validate.ts";
+import { listField, parseDocument, requireBody, textField } from "../shared/item-document.ts";
+
+export interface Rule extends ProseItem {
+  readonly kind: "rule";
+  /** Empty for a rule that is always on. */
+  readonly paths: readonly string[];
+  /** A block in the project's AGENTS.md, so that agents which tackroom does not set up read it too. */
+  readonly inInstructions?: boolean;
+}
+
+export function ruleFrom(name: string, bytes: Buffer, origin: string): Rule {
+  const document = parseDocument(bytes, origin);
+  const { fields } = document;
+  const always = fields.alwaysApply === true || fields.trigger === "always_on";
+  const globs = listField(document, "paths") ?? listField(document, "globs") ?? listField(document, "applyTo") ?? [];
+  const paths = always || globs.some((glob) => glob === "**" || glob === "**/*") ? [] : globs;
+  if (paths.some((glob) => /\p{Cc}/u.test(glob))) throw invalid(document, ["paths"], "a path holds a line break.");
+  const description = textField(document, "description") ?? "";
+  const onRequest =
+    globs.length === 0 && (fields.alwaysApply === false || /^(manual|model_decision)$/.test(`${fields.trigger}`));
+  const remarks = onRequest ? [`${origin} is a rule to load on request, and is installed as always on.`] : [];
+  const slip = Object.keys(fields).find(
+    (key) => /^(paths?|globs?|apply[-_]?to|files?)$/i.test(key) && !/^(paths|globs|applyTo)$/.test(key),
+  );
+  if (slip && globs.length === 0) remarks.push(`${origin} has "${slip}" and no "paths", so it is always on.`);
+  return { kind: "rule", name, origin, description, remarks, fields, body: requireBody(document), paths };
+}

@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import { pathOf } from "../../config/scope.ts";
+import type { Found } from "../../engine/scan.ts";
+import type { Setup } from "../../engine/setup.ts";
+import { trimLines } from "../../render/prose.ts";
+import { contentDigest } from "../../system/hash.ts";
+import { itemRootOf, LITTER, readTree } from "../shared/item-root.ts";
+import { type NativeCopy, NotAdoptable } from "../shared/native-copy.ts";
+import { readSkill, SKILL_FILE } from "./item.ts";
+
+export function adoptSkill({ scope, disk }: Setup, found: Found): NativeCopy {
+  const itemRoot = itemRootOf(scope, disk);
+  const folder = disk.realPath(pathOf(scope, found.place));
+  const odd = (path: string): string | undefined =>
+    disk.list(path).flatMap(({ name, kind }) => {
+      if (LITTER.has(name)) return /^(\.git|node_modules)$/.test(name) ? [name] : [];
+      return kind === "folder" ? (odd(join(path, name)) ?? []) : kind === "file" ? [] : [name];
+    })[0];
+  const skill = readSkill(itemRoot, pathOf(scope, found.place), found.name);
+  const stray = odd(folder);
+  if (stray)
+    throw new NotAdoptable(
+      `${found.place} holds ${stray}, which a copy would lose. Declare it with in-place = true, or move that out.`,
+    );
+  const tree = readTree(itemRoot, folder);
+  const others = tree
+    .filter(({ path }) => path !== SKILL_FILE)
+    .map(({ path, bytes }) => `${path} ${contentDigest(bytes)}`);
+  return {
+    found,
+    essence: {
+      text: trimLines(skill.body),
+      frontmatter: JSON.stringify(Object.entries({ ...skill.fields, name: "" }).sort()),
+      files: others.join(),
+    },
+    files: tree.map((file) => ({ ...file, path: `skills/${found.name}/${file.path}` })),
+  };
+}

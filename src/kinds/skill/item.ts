@@ -1,0 +1,43 @@
+import { join } from "node:path";
+import type { ProseItem, TreeFile } from "../../model/item.ts";
+import { descriptionOf, parseDocument } from "../shared/item-document.ts";
+import { type ItemRoot, readTree, refuse } from "../shared/item-root.ts";
+
+export interface Skill extends ProseItem {
+  readonly kind: "skill";
+  /** SKILL.md as written, where every loader can read it so. */
+  readonly text?: string | undefined;
+  /** All but SKILL.md. */
+  readonly files: readonly TreeFile[];
+  readonly method?: "link" | "copy" | undefined;
+  /** Authored in the shared tree itself, and so only linked, never rendered there. */
+  readonly inPlace?: boolean;
+  /** A carrier that can register skills registers this one too, wherever its harness was started. */
+  readonly carried?: boolean;
+}
+
+export const SKILL_FILE = "SKILL.md";
+
+export function skillFrom(name: string, tree: readonly TreeFile[], origin: string): Skill {
+  const main = tree.find(({ path }) => path === SKILL_FILE) ?? tree.find(({ path }) => /^skill\.md$/i.test(path));
+  const document = parseDocument(main?.bytes ?? Buffer.alloc(0), origin);
+  const { fields, body, strict, text } = document;
+  return {
+    kind: "skill",
+    name,
+    origin,
+    ...descriptionOf(document, name, true),
+    fields,
+    body,
+    text: strict && text.startsWith("---\n") ? text : undefined,
+    files: tree.filter((file) => file !== main),
+  };
+}
+
+export function readSkill(itemRoot: ItemRoot, folder: string, name: string): Skill {
+  const tree = readTree(itemRoot, folder);
+  if (!tree.some(({ path }) => /^skill\.md$/i.test(path))) throw refuse(itemRoot, folder, `has no ${SKILL_FILE}.`);
+  return skillFrom(name, tree, itemRoot.label(join(folder, SKILL_FILE)));
+}
+
+export const SHARED_SKILLS = ".agents/skills";

@@ -1,0 +1,9 @@
+/** An MCP server whose references the harness cannot fill in. Every string may hold them. */
+export interface LaunchSpec {
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+  readonly cwd?: string | undefined;
+  /** The plugin's root, from the runtime folder. */
+  readonly plugin?: string | undefined;
+}
