@@ -97,8 +97,9 @@ function keepReachableTypes(folder) {
   const visit = (file) => {
     if (kept.has(file)) return;
     const text = readFileSync(file, "utf8");
-    kept.set(file, text.replace(/(from "\.[^"]+)\.ts"/g, '$1.js"'));
-    for (const [, path] of text.matchAll(/from "(\.[^"]+)\.ts"/g)) visit(join(dirname(file), `${path}.d.ts`));
+    kept.set(file, text.replace(/((?:from |import\()"\.[^"]+)\.ts"/g, '$1.js"'));
+    for (const [, path] of text.matchAll(/(?:from |import\()"(\.[^"]+)\.ts"/g))
+      visit(join(dirname(file), `${path}.d.ts`));
   };
   visit(join(folder, "index.d.ts"));
   rmSync(folder, { recursive: true });

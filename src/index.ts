@@ -1,93 +1,68 @@
-import { resolve } from "node:path";
-import type { HarnessInfo, LoadOptions, Plan, PlanOptions, Setup } from "./api-types.ts";
-import { harnessView, planView } from "./api-views.ts";
-import { requireScope } from "./config/scope.ts";
-import { asOnlyWriter, claimsOf, commitPlan } from "./engine/apply.ts";
-import { type Plan as EnginePlan, makePlan } from "./engine/plan.ts";
-import { type Setup as EngineSetup, loadSetup } from "./engine/setup.ts";
-import { loadHarnesses } from "./harness/load.ts";
-import { errorCode, TackroomError } from "./model/errors.ts";
-import { PROVIDERS } from "./providers.ts";
-import { machineOf } from "./system/machine.ts";
+// The library: each command's operation under the command's name. docs/library.md describes them.
 
-export type * from "./api-types.ts";
+import type { ApplyOptions, ApplyResult } from "./app/apply.ts";
+import { operation } from "./app/operation.ts";
+import { areApplyOptions, carryOut } from "./app/released.ts";
+import type { PlanView } from "./model/plan-view.ts";
+
+export type { Added, AddOptions, AddResult, Offered } from "./app/add.ts";
+export type { Adoptable, Adopted, AdoptOptions, AdoptResult } from "./app/adopt.ts";
+export type { ApplyOptions, ApplyResult } from "./app/apply.ts";
+export type { AuditOptions, AuditResult } from "./app/audit.ts";
+export type { CostResult } from "./app/cost.ts";
+export type { DoctorResult } from "./app/doctor.ts";
+export type { HarnessesOptions, HarnessInfo } from "./app/harnesses.ts";
+export { harnesses } from "./app/harnesses.ts";
+export type { HookTestOptions, HookTestResult } from "./app/hook-test.ts";
+export type { InitOptions, InitResult } from "./app/init.ts";
+export type { ListResult } from "./app/list.ts";
+export type { PackOptions, PackResult } from "./app/pack.ts";
+export type { ProveOptions, ProveResult } from "./app/prove.ts";
+export type { ItemInfo, LoadOptions, PlanViewOptions as PlanOptions, SetupView as Setup } from "./app/released.ts";
+export { load, plan } from "./app/released.ts";
+export type { RemoveOptions, RemoveResult } from "./app/remove.ts";
+export type { StatusResult } from "./app/status.ts";
+export type { DisableResult, EnableResult, ToggleOptions } from "./app/toggle.ts";
+export type { UndoResult } from "./app/undo.ts";
+export type { UninstallOptions, UninstallResult } from "./app/uninstall.ts";
+export type { UpdateOptions, UpdateResult } from "./app/update.ts";
+export type { WatchOptions } from "./app/watch.ts";
+export type { ErrorCode } from "./model/error-codes.ts";
+export { TackroomError } from "./model/errors.ts";
 export type { Kind } from "./model/kinds.ts";
-export type {
-  Capabilities,
-  Capability,
-  HookEvent,
-  NameRule,
-  ScopeKind,
-  Transport,
-} from "./model/vocabulary.ts";
-export { TackroomError };
+export type { Notice } from "./model/notice.ts";
+export type { CallOptions, ChangeOptions, CheckOptions, ConsentRequest, Progress, Question } from "./model/options.ts";
+export type { FileDiff, PlanView as Plan, SetupChanged } from "./model/plan-view.ts";
+export type { Result } from "./model/result.ts";
+export type { Capabilities, Capability, HookEvent, NameRule, ScopeKind, Transport } from "./model/vocabulary.ts";
 
-const setups = new WeakMap<Setup, EngineSetup>();
-const plans = new WeakMap<Plan, { plan: EnginePlan; options: PlanOptions }>();
+export const init = operation(async () => (await import("./app/init.ts")).init);
+export const status = operation(async () => (await import("./app/status.ts")).status);
+export const list = operation(async () => (await import("./app/list.ts")).list);
+export const uninstall = operation(async () => (await import("./app/uninstall.ts")).uninstall);
+export const watch = operation(async () => (await import("./app/watch.ts")).watch);
+export const hook = { test: operation(async () => (await import("./app/hook-test.ts")).hookTest) };
 
-function behind<K extends object, V>(map: WeakMap<K, V>, view: K, maker: string): V {
-  const value = map.get(view);
-  if (value === undefined) throw new TackroomError("invalid_argument", `pass the very value that ${maker}() returned.`);
-  return value;
-}
+export const add = operation(async () => (await import("./app/add.ts")).add);
+export const remove = operation(async () => (await import("./app/remove.ts")).remove);
+export const update = operation(async () => (await import("./app/update.ts")).update);
+export const enable = operation(async () => (await import("./app/toggle.ts")).enable);
+export const disable = operation(async () => (await import("./app/toggle.ts")).disable);
+export const adopt = operation(async () => (await import("./app/adopt.ts")).adopt);
+export const undo = operation(async () => (await import("./app/undo.ts")).undo);
+export const audit = operation(async () => (await import("./app/audit.ts")).audit);
+export const pack = operation(async () => (await import("./app/pack.ts")).pack);
 
-/** Reads a set-up: `tackroom.toml`, its items and its sources. It writes only to the cache of git sources. */
-export async function load(options: LoadOptions = {}): Promise<Setup> {
-  const scope = requireScope(
-    resolve(options.cwd ?? "."),
-    options.global ?? false,
-    machineOf(options.env ?? process.env),
-  );
-  const setup = await loadSetup(scope, {
-    providers: PROVIDERS,
-    frozen: options.frozen,
-    mayRead: () => options.allowOutside ?? false,
-  });
-  const view: Setup = {
-    scope: scope.kind,
-    root: scope.root,
-    harnesses: [...setup.selected, ...setup.extra].map(({ key }) => key),
-    items: setup.items.map(({ kind, name, disabled, personal, source }) => ({
-      kind,
-      name,
-      enabled: !disabled,
-      personal: Boolean(personal),
-      ...(source && { source }),
-    })),
-  };
-  setups.set(view, setup);
-  return view;
-}
+export const prove = operation(async () => (await import("./app/prove.ts")).prove);
+export const doctor = operation(async () => (await import("./app/doctor.ts")).doctor);
+export const cost = operation(async () => (await import("./app/cost.ts")).cost);
 
-/** What would make the disk as the set-up wants it. It writes nothing. */
-export function plan(setup: Setup, options: PlanOptions = {}): Plan {
-  const loaded = behind(setups, setup, "load");
-  const made = makePlan(loaded, { ...options, claims: claimsOf(loaded.scope) });
-  const view = planView(made);
-  plans.set(view, { plan: made, options });
-  return view;
-}
+const applyNow = operation(async () => (await import("./app/apply.ts")).apply);
 
-/** Makes all of a plan's changes or none, and returns the plan as it was carried out. Conflicts are left alone. */
-export async function apply(planned: Plan): Promise<Plan> {
-  const { plan: made, options } = behind(plans, planned, "plan");
-  if (made.changes.length === 0) return planned;
-  return asOnlyWriter(made.setup.scope, () => {
-    const label = options.uninstall ? "uninstall" : "apply";
-    try {
-      commitPlan(made, label);
-      return planned;
-    } catch (error) {
-      if (errorCode(error) !== "link_failed") throw error;
-      const withCopies = makePlan(made.setup, { ...options, links: false });
-      commitPlan(withCopies, label);
-      return planView(withCopies);
-    }
-  });
-}
-
-/** The built-in harnesses and the user's own, each with its capability table. */
-export async function harnesses(options: Pick<LoadOptions, "env"> = {}): Promise<HarnessInfo[]> {
-  const machine = machineOf(options.env ?? process.env);
-  return [...(await loadHarnesses(machine)).values()].map((harness) => harnessView(harness, machine));
+/** Makes exactly the changes of a value that `plan()` returned, or none. */
+export function apply(plan: PlanView): Promise<PlanView>;
+/** Does what `tackroom apply` does. */
+export function apply(options: ApplyOptions): Promise<ApplyResult>;
+export function apply(given: PlanView | ApplyOptions): Promise<PlanView> {
+  return areApplyOptions(given) ? applyNow(given) : carryOut(given);
 }

@@ -17,7 +17,8 @@ import { adoptRule } from "../kinds/rule/adopt.ts";
 import { type NativeCopy, NotAdoptable } from "../kinds/shared/native-copy.ts";
 import { adoptSkill } from "../kinds/skill/adopt.ts";
 import { TackroomError } from "../model/errors.ts";
-import { INSTRUCTIONS_FILE, idOf } from "../model/item.ts";
+import { INSTRUCTIONS_FILE } from "../model/item.ts";
+import { idOf } from "../model/item-id.ts";
 import type { Kind } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
 

@@ -1,6 +1,6 @@
 import type { Item } from "../kinds/index.ts";
 import { errorCode, suggestion } from "../model/errors.ts";
-import { idOf } from "../model/item.ts";
+import { idOf } from "../model/item-id.ts";
 import { attempt } from "../sources/catalog/files.ts";
 import { once } from "../sources/catalog/offers.ts";
 import type { Pin, Provided, ProviderContext } from "../sources/provider.ts";

@@ -1,3 +1,5 @@
+import type { ChangeOptions } from "../model/options.ts";
+import type { Result } from "../model/result.ts";
 import type { Machine } from "../system/machine.ts";
 
 /** One run of a command. */
@@ -10,6 +12,8 @@ export interface Invocation<Options = object> {
   readonly passed: readonly string[];
   /** In camel case: `--dry-run` is `dryRun`. */
   readonly options: Readonly<Partial<Options>>;
+  /** What every operation takes: the folder, the scope, and this terminal's prompts and progress. */
+  readonly call: ChangeOptions;
   readonly cwd: string;
   readonly machine: Machine;
   readonly global: boolean;
@@ -21,8 +25,9 @@ export interface Invocation<Options = object> {
 
 /** A command prints nothing itself but progress and prompts; it returns both forms of its result. */
 export interface Outcome {
-  /** The fields of `--json`. */
-  readonly data: object;
+  /** What `--json` prints. A result that is not `ok` makes the exit code 1. */
+  readonly result?: Result<object>;
+  readonly data?: object;
   readonly lines: () => readonly string[];
   /** Drift, conflicts or findings, which make the exit code 1. */
   readonly finding?: { readonly code: string; readonly message: string } | undefined;
@@ -34,6 +39,11 @@ export type Handler = (invocation: Invocation<never>) => Outcome | Promise<Outco
 
 /** The values that the shell may complete an argument or option with. */
 export type Completer = (machine: Machine) => Promise<readonly string[]>;
+
+/** The keys of an option such as `--harness a,b`. */
+export function keysIn(list: string | undefined): string[] | undefined {
+  return list?.split(/[\s,]+/).filter(Boolean);
+}
 
 export interface CommandSpec {
   /** The name and arguments, as in `add <source> [item...]`. */

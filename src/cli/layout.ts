@@ -54,16 +54,6 @@ export function printError(message: string): void {
   );
 }
 
-export function count(number: number, noun: string, plural = `${noun}s`): string {
-  return `${number} ${number === 1 ? noun : plural}`;
-}
-
-export function someOf(names: readonly string[], most = 3): string {
-  return names.length <= most
-    ? names.join(", ")
-    : `${names.slice(0, most - 1).join(", ")} and ${names.length - most + 1} more`;
-}
-
 /**
  * An item × harness grid of one-cell marks. Where the harnesses' names do not fit in one row they stand as a staircase,
  * so that ten columns fit in 80 cells.

@@ -6,7 +6,7 @@ import { machineOf } from "../system/machine.ts";
 import type { CommandSpec, Invocation, Outcome } from "./command.ts";
 import { printError } from "./layout.ts";
 import { buildProgram } from "./program.ts";
-import { clearProgress, printJson, printLines } from "./terminal.ts";
+import { clearProgress, printJson, printLines, progress } from "./terminal.ts";
 
 export async function main(words: readonly string[]): Promise<void> {
   const end = words.indexOf("--");
@@ -47,13 +47,35 @@ function passedOn(words: readonly string[], args: readonly string[]): readonly s
 }
 
 function invocationOf(command: Command, words: readonly string[]): Invocation {
-  const options = command.optsWithGlobals<{ cwd?: string; json?: boolean; yes?: boolean; global?: boolean }>();
+  const options = command.optsWithGlobals<{
+    cwd?: string;
+    json?: boolean;
+    yes?: boolean;
+    global?: boolean;
+    dryRun?: boolean;
+  }>();
   const cwd = resolve(options.cwd ?? ".");
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new TackroomError("bad_cwd", `${cwd}: no such folder.`);
   const names = (each: Command | null): string[] => (each?.parent ? [...names(each.parent), each.name()] : []);
   const json = options.json ?? false;
+  const yes = options.yes ?? false;
+  const isInteractive = (): boolean => !json && Boolean(process.stdout.isTTY && process.stdin.isTTY);
+  const { dryRun, global } = options;
   return {
+    call: {
+      cwd,
+      global,
+      dryRun,
+      diff: dryRun && !json,
+      progress: ({ message }) => progress(message),
+      consent:
+        yes || isInteractive()
+          ? async (request) =>
+              (await import("./prompts.ts")).askConsent(request, yes, json ? process.stderr : process.stdout)
+          : undefined,
+      choose: isInteractive() ? async (question) => (await import("./prompts.ts")).ask(question) : undefined,
+    },
     name: names(command).join(" "),
     args: command.args,
     passed: passedOn(words, command.args),
@@ -62,16 +84,15 @@ function invocationOf(command: Command, words: readonly string[]): Invocation {
     machine: machineOf(process.env),
     global: options.global ?? false,
     json,
-    yes: options.yes ?? false,
-    get interactive() {
-      return !json && Boolean(process.stdout.isTTY && process.stdin.isTTY);
-    },
+    yes,
+    interactive: isInteractive(),
   };
 }
 
-function report({ data, lines, finding, exitCode }: Outcome, json: boolean): void {
-  process.exitCode = exitCode ?? (finding ? 1 : 0);
-  if (json) printJson({ ok: !finding, ...(finding && { error: finding }), ...data });
+function report({ data, result, lines, finding, exitCode }: Outcome, json: boolean): void {
+  const whole = result ?? { ok: !finding, ...(finding && { error: finding }), ...data };
+  process.exitCode = exitCode ?? (whole.ok ? 0 : 1);
+  if (json) printJson(whole);
   else printLines(lines());
 }
 

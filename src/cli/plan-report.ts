@@ -1,13 +1,10 @@
-import { planView } from "../api-views.ts";
-import { placeOf } from "../config/scope.ts";
-import type { Change, Drift } from "../engine/changes.ts";
-import type { Plan } from "../engine/plan.ts";
-import { located } from "../model/errors.ts";
-import type { Kind } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
+import type { FileDiff, PlanView, SetupChanged } from "../model/plan-view.ts";
+import type { Result } from "../model/result.ts";
+import { count, someOf } from "../model/wording.ts";
 import type { Outcome } from "./command.ts";
-import { count, someOf, table, wrap } from "./layout.ts";
-import { bold, dim, green, red, yellow } from "./terminal.ts";
+import { table, wrap } from "./layout.ts";
+import { bold, cyan, dim, green, red, yellow } from "./terminal.ts";
 
 const MOST_LINES = 24;
 
@@ -49,40 +46,40 @@ export function noticeLines(notices: readonly Notice[], verbose = false): string
   });
 }
 
-export function conflictLines({ conflicts }: Plan): string[] {
-  return conflicts.flatMap(({ place, line, message }) =>
-    wrap(located(bold(place), line, message), red("conflict: "), "  "),
+export const CHANGE_MARKS = { missing: green("+"), stale: yellow("~"), orphaned: red("-") };
+
+export function paragraphs(...blocks: (readonly string[])[]): string[] {
+  return blocks.filter((block) => block.length > 0).flatMap((block, index) => (index === 0 ? block : ["", ...block]));
+}
+
+export function conflictLines({ conflicts }: Pick<PlanView, "conflicts">): string[] {
+  return conflicts.flatMap(({ path, message }) =>
+    wrap(bold(path) + message.slice(path.length), red("conflict: "), "  "),
   );
 }
 
+type Drift = PlanView["drift"][number];
+const STATE_OF = { create: "missing", update: "stale", remove: "orphaned" } as const;
+
 /** One line for each place, or for each folder once there are many. */
-export function driftLines(plan: Plan, marks: Readonly<Record<Drift["state"], string>>, verbose = false): string[] {
-  const { scope, edits } = plan.setup;
-  const stateOf = ({ before, after }: Change): Drift["state"] => (!after ? "orphaned" : before ? "stale" : "missing");
-  const driftOf = (change: Change): Drift => ({
-    place: placeOf(scope, change.path),
-    state: stateOf(change),
-    items: [],
-    harnesses: [],
-  });
+export function driftLines(
+  plan: PlanView & Partial<Pick<SetupChanged, "edited">>,
+  marks: Readonly<Record<Drift["state"], string>>,
+  verbose = false,
+): string[] {
   // A file that only gains or loses entries is neither new nor gone.
-  const rewritten = new Set(
-    plan.changes.flatMap((change) => (stateOf(change) === "stale" ? [driftOf(change).place] : [])),
-  );
-  const drift = plan.drift.map((each): Drift => (rewritten.has(each.place) ? { ...each, state: "stale" } : each));
+  const rewritten = new Set(plan.changes.flatMap(({ path, action }) => (action === "update" ? [path] : [])));
+  const drift = plan.drift.map((each): Drift => (rewritten.has(each.path) ? { ...each, state: "stale" } : each));
+  const edited = new Set(plan.edited);
   const own = plan.changes
-    .filter(({ path }) => edits.has(path) || drift.length === 0)
-    .map(driftOf)
-    .filter(({ place }) => !drift.some((each) => `${place}/`.startsWith(`${each.place}/`)));
-  const all = [...own, ...drift];
+    .filter(({ path }) => edited.has(path) || drift.length === 0)
+    .filter(({ path }) => !drift.some((each) => `${path}/`.startsWith(`${each.path}/`)))
+    .map(({ path, action }): Drift => ({ path, state: STATE_OF[action], items: [] }));
   const groupBy = (name: (place: string) => string): Map<string, Drift[]> => {
     const groups = new Map<string, Drift[]>();
-    for (const each of all) {
-      const key = `${name(each.place)}\n${each.state}`;
-      groups
-        .set(key, groups.get(key) ?? [])
-        .get(key)
-        ?.push(each);
+    for (const each of [...own, ...drift]) {
+      const key = `${name(each.path)}\n${each.state}`;
+      if (!groups.get(key)?.push(each)) groups.set(key, [each]);
     }
     return groups;
   };
@@ -93,91 +90,58 @@ export function driftLines(plan: Plan, marks: Readonly<Record<Drift["state"], st
   const rows = [...groups.keys()].sort().map((key) => {
     const members = groups.get(key) ?? [];
     const items = [...new Set(members.flatMap((each) => each.items[0] ?? []))];
-    const { state, place } = members[0] as Drift;
-    const name = members.every((each) => each.place === place) ? place : (key.split("\n")[0] ?? "");
-    return [
-      marks[state],
-      name,
-      items.length > 0 ? dim(items.length === 1 ? (items[0] ?? "") : count(items.length, "item")) : "",
-    ];
+    const { state, path } = members[0] as Drift;
+    const name = members.every((each) => each.path === path) ? path : (key.split("\n")[0] ?? "");
+    const owners = items.length === 1 ? (items[0] ?? "") : count(items.length, "item");
+    return [marks[state], name, items.length > 0 ? dim(owners) : ""];
   });
   return table(rows, 1);
 }
 
-export const CHANGE_MARKS = { missing: green("+"), stale: yellow("~"), orphaned: red("-") };
-
-/** What the user has yet to do in each harness for these changes to load. tackroom never does it for them. */
-function trustSteps({ setup, drift }: Plan): { harness: string; step: string }[] {
-  return [...setup.selected, ...setup.extra].flatMap(({ key, trust = {} }) => {
-    const touched = drift.filter(({ state, harnesses }) => state !== "orphaned" && harnesses.includes(key));
-    const kinds = new Set(touched.map(({ items }) => items[0]?.split("/")[0] as Kind));
-    const isFirst = Object.keys(setup.ledger).length === 0 || kinds.has("hook") || kinds.has("mcp");
-    const topics: (Kind | "project")[] =
-      setup.scope.kind === "global"
-        ? [...kinds].filter((kind) => kind === "hook")
-        : [...(kinds.size > 0 && isFirst ? ["project" as const] : []), ...kinds];
-    return topics.flatMap((topic) => (trust[topic] ? [{ harness: key, step: trust[topic] }] : []));
-  });
+/** A mark and a path for each change, up to a screenful. */
+export function changeLines(changes: PlanView["changes"]): string[] {
+  const rows = changes.slice(0, MOST_LINES).map(({ path, action }) => `${CHANGE_MARKS[STATE_OF[action]]} ${path}`);
+  return changes.length > rows.length ? [...rows, dim(`and ${changes.length - rows.length} more`)] : rows;
 }
 
-export function findingOf({ conflicts, notices }: Plan): Outcome["finding"] {
-  const errors = notices.filter(({ level }) => level === "error").length;
-  if (conflicts.length > 0) return { code: "conflict", message: `${count(conflicts.length, "conflict")} left alone.` };
-  return errors > 0 ? { code: "invalid_item", message: `${count(errors, "item")} left out.` } : undefined;
+export function diffLines(diffs: readonly FileDiff[]): string[] {
+  const paints: Record<string, (text: string) => string> = { "@": cyan, "+": green, "-": red };
+  return diffs.flatMap(({ path, action, lines, omitted }) => [
+    bold(`--- ${action === "create" ? "/dev/null" : path}`),
+    bold(`+++ ${action === "remove" ? "/dev/null" : path}`),
+    ...(omitted ? [dim(`(${omitted})`)] : lines.map((line) => paints[line.charAt(0)]?.(line) ?? line)),
+  ]);
 }
 
 export interface ReportOptions {
-  readonly dryRun?: boolean | undefined;
   readonly verbose?: boolean | undefined;
   /** What the command itself has to say, before the changes. */
   readonly lead?: readonly string[];
-  readonly notices?: readonly Notice[];
-  readonly data?: object;
+  /** Remarks to show although their item did not change. */
+  readonly shows?: (notice: Notice) => boolean;
 }
 
-/** The outcome of any command that applies a plan. */
-export async function reportPlan(
-  made: Plan,
-  { dryRun, verbose, lead = [], notices = [], data }: ReportOptions,
-): Promise<Outcome> {
-  const plan = { ...made, notices: [...notices, ...made.notices] };
-  const { changes, drift } = plan;
-  const steps = dryRun ? [] : trustSteps(plan);
-  const diff = dryRun ? (await import("./diff.ts")).diffLines(plan.setup.scope, changes) : undefined;
-  const finding = findingOf(plan);
-  // Remarks on what did not change have been made before.
-  const touched = new Set(drift.flatMap(({ items }) => items));
-  const shown = plan.notices.filter(
-    (notice) => verbose || notice.level !== "info" || touched.has(notice.item ?? "") || notices.includes(notice),
-  );
-  const total = count(changes.length, "file");
-  const summary =
-    changes.length === 0
-      ? finding
-        ? "Nothing was written."
-        : "Everything is up to date."
-      : dryRun
-        ? `Would change ${total}. Nothing was written.`
-        : `Changed ${total}.`;
-  return {
-    data: { ...data, ...planView(plan), dryRun: dryRun ?? false, trust: steps },
-    finding,
-    lines: () =>
-      paragraphs(
-        lead,
-        diff ?? driftLines(plan, CHANGE_MARKS, verbose),
-        [...noticeLines(shown, verbose), ...conflictLines(plan)],
-        steps.length > 0
-          ? [
-              "Still yours to do, if you have not:",
-              ...steps.flatMap(({ harness, step }) => wrap(`${step}.`, `  ${bold(harness)}: `, "    ")),
-            ]
-          : [],
-        [finding ? `${summary} ${red(finding.message)}` : summary],
-      ),
+/** The outcome of any command that changes a set-up. */
+export function reportChange(result: Result<SetupChanged>, { verbose, lead = [], shows }: ReportOptions = {}): Outcome {
+  const { changes, drift, notices, diff, trust, dryRun, error } = result;
+  const lines = (): string[] => {
+    // Remarks on what did not change have been made before.
+    const touched = new Set(drift.flatMap(({ items }) => items));
+    const shown = notices.filter(
+      (notice) => verbose || notice.level !== "info" || touched.has(notice.item ?? "") || shows?.(notice),
+    );
+    const total = count(changes.length, "file");
+    const unchanged = error ? "Nothing was written." : "Everything is up to date.";
+    const summary =
+      changes.length === 0 ? unchanged : dryRun ? `Would change ${total}. Nothing was written.` : `Changed ${total}.`;
+    const steps = trust.flatMap(({ harness, step }) => wrap(`${step}.`, `  ${bold(harness)}: `, "    "));
+    return paragraphs(
+      lead,
+      diff ? diffLines(diff) : driftLines(result, CHANGE_MARKS, verbose),
+      [...noticeLines(shown, verbose), ...conflictLines(result)],
+      steps.length > 0 ? ["Still yours to do, if you have not:", ...steps] : [],
+      [error ? `${summary} ${red(error.message)}` : summary],
+    );
   };
-}
-
-export function paragraphs(...blocks: (readonly string[])[]): string[] {
-  return blocks.filter((block) => block.length > 0).flatMap((block, index) => (index === 0 ? block : ["", ...block]));
+  return { result, lines };
 }

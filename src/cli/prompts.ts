@@ -1,8 +1,8 @@
-import { TackroomError } from "../model/errors.ts";
-import type { Invocation } from "./command.ts";
-import { clearProgress, printable, printLines } from "./terminal.ts";
-
-const cancelled = (): TackroomError => new TackroomError("cancelled", "cancelled. Nothing was changed.");
+import { cancelled } from "../model/errors.ts";
+import type { ConsentRequest, Question } from "../model/options.ts";
+import { consentLines } from "../model/wording.ts";
+import { shorten } from "./layout.ts";
+import { clearProgress, columns, printable, printLines } from "./terminal.ts";
 
 export async function confirm(question: string, initialValue = false): Promise<boolean> {
   clearProgress();
@@ -50,19 +50,19 @@ export async function pick(
   return answer;
 }
 
-/** Shows exactly what is asked for. It returns only with consent: from `--yes`, or from the user on a terminal. */
-export async function obtainConsent(
-  invocation: Invocation,
-  heading: string,
-  details: readonly string[],
-): Promise<void> {
-  const lines = [heading, ...details.map((line) => `  ${line.replaceAll("\n", "\n    ")}`)];
-  if (!invocation.yes && !invocation.interactive) {
-    throw new TackroomError("consent_required", `${lines.join("\n")}\nRun again with --yes to consent.`, {
-      consent: details,
-    });
-  }
+export async function ask({ message, choices, several, preselected }: Question): Promise<string[]> {
+  const fitted = choices.map(({ hint, ...choice }) => ({
+    ...choice,
+    ...(hint && { hint: shorten(hint, columns() - (choice.label ?? choice.value).length - 14) }),
+  }));
+  return several
+    ? pick(message, fitted, [...(preselected ?? [])], preselected === undefined)
+    : [await pickOne(message, fitted)];
+}
+
+/** Shows exactly what is asked for. With `--yes` nothing is asked, and only commands are shown. */
+export async function askConsent(request: ConsentRequest, yes: boolean, stream: NodeJS.WriteStream): Promise<boolean> {
   clearProgress();
-  printLines(lines, invocation.json ? process.stderr : process.stdout);
-  if (!invocation.yes && !(await confirm("Go on?"))) throw cancelled();
+  if (!yes || request.topic === "command") printLines(consentLines(request), stream);
+  return yes || confirm("Go on?");
 }

@@ -8,7 +8,8 @@ import {
   type ProofFinding,
   type ProofRow,
 } from "../model/proof.ts";
-import { count, pad, someOf, wrap } from "./layout.ts";
+import { count, someOf } from "../model/wording.ts";
+import { pad, wrap } from "./layout.ts";
 import { type MatrixRow, matrix, thousands } from "./matrix.ts";
 import { paragraphs } from "./plan-report.ts";
 import { bold, columns, dim, green, red, widthOf, yellow } from "./terminal.ts";

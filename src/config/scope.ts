@@ -1,7 +1,8 @@
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { TackroomError } from "../model/errors.ts";
+import type { Path, Place } from "../model/paths.ts";
 import type { ScopeKind } from "../model/vocabulary.ts";
-import { liveDisk } from "../system/disk.ts";
+import { type Disk, liveDisk } from "../system/disk.ts";
 import { abbreviateHome, expandHome, type Machine, toPosix } from "../system/machine.ts";
 
 export const CONFIG_FILE = "tackroom.toml";
@@ -14,11 +15,11 @@ export interface Scope {
   readonly kind: ScopeKind;
   readonly machine: Machine;
   /** The project's folder, or the home. */
-  readonly root: string;
+  readonly root: Path;
   /** Holds tackroom.toml, the lock and AGENTS.md; the manifest's relative paths start here. */
-  readonly base: string;
+  readonly base: Path;
   /** Holds skills/, agents/ and the other item folders. */
-  readonly items: string;
+  readonly items: Path;
 }
 
 export function projectScope(folder: string, machine: Machine): Scope {
@@ -30,29 +31,27 @@ export function globalScope(machine: Machine): Scope {
   return { kind: "global", machine, root: machine.home, base: machine.configDir, items: machine.configDir };
 }
 
-export function nearestWith(start: string, name: string): string | undefined {
+export function nearestWith(start: Path, name: string, disk: Disk = liveDisk): Path | undefined {
   for (let folder = start; ; folder = dirname(folder)) {
-    if (liveDisk.kind(join(folder, name))) return folder;
+    if (disk.kind(join(folder, name))) return folder;
     if (dirname(folder) === folder) return undefined;
   }
 }
 
 /** The global scope, or the project around `cwd`; undefined where `cwd` is in none. */
 export function findScope(cwd: string, global: boolean, machine: Machine): Scope | undefined {
-  if (liveDisk.kind(liveDisk.realPath(cwd)) !== "folder") throw new TackroomError("bad_cwd", `${cwd}: no such folder.`);
   if (global) return globalScope(machine);
   const root = nearestWith(liveDisk.realPath(cwd), CONFIG_FILE);
   if (root === liveDisk.realPath(machine.configDir)) return globalScope(machine);
   return root === undefined ? undefined : projectScope(root, machine);
 }
 
-/** A place is a path as records and messages write it: relative to the project, from `~`, or absolute. */
-export function pathOf(scope: Scope, place: string): string {
+export function pathOf(scope: Scope, place: Place): Path {
   if (place === "~" || place.startsWith("~/")) return resolve(scope.root, expandHome(place, scope.machine.home));
   return isAbsolute(place) ? resolve(place) : join(scope.root, place);
 }
 
-export function placeOf(scope: Scope, path: string): string {
+export function placeOf(scope: Scope, path: Path): Place {
   const steps = toPosix(relative(scope.root, path));
   const inProject = scope.kind === "project" && !steps.startsWith("../") && !isAbsolute(steps);
   return inProject ? steps : abbreviateHome(path, scope.machine.home);

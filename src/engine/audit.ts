@@ -3,15 +3,9 @@ import { posix } from "node:path";
 import type { Json } from "../formats/editor.ts";
 import { findSecrets, looksSecret } from "../formats/secrets.ts";
 import type { Item } from "../kinds/index.ts";
-import { idOf, type TreeFile } from "../model/item.ts";
-
-export interface AuditFinding {
-  readonly item: string;
-  readonly file: string;
-  readonly line?: number;
-  readonly rule: "hidden-unicode" | "download-and-run" | "literal-secret";
-  readonly message: string;
-}
+import type { AuditFinding } from "../model/checks.ts";
+import type { TreeFile } from "../model/item.ts";
+import { idOf } from "../model/item-id.ts";
 
 type Hit = Pick<AuditFinding, "rule" | "message">;
 

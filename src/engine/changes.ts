@@ -1,9 +1,10 @@
+import type { Path, Place } from "../model/paths.ts";
 import type { FileState } from "../system/disk.ts";
 import { digest } from "../system/hash.ts";
 
 /** One file or link to write or remove. */
 export interface Change {
-  readonly path: string;
+  readonly path: Path;
   readonly before: FileState | undefined;
   readonly after: FileState | undefined;
   /** Whether the file holds text of the user's, and so is flushed to disk, and kept in the trash when it is replaced by force. */
@@ -12,7 +13,7 @@ export interface Change {
 
 /** A place where the disk is not as wanted, and that apply mends. */
 export interface Drift {
-  readonly place: string;
+  readonly place: Place;
   readonly state: "missing" | "stale" | "orphaned";
   readonly items: readonly string[];
   readonly harnesses: readonly string[];
@@ -20,7 +21,7 @@ export interface Drift {
 
 /** A place that tackroom leaves alone, since something of the user's would be lost. */
 export interface Conflict {
-  readonly place: string;
+  readonly place: Place;
   readonly cause: "edited" | "foreign" | "unreadable" | "unsafe";
   readonly line?: number | undefined;
   readonly items: readonly string[];
@@ -52,4 +53,13 @@ export function sameState(a: FileState | undefined, b: FileState | undefined): b
 /** Tells one state from another without holding its bytes. */
 export function signature(state: FileState | undefined): string | null {
   return state === undefined ? null : state.kind === "link" ? `link ${state.target}` : digest(state.bytes);
+}
+
+/** Equal for changes that take the same files from the same states to the same states. */
+export function digestOfChanges(changes: readonly Change[]): string {
+  return digest(JSON.stringify(changes.map(({ path, before, after }) => [path, signature(before), signature(after)])));
+}
+
+export function actionOf({ before, after }: Change): "create" | "update" | "remove" {
+  return !after ? "remove" : before ? "update" : "create";
 }

@@ -4,7 +4,8 @@ import type { Scope } from "../config/scope.ts";
 import type { Hook } from "../kinds/hook/item.ts";
 import type { Item } from "../kinds/index.ts";
 import type { Server } from "../kinds/mcp/item.ts";
-import { type Disk, liveDisk, readBytes } from "../system/disk.ts";
+import { idOf } from "../model/item-id.ts";
+import { type Disk, readBytes } from "../system/disk.ts";
 import { contentDigest, digest } from "../system/hash.ts";
 
 /** Something that would run on the user's machine. */
@@ -21,7 +22,7 @@ function consentPath(scope: Scope, subject: string): string {
 }
 
 export function hasConsent(scope: Scope, subject: string): boolean {
-  return liveDisk.kind(consentPath(scope, subject)) !== undefined;
+  return scope.machine.disk.kind(consentPath(scope, subject)) !== undefined;
 }
 
 export function giveConsent(scope: Scope, subjects: readonly string[]): void {
@@ -53,4 +54,23 @@ export function runnableOf(item: Hook | Server, items: readonly Item[], scope: S
   ];
   const command = words.join(" ");
   return { command, subject: ["run", command, ...contents].join("\n") };
+}
+
+/** The subject of consent to read a folder. */
+export function readingOf(folder: string): string {
+  return `read ${folder}`;
+}
+
+/** Of `among`, the third parties' hooks and servers that have no consent on this machine. */
+export function unconsented(
+  { items, scope, disk }: { readonly items: readonly Item[]; readonly scope: Scope; readonly disk: Disk },
+  among: readonly Item[],
+): (Runnable & { readonly id: string })[] {
+  return among
+    .filter(
+      (item): item is Hook | Server =>
+        (item.kind === "hook" || item.kind === "mcp") && item.source !== undefined && !item.builtin && !item.disabled,
+    )
+    .map((item) => ({ id: idOf(item), ...runnableOf(item, items, scope, disk) }))
+    .filter(({ subject }) => !hasConsent(scope, subject));
 }

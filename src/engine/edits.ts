@@ -15,6 +15,7 @@ import { decode, encode, lineEnding } from "../formats/text.ts";
 import { editorFor, lenient } from "../harness/editors.ts";
 import type { Syntax } from "../harness/surfaces.ts";
 import { TackroomError } from "../model/errors.ts";
+import type { Pins } from "../sources/provider.ts";
 import { type Disk, type FileState, fileState, liveDisk, overlay } from "../system/disk.ts";
 import { isInside } from "../system/machine.ts";
 import { inFile } from "../system/read.ts";
@@ -24,6 +25,9 @@ import type { Edits } from "./setup.ts";
 export class EditSet {
   readonly #scope: Scope;
   readonly #edits = new Map<string, FileState | undefined>();
+
+  /** Pins that the command has just resolved, and that count as locked. */
+  pins: Pins | undefined;
 
   constructor(scope: Scope) {
     this.#scope = scope;

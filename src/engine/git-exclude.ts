@@ -11,7 +11,7 @@ import type { Records } from "./records.ts";
 
 /** The work tree around the project, and the git folder that all of its repository's work trees share. */
 function gitFolders(scope: Scope, disk: Disk): { top: string; common: string } | undefined {
-  const top = nearestWith(scope.root, ".git");
+  const top = nearestWith(scope.root, ".git", disk);
   if (top === undefined) return undefined;
   const text = (path: string): string | undefined => readBytes(disk, path)?.toString().trim();
   const own = resolve(top, text(join(top, ".git"))?.replace(/^gitdir:\s*/, "") ?? ".git");

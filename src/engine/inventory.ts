@@ -1,29 +1,11 @@
-import { idOf } from "../model/item.ts";
+import type { ItemCell, ItemRow } from "../model/inventory.ts";
+import { idOf } from "../model/item-id.ts";
 import { KINDS, type Kind } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
-import type { Delivery } from "../render/context.ts";
 import { compare } from "../system/hash.ts";
 import { holdFinder } from "./holds.ts";
 import type { Plan } from "./plan.ts";
 import { type Found, scan } from "./scan.ts";
-
-export interface ItemCell {
-  readonly state: Delivery["state"] | "missing" | "stale" | "conflict" | "disabled" | "held" | "unmanaged";
-  readonly reason?: string | undefined;
-  readonly installsAs?: Kind | undefined;
-  readonly places: readonly string[];
-}
-
-export interface ItemRow {
-  readonly kind: Kind;
-  readonly name: string;
-  readonly managed: boolean;
-  readonly enabled: boolean;
-  readonly source?: string | undefined;
-  readonly personal?: boolean | undefined;
-  /** By harness key; a harness that is not meant to get the item has none. */
-  readonly harnesses: Record<string, ItemCell>;
-}
 
 /** What the harnesses hold beside the set-up's own items. */
 export function unmanagedIn({ setup, deliveries, conflicts }: Plan): { found: Found[]; notices: readonly Notice[] } {

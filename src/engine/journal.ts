@@ -4,6 +4,7 @@ import type { Scope } from "../config/scope.ts";
 import { TackroomError } from "../model/errors.ts";
 import { type FileState, fileState } from "../system/disk.ts";
 import { digest } from "../system/hash.ts";
+import type { Change } from "./changes.ts";
 import type { Ledger } from "./records.ts";
 
 type StoredState = { readonly base64: string; readonly mode: number } | { readonly target: string };
@@ -18,6 +19,7 @@ export interface Step {
 /** Written before a change starts, so that it can be rolled back after a crash; kept afterwards, so that it can be undone. */
 export interface Journal {
   readonly format: 1;
+  /** The command and its arguments, with spaces between. */
   readonly label: string;
   /** The ending of this change's temporary files. */
   readonly temporary: string;
@@ -86,4 +88,14 @@ export function generationOf(paths: StatePaths): string | undefined {
   if (existsSync(paths.journal)) return undefined;
   const touched = statSync(paths.folder, { bigint: true, throwIfNoEntry: false })?.mtimeNs;
   return `${touched} ${historyOf(paths).at(-1)}`;
+}
+
+export interface Transaction {
+  /** The command and its arguments. */
+  readonly words: readonly string[];
+  readonly changes: readonly Change[];
+  readonly ledger?: Ledger;
+  /** Whether a folder may go once a removal has emptied it. */
+  mayPrune(folder: string): boolean;
+  readonly reverts?: string;
 }

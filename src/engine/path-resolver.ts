@@ -1,21 +1,22 @@
 import { dirname, relative, resolve, sep } from "node:path";
 import { pathOf, placeOf, type Scope } from "../config/scope.ts";
+import type { Path, Place } from "../model/paths.ts";
 import type { Disk } from "../system/disk.ts";
 import { isInside } from "../system/machine.ts";
 
 /** Where a place really is. `obstacle` says why nothing may be written there. */
 export interface Location {
-  readonly path: string;
-  readonly place: string;
+  readonly path: Path;
+  readonly place: Place;
   readonly obstacle?: string | undefined;
 }
 
 /** Resolves places through linked folders, so that two names for one file are planned as one and none leaves a project. */
 export interface PathResolver {
   /** For what tackroom owns: a link at the last step is the thing itself. */
-  own(place: string): Location;
+  own(place: Place): Location;
   /** For a file shared with the user, which is written through a link. */
-  through(place: string): Location;
+  through(place: Place): Location;
 }
 
 export function pathResolver(scope: Scope, disk: Disk): PathResolver {
@@ -34,7 +35,7 @@ export function pathResolver(scope: Scope, disk: Disk): PathResolver {
       ? { path, place: placeOf(scope, named), obstacle: "leads into .git through a link." }
       : { path, place: placeOf(scope, path) };
   };
-  const folder = (place: string): Location => {
+  const folder = (place: Place): Location => {
     let found = folders.get(place);
     if (!found) {
       const named = resolve(pathOf(scope, place));
@@ -51,7 +52,7 @@ export function pathResolver(scope: Scope, disk: Disk): PathResolver {
     }
     return found;
   };
-  const own = (place: string): Location => {
+  const own = (place: Place): Location => {
     const cut = place.lastIndexOf("/") + 1;
     const [parent, name] = [folder(place.slice(0, cut)), place.slice(cut)];
     return {

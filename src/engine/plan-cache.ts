@@ -1,18 +1,19 @@
-// Planning a large set-up takes several times as long as reading it. So an apply leaves a record of every read that its
-// plan rested on. A later run repeats those reads, comparing content and not times, and plans only if an answer differs.
-
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Scope } from "../config/scope.ts";
 import { errorCode } from "../model/errors.ts";
 import type { Notice } from "../model/notice.ts";
+import type { Path } from "../model/paths.ts";
 import { assetPath } from "../system/assets.ts";
-import { type Answer, liveDisk, type Question, watchingReads } from "../system/disk.ts";
+import { type Disk, liveDisk } from "../system/disk.ts";
 import { digest } from "../system/hash.ts";
 import type { Change } from "./changes.ts";
 import { generationOf, statePaths } from "./journal.ts";
 import type { Plan } from "./plan.ts";
+
+// Planning a large set-up takes several times as long as reading it. So an apply leaves a record of every read that its
+// plan rested on. A later run repeats those reads, comparing content and not times, and plans only if an answer differs.
 
 /** Below this many reads, planning is about as quick. */
 const LEAST_READS = 500;
@@ -35,7 +36,7 @@ interface CachedReads {
   readonly reads: readonly string[];
   /** A digest of the environment, then one for each batch of reads. */
   readonly answers: readonly string[];
-  readonly settled: UpToDate;
+  readonly upToDate: UpToDate;
 }
 
 export function upToDateOf({ setup, ledger, notices }: Plan): UpToDate {
@@ -57,7 +58,7 @@ export function upToDateOf({ setup, ledger, notices }: Plan): UpToDate {
   };
 }
 
-/** Notes what one plan reads. It sees `liveDisk` and the environment of `scope`, so providers must read through those. */
+/** Notes what one plan reads through the disk and the environment of `scope`, so providers must read through those. */
 export class PlanCache {
   readonly scope: Scope;
   readonly #variables = new Set<string>();
@@ -70,19 +71,24 @@ export class PlanCache {
         return values[String(name)];
       },
     });
-    this.scope = { ...scope, machine: { ...scope.machine, env } };
-  }
-
-  watch(planning: () => Promise<Plan>): Promise<Plan> {
-    this.#reads.clear();
-    return watchingReads(planning, (question, path, answer) => {
+    const base = scope.machine.disk;
+    const noted = <A extends Answer>(question: Question, path: Path, answer: A): A => {
       const key = `${question} ${path}`;
       if (!this.#reads.has(key)) this.#reads.set(key, answer);
-    });
+      return answer;
+    };
+    const disk: Disk = {
+      kind: (path) => noted("kind", path, base.kind(path)),
+      state: (path, limit) => noted("state", path, base.state(path, limit)),
+      size: (path) => noted("size", path, base.size(path)),
+      list: (path) => noted("list", path, base.list(path)),
+      realPath: (path) => noted("realPath", path, base.realPath(path)),
+    };
+    this.scope = { ...scope, machine: { ...scope.machine, env, disk } };
   }
 
   /** To be called once the plan is applied. */
-  testify(plan: Plan): void {
+  save(plan: Plan): void {
     const { changes, conflicts, notices } = plan;
     if (changes.length === 0 || conflicts.length > 0 || notices.some(({ level }) => level === "error")) return;
     if (this.#reads.size + changes.length < LEAST_READS) return;
@@ -90,15 +96,15 @@ export class PlanCache {
     try {
       this.#allowFor(changes);
       const variables = [...this.#variables];
-      const testimony: CachedReads = {
+      const cached: CachedReads = {
         build: build(),
         variables,
         reads: [...this.#reads.keys()],
         answers: [...digestsOf(this.scope, variables, this.#reads.values())],
-        settled: upToDateOf(plan),
+        upToDate: upToDateOf(plan),
       };
       mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-      writeFileSync(`${file}.${process.pid}`, JSON.stringify(testimony));
+      writeFileSync(`${file}.${process.pid}`, JSON.stringify(cached));
       renameSync(`${file}.${process.pid}`, file);
     } catch (error) {
       // Without it, the next run plans.
@@ -131,12 +137,12 @@ export function stillUpToDate(scope: Scope): UpToDate | undefined {
       variables,
       reads,
       answers,
-      settled,
+      upToDate,
     } = JSON.parse(readFileSync(fileOf(scope), "utf8")) as CachedReads;
     if (made !== build() || generationOf(statePaths(scope)) === undefined) return undefined;
     let batch = 0;
     for (const found of digestsOf(scope, variables, answersTo(reads))) if (found !== answers[batch++]) return undefined;
-    return settled;
+    return upToDate;
   } catch {
     // Planning says what is wrong, if anything is.
     return undefined;
@@ -182,3 +188,6 @@ function build(): string {
   const path = assetPath("dist/harnesses.json");
   return `${path} ${statSync(path).ctimeMs}`;
 }
+
+type Question = keyof Disk;
+type Answer = ReturnType<Disk[Question]>;

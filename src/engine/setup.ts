@@ -7,19 +7,19 @@ import type { Harness } from "../harness/schema.ts";
 import { checkAgentSettings } from "../kinds/agent/settings.ts";
 import type { Item } from "../kinds/index.ts";
 import { located } from "../model/errors.ts";
-import { idOf } from "../model/item.ts";
+import { idOf } from "../model/item-id.ts";
 import type { Notice } from "../model/notice.ts";
 import { gather } from "../sources/gather.ts";
 import type { Pins, Provider, ProviderContext } from "../sources/provider.ts";
-import { type Disk, type FileState, liveDisk, overlay } from "../system/disk.ts";
+import { type Disk, type FileState, overlay } from "../system/disk.ts";
 import { invalid } from "../system/validate.ts";
-import { hasConsent } from "./consent.ts";
+import { hasConsent, readingOf } from "./consent.ts";
 import { type Ledger, readLedger } from "./records.ts";
 
 /** Changes to the user's own files, such as tackroom.toml, that go with a plan. Undefined removes a file. */
 export type Edits = ReadonlyMap<string, FileState | undefined>;
 
-export interface LoadOptions {
+export interface SetupOptions {
   readonly providers: readonly Provider[];
   readonly edits?: Edits | undefined;
   readonly frozen?: boolean | undefined;
@@ -51,7 +51,7 @@ export interface Setup {
 
 /** A set-up that wants nothing. Removing what was installed must work even where tackroom.toml is broken or gone. */
 export function emptySetup(scope: Scope, known: Harnesses = new Map(), edits: Edits = new Map()): Setup {
-  const disk = overlay(liveDisk, edits);
+  const disk = overlay(scope.machine.disk, edits);
   const ledger = readLedger(scope, disk);
   return {
     scope,
@@ -71,7 +71,7 @@ export function emptySetup(scope: Scope, known: Harnesses = new Map(), edits: Ed
 export function providerContext(
   setup: Setup,
   config: Config,
-  options: Omit<LoadOptions, "providers">,
+  options: Omit<SetupOptions, "providers">,
 ): ProviderContext {
   const { scope, disk, known, configs, ledger } = setup;
   return {
@@ -88,7 +88,7 @@ export function providerContext(
     frozen: options.frozen ?? false,
     refreshes: options.refreshes ?? (() => false),
     mayRead: (folder) =>
-      scope.kind === "global" || hasConsent(scope, `read ${folder}`) || (options.mayRead?.(folder) ?? false),
+      scope.kind === "global" || hasConsent(scope, readingOf(folder)) || (options.mayRead?.(folder) ?? false),
     progress: options.progress ?? (() => {}),
   };
 }
@@ -112,7 +112,7 @@ export async function loadConfigs(scope: Scope, edits?: Edits): Promise<Setup> {
   return { ...empty, configs, selected, extra: chosen(personal).filter((harness) => !selected.includes(harness)) };
 }
 
-export async function loadSetup(scope: Scope, options: LoadOptions): Promise<Setup> {
+export async function loadSetup(scope: Scope, options: SetupOptions): Promise<Setup> {
   const setup = await loadConfigs(scope, options.edits);
   const [shared, personal = { ...shared, personal: true, settings: {} }] = setup.configs as [Config, Config?];
   const team = await gather(options.providers, providerContext(setup, shared, options));

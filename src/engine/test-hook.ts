@@ -10,23 +10,13 @@ import { matcherTest, TOOL_EVENTS } from "../hooks/protocol.ts";
 import { toReply } from "../hooks/translate.ts";
 import type { Hook } from "../kinds/hook/item.ts";
 import { specOf } from "../kinds/hook/render.ts";
-import { idOf, type TreeFile } from "../model/item.ts";
+import type { HookTestRun } from "../model/checks.ts";
+import { throwIfCancelled } from "../model/errors.ts";
+import type { TreeFile } from "../model/item.ts";
+import { idOf } from "../model/item-id.ts";
 import type { Plan } from "./plan.ts";
 
-export interface HookTestRun {
-  readonly key: string;
-  readonly outcome: "allowed" | "denied" | "keep going" | "asks" | "skipped" | "advisory" | "unsupported";
-  readonly reason?: string | undefined;
-  readonly context?: string | undefined;
-  readonly unheard?: string | undefined;
-  readonly rewrite?: JsonObject | undefined;
-  readonly warning?: string | undefined;
-  /** What the harness would send, and what it would be answered. */
-  readonly payload?: JsonObject;
-  readonly reply?: JsonObject | undefined;
-}
-
-type Sample = Partial<Record<"tool" | "command" | "file" | "prompt", string>>;
+type Sample = Partial<Record<"tool" | "command" | "file" | "prompt", string | undefined>>;
 
 export function sampleEvent({ event, matcher }: Hook, sample: Sample, extra: JsonObject): JsonObject {
   const likely = sample.file === undefined ? ["Bash", "Write", "Edit", "Read"] : ["Write", "Edit", "Read"];
@@ -61,6 +51,7 @@ export async function testHook(
   hook: Hook,
   event: JsonObject,
   harnesses: readonly Harness[],
+  signal: AbortSignal | undefined,
 ): Promise<HookTestRun[]> {
   const { scope } = setup;
   const spec = specOf(hook, scope.kind === "global" ? "global" : "committed", harnesses);
@@ -79,6 +70,7 @@ export async function testHook(
     );
     const results: HookTestRun[] = [];
     for (const harness of harnesses) {
+      throwIfCancelled(signal);
       const { key } = harness;
       const delivery = deliveries.find((each) => each.item === idOf(hook) && each.harness === key);
       if (delivery?.state !== "enforced") {

@@ -19,7 +19,16 @@ import { errorCode, messageOf, TackroomError } from "../model/errors.ts";
 import { type FileState, liveDisk } from "../system/disk.ts";
 import { isInside } from "../system/machine.ts";
 import { type Change, sameState, signature } from "./changes.ts";
-import { historyOf, type Journal, readState, restore, type StatePaths, statePaths, store } from "./journal.ts";
+import {
+  historyOf,
+  type Journal,
+  readState,
+  restore,
+  type StatePaths,
+  statePaths,
+  store,
+  type Transaction,
+} from "./journal.ts";
 import type { Ledger, Records } from "./records.ts";
 import { moveToTrash } from "./trash.ts";
 
@@ -27,17 +36,8 @@ const HISTORY_LENGTH = 20;
 /** One write of this size leaves a new file empty or whole, so it needs no temporary one. */
 const SMALL = 64 << 10;
 
-export interface Transaction {
-  readonly label: string;
-  readonly changes: readonly Change[];
-  readonly ledger?: Ledger;
-  /** Whether a folder may go once a removal has emptied it. */
-  mayPrune(folder: string): boolean;
-  readonly reverts?: string;
-}
-
 /** Makes all of the changes or none. The caller holds the scope's mutex. */
-export function commit(scope: Scope, { label, changes, ledger = {}, mayPrune, reverts }: Transaction): void {
+export function commit(scope: Scope, { words, changes, ledger = {}, mayPrune, reverts }: Transaction): void {
   const paths = statePaths(scope);
   // Removals come first, so that a folder can give way to a link, or a link to a folder.
   const removals = changes.filter(({ after }) => !after);
@@ -45,7 +45,7 @@ export function commit(scope: Scope, { label, changes, ledger = {}, mayPrune, re
   const claims = Object.entries(ledger).map(([layer, { shared }]) => [layer, { sources: {}, owned: {}, shared }]);
   const journal: Journal = {
     format: 1,
-    label,
+    label: words.join(" "),
     temporary: `.tackroom-${process.pid}.tmp`,
     steps: [...removals, ...writes].map(({ path, before, after }) => ({
       path,

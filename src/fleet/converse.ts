@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { ErrorCode } from "../model/error-codes.ts";
 import { TackroomError } from "../model/errors.ts";
 import type { Machine } from "../system/machine.ts";
 import { type Agent, observe, type Placed } from "./agents.ts";
@@ -163,7 +164,7 @@ export class Conversation {
     ]);
   }
 
-  #refuse(code: string, cause: string): TackroomError {
+  #refuse(code: ErrorCode, cause: string): TackroomError {
     return new TackroomError(code, `${this.#agent.record.name} ${cause}`);
   }
 }

@@ -12,7 +12,7 @@ import {
   withLineEndsOf,
 } from "./lines.ts";
 import type { Sheet } from "./marks.ts";
-import type { Path } from "./values.ts";
+import type { ValuePath } from "./values.ts";
 
 /** Members between brackets, set apart by commas: a container in JSON, or an inline one in TOML or YAML. */
 export interface Brackets extends Span {
@@ -35,20 +35,20 @@ export interface Layout {
 /** Writes a member, given the indentation of its own line, or undefined if it shares a line. */
 export type MemberWriter = (indent: string | undefined) => string;
 
-export function addMember(sheet: Sheet, path: Path, box: Brackets, layout: Layout, write: MemberWriter): void {
+export function addMember(sheet: Sheet, path: ValuePath, box: Brackets, layout: Layout, write: MemberWriter): void {
   const last = box.members.at(-1);
   if (last) sheet.text = addAfter(sheet.text, box, last, layout, write);
   else addFirst(sheet, path, box, layout, write);
 }
 
-export function removeMember(sheet: Sheet, path: Path, box: Brackets, index: number): void {
+export function removeMember(sheet: Sheet, path: ValuePath, box: Brackets, index: number): void {
   const before = sheet.text;
   sheet.text = without(before, box, index);
   if (box.members.length === 1) closeUp(sheet, path, { ...box, end: box.end + sheet.text.length - before.length });
 }
 
 /** Gives a container that has no members any more the whitespace that it had before its first one. */
-export function closeUp(sheet: Sheet, path: Path, box: Span): void {
+export function closeUp(sheet: Sheet, path: ValuePath, box: Span): void {
   const padded = sheet.take("padded", path);
   if (sheet.take("open", path) || !isBare(sheet.text, box)) return;
   sheet.text = splice(sheet.text, box.start + 1, box.end - 1, padded?.space);
@@ -65,7 +65,7 @@ export function commaAfter(text: string, member: Span): number | undefined {
   return text[next] === "," ? next : undefined;
 }
 
-function addFirst(sheet: Sheet, path: Path, box: Brackets, layout: Layout, write: MemberWriter): void {
+function addFirst(sheet: Sheet, path: ValuePath, box: Brackets, layout: Layout, write: MemberWriter): void {
   const { text } = sheet;
   const inside = text.slice(box.start + 1, box.end - 1);
   const outer = indentAt(text, box.start);

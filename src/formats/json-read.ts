@@ -1,7 +1,7 @@
 import { createScanner, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { FormatError, type Json, type JsonObject } from "./editor.ts";
 import { lineAt } from "./text.ts";
-import { type Path, put } from "./values.ts";
+import { put, type ValuePath } from "./values.ts";
 
 export type JsonSyntax = "json" | "json-comments" | "jsonc";
 
@@ -72,7 +72,7 @@ export function keyOf(property: Node): string {
 }
 
 /** Of keys that are written twice, the last counts. */
-export function nodeAt(root: Node | undefined, path: Path): Node | undefined {
+export function nodeAt(root: Node | undefined, path: ValuePath): Node | undefined {
   let node = root;
   for (const step of path) {
     if (typeof step === "number") node = node?.type === "array" ? node.children?.[step] : undefined;

@@ -17,7 +17,7 @@ import {
 import type { Sheet } from "./marks.ts";
 import { lineAt } from "./text.ts";
 import { type TreeSyntax, treeEditor } from "./tree-editor.ts";
-import { childOf, describePath, entriesOf, nest, type Path, rememberLast, sameValue } from "./values.ts";
+import { childOf, describePath, entriesOf, nest, rememberLast, sameValue, type ValuePath } from "./values.ts";
 
 /** "json" refuses comments and trailing commas, "json-comments" only trailing commas, "jsonc" neither. */
 export function jsonEditor(syntax: "json" | "json-comments" | "jsonc"): Editor {
@@ -35,22 +35,22 @@ class JsonTree implements TreeSyntax {
     return valueOfNode(this.read(text));
   }
 
-  spanAt(text: string, path: Path): Span | undefined {
+  spanAt(text: string, path: ValuePath): Span | undefined {
     const node = nodeAt(this.read(text), path);
     return node && spanOf(node);
   }
 
-  bracketsAt(text: string, path: Path): Brackets | undefined {
+  bracketsAt(text: string, path: ValuePath): Brackets | undefined {
     const node = nodeAt(this.read(text), path);
     return node?.children && bracketsOf(node);
   }
 
-  lineOf(text: string, path: Path): number | undefined {
+  lineOf(text: string, path: ValuePath): number | undefined {
     const span = this.spanAt(text, path);
     return span && lineAt(text, span.start);
   }
 
-  add(sheet: Sheet, parent: Path, keys: KeyPath, value: Json): void {
+  add(sheet: Sheet, parent: ValuePath, keys: KeyPath, value: Json): void {
     const [key = "", ...rest] = keys;
     const node = this.open(sheet, parent);
     const style = styleAt(sheet.text, node);
@@ -58,13 +58,13 @@ class JsonTree implements TreeSyntax {
     for (let depth = 1; depth < keys.length; depth++) sheet.mark("made", [...parent, ...keys.slice(0, depth)]);
   }
 
-  push(sheet: Sheet, list: Path, value: Json): void {
+  push(sheet: Sheet, list: ValuePath, value: Json): void {
     const node = this.open(sheet, list);
     const style = styleAt(sheet.text, node);
     addMember(sheet, list, bracketsOf(node), style, (indent) => writeValue(value, style, indent));
   }
 
-  replace(sheet: Sheet, path: Path, value: Json): void {
+  replace(sheet: Sheet, path: ValuePath, value: Json): void {
     const node = this.open(sheet, path);
     const { text } = sheet;
     const { start, end } = spanOf(node);
@@ -80,7 +80,7 @@ class JsonTree implements TreeSyntax {
   }
 
   /** Every copy of a repeated key goes, or an earlier one would come into force. */
-  remove(sheet: Sheet, path: Path): void {
+  remove(sheet: Sheet, path: ValuePath): void {
     const parent = path.slice(0, -1);
     const step = path.at(-1);
     do {
@@ -91,7 +91,7 @@ class JsonTree implements TreeSyntax {
     } while (typeof step === "string");
   }
 
-  unmake(sheet: Sheet, path: Path): void {
+  unmake(sheet: Sheet, path: ValuePath): void {
     if (!sheet.has("made", path) && !sheet.has("blank", path)) return;
     const node = nodeAt(this.read(sheet.text), path);
     if (!node?.children || !isBare(sheet.text, spanOf(node))) return;
@@ -100,7 +100,7 @@ class JsonTree implements TreeSyntax {
   }
 
   /** Changes only the keys that differ, which keeps the comments between them. */
-  private replaceKeys(sheet: Sheet, path: Path, found: JsonObject, value: JsonObject): void {
+  private replaceKeys(sheet: Sheet, path: ValuePath, found: JsonObject, value: JsonObject): void {
     for (const [key, member] of entriesOf(value)) {
       const old = childOf(found, key);
       if (old === undefined) this.add(sheet, path, [key], member);
@@ -110,7 +110,7 @@ class JsonTree implements TreeSyntax {
   }
 
   /** The node to edit. Text without a value first gets an empty object. */
-  private open(sheet: Sheet, path: Path): Node {
+  private open(sheet: Sheet, path: ValuePath): Node {
     if (!this.read(sheet.text)) makeRoot(sheet);
     const node = nodeAt(this.read(sheet.text), path);
     if (!node) throw new FormatError(`${describePath(path)} does not exist`);

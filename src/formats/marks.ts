@@ -1,6 +1,6 @@
 import { type Draft, isObject, type JsonObject } from "./editor.ts";
 import { isBlank } from "./lines.ts";
-import { type Path, samePath, startsWith } from "./values.ts";
+import { samePath, startsWith, type ValuePath } from "./values.ts";
 
 const KINDS = [
   /** The container did not exist. */
@@ -21,7 +21,7 @@ export type MarkKind = (typeof KINDS)[number];
 
 export interface Mark {
   readonly kind: MarkKind;
-  readonly path: Path;
+  readonly path: ValuePath;
   readonly space: string;
 }
 
@@ -35,17 +35,17 @@ export class Sheet {
     this.marks = Array.isArray(draft.marks) ? draft.marks.flatMap(readMark) : [];
   }
 
-  mark(kind: MarkKind, path: Path, space = ""): void {
+  mark(kind: MarkKind, path: ValuePath, space = ""): void {
     this.take(kind, path);
     this.marks.push({ kind, path, space });
   }
 
-  has(kind: MarkKind, path: Path): boolean {
+  has(kind: MarkKind, path: ValuePath): boolean {
     return this.marks.some((mark) => mark.kind === kind && samePath(mark.path, path));
   }
 
   /** Removes a mark and returns it. */
-  take(kind: MarkKind, path: Path): Mark | undefined {
+  take(kind: MarkKind, path: ValuePath): Mark | undefined {
     const found = this.marks.find((mark) => mark.kind === kind && samePath(mark.path, path));
     this.keep((mark) => mark.kind !== kind || !samePath(mark.path, path));
     return found;
@@ -55,7 +55,7 @@ export class Sheet {
     this.marks = this.marks.filter(wanted);
   }
 
-  forgetWithin(path: Path): void {
+  forgetWithin(path: ValuePath): void {
     this.keep((mark) => !startsWith(mark.path, path));
   }
 

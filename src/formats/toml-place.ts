@@ -1,6 +1,6 @@
 import { addLines, addParagraph, indentAt, isBlank, lineEnd, lineStart, skipLineEndBack } from "./lines.ts";
 import { type Pair, readToml, type Table } from "./toml-read.ts";
-import { type Path, startsWith } from "./values.ts";
+import { startsWith, type ValuePath } from "./values.ts";
 
 // Where new lines go, so that a file keeps the order that a person would give it.
 
@@ -17,7 +17,7 @@ export function addRootPair(text: string, pair: string): string {
 }
 
 /** New tables follow the last of their closest relatives, or else the end of the text. */
-export function addTables(text: string, path: Path, written: string): string {
+export function addTables(text: string, path: ValuePath, written: string): string {
   const { tables } = readToml(text);
   for (let depth = path.length; depth > 0; depth--) {
     const index = tables.findLastIndex((table) => startsWith(table.path, path.slice(0, depth)));

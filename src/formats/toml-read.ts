@@ -1,11 +1,11 @@
 import { type AST, ParseError, parseTOML } from "toml-eslint-parser";
 import { FormatError, isObject, type Json, type JsonObject } from "./editor.ts";
 import type { Span } from "./lines.ts";
-import { childOf, type Path, put, rememberLast, startsWith } from "./values.ts";
+import { childOf, put, rememberLast, startsWith, type ValuePath } from "./values.ts";
 
 /** A `key = value` on a line of its own. */
 export interface Pair extends Span {
-  readonly path: Path;
+  readonly path: ValuePath;
   /** How much of the path its table's header gives. */
   readonly depth: number;
   readonly value: AST.TOMLContentNode;
@@ -13,7 +13,7 @@ export interface Pair extends Span {
 
 /** A header and the pairs below it. */
 export interface Table extends Span {
-  readonly path: Path;
+  readonly path: ValuePath;
   readonly pairs: readonly Pair[];
 }
 
@@ -57,7 +57,7 @@ function oddCharacter(near: string): string {
   return code === undefined ? "" : `; there is an invisible U+${code.toString(16).toUpperCase().padStart(4, "0")}`;
 }
 
-function pairOf(node: AST.TOMLKeyValue, table: Path): Pair {
+function pairOf(node: AST.TOMLKeyValue, table: ValuePath): Pair {
   return { ...spanOf(node), path: [...table, ...keysOf(node)], depth: table.length, value: node.value };
 }
 
@@ -88,7 +88,7 @@ function valueOfNode(node: AST.TOMLContentNode): Json {
   return object;
 }
 
-function place(root: JsonObject, path: Path, value: Json): void {
+function place(root: JsonObject, path: ValuePath, value: Json): void {
   let container: Json = root;
   for (const [at, step] of path.entries()) {
     const fresh: Json = at === path.length - 1 ? value : typeof path[at + 1] === "number" ? [] : {};
@@ -103,11 +103,11 @@ function place(root: JsonObject, path: Path, value: Json): void {
 /** The deepest value on the way to a path that is written in one piece, and the steps that remain from there. */
 export interface Inline {
   readonly node: AST.TOMLContentNode;
-  readonly path: Path;
-  readonly rest: Path;
+  readonly path: ValuePath;
+  readonly rest: ValuePath;
 }
 
-export function inlineAt(document: TomlDocument, path: Path): Inline | undefined {
+export function inlineAt(document: TomlDocument, path: ValuePath): Inline | undefined {
   const pair = document.pairs.find((candidate) => startsWith(path, candidate.path));
   if (!pair) return undefined;
   let node = pair.value;
@@ -124,7 +124,7 @@ export function inlineAt(document: TomlDocument, path: Path): Inline | undefined
 }
 
 /** The offset of the deepest part of `path` that exists. */
-export function offsetOf(document: TomlDocument, path: Path): number | undefined {
+export function offsetOf(document: TomlDocument, path: ValuePath): number | undefined {
   const inline = inlineAt(document, path);
   if (inline) return inline.node.range[0];
   for (let depth = path.length; depth > 0; depth--) {

@@ -14,10 +14,10 @@ import {
   describePath,
   entriesOf,
   nest,
-  type Path,
   samePath,
   sameValue,
   startsWith,
+  type ValuePath,
   withinDepth,
 } from "./values.ts";
 
@@ -48,17 +48,17 @@ function parse(text: string): Json {
   return valueOfDocument(readToml(text));
 }
 
-function nodeAt(text: string, path: Path): AST.TOMLContentNode | undefined {
+function nodeAt(text: string, path: ValuePath): AST.TOMLContentNode | undefined {
   const inline = inlineAt(readToml(text), path);
   return inline?.rest.length === 0 ? inline.node : undefined;
 }
 
-function spanAt(text: string, path: Path): Span | undefined {
+function spanAt(text: string, path: ValuePath): Span | undefined {
   const node = nodeAt(text, path);
   return node && spanOf(node);
 }
 
-function bracketsAt(text: string, path: Path): Brackets | undefined {
+function bracketsAt(text: string, path: ValuePath): Brackets | undefined {
   const node = nodeAt(text, path);
   return node && node.type !== "TOMLValue" ? bracketsOf(node) : undefined;
 }
@@ -68,11 +68,11 @@ function bracketsOf(node: AST.TOMLContentNode): Brackets {
   return { ...spanOf(node), members: members.map(spanOf) };
 }
 
-function tableAt(text: string, path: Path): Table | undefined {
+function tableAt(text: string, path: ValuePath): Table | undefined {
   return readToml(text).tables.find((table) => samePath(table.path, path));
 }
 
-function keysIn(path: Path): string[] {
+function keysIn(path: ValuePath): string[] {
   return path.filter((step) => typeof step === "string");
 }
 
@@ -80,7 +80,7 @@ function allowsProse(text: string): boolean {
   return lineEnding(text) === "\n";
 }
 
-function add(sheet: Sheet, parent: Path, keys: KeyPath, value: Json): void {
+function add(sheet: Sheet, parent: ValuePath, keys: KeyPath, value: Json): void {
   const { text } = sheet;
   const document = readToml(text);
   const path = [...parent, ...keys];
@@ -120,7 +120,7 @@ function prefersInline(text: string, table: Table): boolean {
   return !hasSubTables && table.pairs.some((pair) => pair.value.type === "TOMLInlineTable");
 }
 
-function push(sheet: Sheet, list: Path, value: Json): void {
+function push(sheet: Sheet, list: ValuePath, value: Json): void {
   const { text } = sheet;
   const box = bracketsAt(text, list);
   if (box) addMember(sheet, list, box, LIST, () => writeInline(value));
@@ -128,11 +128,11 @@ function push(sheet: Sheet, list: Path, value: Json): void {
   else throw onlyTables(text, list);
 }
 
-function onlyTables(text: string, list: Path): FormatError {
+function onlyTables(text: string, list: ValuePath): FormatError {
   return new FormatError(`${describePath(list)} is a list that can hold only tables`, tomlLine(text, list));
 }
 
-function replace(sheet: Sheet, path: Path, value: Json): void {
+function replace(sheet: Sheet, path: ValuePath, value: Json): void {
   const { text } = sheet;
   const node = nodeAt(text, path);
   if (node) {
@@ -167,7 +167,7 @@ function replace(sheet: Sheet, path: Path, value: Json): void {
   if (depth < path.length) add(sheet, path.slice(0, depth), keysIn(path.slice(depth)), value);
 }
 
-function remove(sheet: Sheet, path: Path): void {
+function remove(sheet: Sheet, path: ValuePath): void {
   const document = readToml(sheet.text);
   const inline = inlineAt(document, path.slice(0, -1));
   if (inline) {
@@ -184,7 +184,7 @@ function remove(sheet: Sheet, path: Path): void {
   }
 }
 
-function removeInline(sheet: Sheet, parent: Inline, path: Path): void {
+function removeInline(sheet: Sheet, parent: Inline, path: ValuePath): void {
   const steps = path.slice(parent.path.length);
   const [position] = steps;
   if (typeof position === "number") {
@@ -199,7 +199,7 @@ function removeInline(sheet: Sheet, parent: Inline, path: Path): void {
   }
 }
 
-function unmake(sheet: Sheet, path: Path): void {
+function unmake(sheet: Sheet, path: ValuePath): void {
   if (!sheet.has("made", path)) return;
   const box = bracketsAt(sheet.text, path);
   const table = tableAt(sheet.text, path);

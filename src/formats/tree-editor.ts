@@ -6,9 +6,9 @@ import {
   confirmEdit,
   describePath,
   isEmpty,
-  type Path,
   sameValue,
   startsWith,
+  type ValuePath,
   withinDepth,
   withValue,
 } from "./values.ts";
@@ -17,16 +17,16 @@ import {
 export interface TreeSyntax {
   parse(text: string): Json;
   /** Where the value is, if it is written in one piece. */
-  spanAt(text: string, path: Path): Span | undefined;
-  bracketsAt(text: string, path: Path): Brackets | undefined;
-  lineOf(text: string, path: Path): number | undefined;
+  spanAt(text: string, path: ValuePath): Span | undefined;
+  bracketsAt(text: string, path: ValuePath): Brackets | undefined;
+  lineOf(text: string, path: ValuePath): number | undefined;
   /** Adds `value` at `keys` below the object at `parent`, which lacks the first of them, and marks what it makes. */
-  add(sheet: Sheet, parent: Path, keys: KeyPath, value: Json): void;
-  push(sheet: Sheet, list: Path, value: Json): void;
-  replace(sheet: Sheet, path: Path, value: Json): void;
-  remove(sheet: Sheet, path: Path): void;
+  add(sheet: Sheet, parent: ValuePath, keys: KeyPath, value: Json): void;
+  push(sheet: Sheet, list: ValuePath, value: Json): void;
+  replace(sheet: Sheet, path: ValuePath, value: Json): void;
+  remove(sheet: Sheet, path: ValuePath): void;
   /** Takes away the container at `path` if a mark says that an edit made it, and nothing is left in it. */
-  unmake(sheet: Sheet, path: Path): void;
+  unmake(sheet: Sheet, path: ValuePath): void;
 }
 
 /** The rules of `Editor` that do not depend on the language: checks, lone strings, tidying and reading back. */

@@ -1,7 +1,7 @@
 import { FormatError, isObject, type Json, type JsonObject } from "./editor.ts";
 
 /** Keys of objects and positions in lists. */
-export type Path = readonly (string | number)[];
+export type ValuePath = readonly (string | number)[];
 
 /** Defines the key, since assigning `__proto__` would change the object's prototype instead. */
 export function put(object: JsonObject, key: string, value: Json): void {
@@ -19,7 +19,7 @@ export function childOf(value: Json | undefined, step: string | number): Json | 
   return isObject(value) && Object.hasOwn(value, step) ? value[step] : undefined;
 }
 
-export function descend(root: Json | undefined, path: Path): Json | undefined {
+export function descend(root: Json | undefined, path: ValuePath): Json | undefined {
   return path.reduce(childOf, root);
 }
 
@@ -51,15 +51,15 @@ export function isEmpty(value: Json | undefined): boolean {
   return typeof value === "object" && value !== null && Object.keys(value).length === 0;
 }
 
-export function startsWith(path: Path, prefix: Path): boolean {
+export function startsWith(path: ValuePath, prefix: ValuePath): boolean {
   return prefix.length <= path.length && prefix.every((step, at) => step === path[at]);
 }
 
-export function samePath(a: Path, b: Path): boolean {
+export function samePath(a: ValuePath, b: ValuePath): boolean {
   return a.length === b.length && startsWith(a, b);
 }
 
-export function describePath(path: Path): string {
+export function describePath(path: ValuePath): string {
   return path.length === 0 ? "the top level" : JSON.stringify(path.join("."));
 }
 

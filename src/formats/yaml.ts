@@ -10,7 +10,7 @@ import {
   YAMLException,
 } from "js-yaml";
 import { FormatError, isObject, type Json, type JsonObject } from "./editor.ts";
-import { type Path, put, withinDepth } from "./values.ts";
+import { put, type ValuePath, withinDepth } from "./values.ts";
 
 /** How much aliases may add to a document, counted in values and characters. */
 const ALIAS_ALLOWANCE = 1_000_000;
@@ -37,7 +37,7 @@ export function valueOfEvents(text: string, events: Event[], schema: Schema = CO
 }
 
 /** The offset of the deepest part of `path` that exists. */
-export function offsetInEvents(text: string, events: readonly Event[], path: Path): number | undefined {
+export function offsetInEvents(text: string, events: readonly Event[], path: ValuePath): number | undefined {
   let offset: number | undefined;
   let at = 1;
   for (const step of path) {

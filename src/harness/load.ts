@@ -13,7 +13,7 @@ export async function loadHarnesses(machine: Machine): Promise<Harnesses> {
   const harnesses = new Map<string, Harness>();
   for (const [key, manifest] of builtIn) harnesses.set(key, { ...manifest, key, origin: "built-in" });
   const folder = join(machine.configDir, "harnesses");
-  for (const { name } of liveDisk.list(folder)) {
+  for (const { name } of machine.disk.list(folder)) {
     const key = /^([^.].*)\.ya?ml$/.exec(name)?.[1];
     if (key === undefined) continue;
     const file = abbreviateHome(join(folder, name), machine.home);
@@ -25,7 +25,7 @@ export async function loadHarnesses(machine: Machine): Promise<Harnesses> {
       import("./compile.ts"),
       import("../system/read.ts"),
     ]);
-    const text = readText(liveDisk, join(folder, name), file) ?? "";
+    const text = readText(machine.disk, join(folder, name), file) ?? "";
     harnesses.set(key, { ...compileManifest(text, file, builtIn.get(key)), key, origin: "user" });
   }
   return harnesses;
@@ -56,4 +56,8 @@ export function launchArguments(harness: Harness, project: string): string[] {
 export function evidenceOf(harness: Harness): string {
   const observed = harness.evidence?.observed;
   return observed === undefined ? "documented, not observed" : `observed on ${observed}`;
+}
+
+export function harnessesNamed(harnesses: Harnesses, keys: readonly string[]): Harness[] {
+  return [...new Set(keys)].map((key) => harnessNamed(harnesses, key));
 }

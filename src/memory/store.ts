@@ -11,6 +11,7 @@ import {
 } from "node:fs";
 import { basename, join } from "node:path";
 import { decode } from "../formats/text.ts";
+import type { ErrorCode } from "../model/error-codes.ts";
 import { messageOf, TackroomError } from "../model/errors.ts";
 import { acquire } from "../system/mutex.ts";
 import { CACHE_FOLDER, hasCache, openCache, plain, STATE_FILE } from "./places.ts";
@@ -77,7 +78,7 @@ async function lock(root: string): Promise<() => void> {
   try {
     const folder = join(openCache(root), "lock");
     plain(root, `${CACHE_FOLDER}/lock`, "folder");
-    return await acquire(folder, PATIENCE_MS, LONGEST_HOLD_MS);
+    return await acquire(folder, { patienceMs: PATIENCE_MS, longestHoldMs: LONGEST_HOLD_MS });
   } catch (error) {
     throw failure("state_write_failed", STATE_FILE, error);
   }
@@ -85,7 +86,7 @@ async function lock(root: string): Promise<() => void> {
 
 interface Write {
   readonly place: string;
-  readonly code: string;
+  readonly code: ErrorCode;
   readonly text: string;
 }
 
@@ -176,7 +177,7 @@ function replace(from: string, to: string): void {
   }
 }
 
-function failure(code: string, place: string, error: unknown): TackroomError {
+function failure(code: ErrorCode, place: string, error: unknown): TackroomError {
   if (error instanceof TackroomError) return error;
   return new TackroomError(code, `${place}: cannot be written (${messageOf(error)}).`);
 }

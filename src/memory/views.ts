@@ -1,3 +1,4 @@
+import type { ErrorCode } from "../model/error-codes.ts";
 import { type Freshness, fingerprinter, freshnessOf } from "./evidence.ts";
 import { MEMORY_FOLDER } from "./places.ts";
 import type { Decision, Section, State, Task } from "./state.ts";
@@ -7,7 +8,7 @@ import { inline } from "./text.ts";
 export interface View {
   readonly place: string;
   /** The error's code where it cannot be written. */
-  readonly code: string;
+  readonly code: ErrorCode;
   render(state: State, root: string): string;
 }
 

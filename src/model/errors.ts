@@ -1,10 +1,12 @@
+import type { ErrorCode } from "./error-codes.ts";
+
 /** A failure that the user can mend: it is shown without a stack trace, and nothing has changed. */
 export class TackroomError extends Error {
   readonly code: string;
   /** Fields that `--json` prints beside the error. */
   readonly details: Record<string, unknown>;
 
-  constructor(code: string, message: string, details: Record<string, unknown> = {}) {
+  constructor(code: ErrorCode, message: string, details: Record<string, unknown> = {}) {
     super(message);
     this.name = "TackroomError";
     this.code = code;
@@ -47,4 +49,12 @@ function closeness(a: string, b: string): number {
   }
   const distance = row[b.length] ?? 0;
   return a.startsWith(b) || b.startsWith(a) ? Math.min(distance, 2) : distance;
+}
+
+export function cancelled(): TackroomError {
+  return new TackroomError("cancelled", "cancelled. Nothing was changed.");
+}
+
+export function throwIfCancelled(signal: AbortSignal | undefined): void {
+  if (signal?.aborted) throw cancelled();
 }

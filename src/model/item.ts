@@ -1,5 +1,4 @@
 import type { JsonObject } from "../formats/editor.ts";
-import type { Kind } from "./kinds.ts";
 
 export interface TreeFile {
   /** Relative to the tree, with `/`. */
@@ -45,7 +44,3 @@ export const INSTRUCTIONS_FILE = "AGENTS.md";
 /** The spellings of a plugin's root variable across harnesses. */
 export const PLUGIN_ROOT =
   /\$\{(?:(?:CLAUDE|CURSOR|CODEBUDDY|COPILOT|CODEX)_)?PLUGIN_ROOT(?::?-[^{}]{0,200})?\}|\$CLAUDE_PLUGIN_ROOT\b|\$\{extensionPath\}/g;
-
-export function idOf(item: { readonly kind: Kind; readonly name: string }): string {
-  return `${item.kind}/${item.name}`;
-}

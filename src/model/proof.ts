@@ -1,4 +1,3 @@
-import type { TrustGap } from "../prove/checks/trust.ts";
 import { KINDS, type Kind } from "./kinds.ts";
 import type { ScopeKind } from "./vocabulary.ts";
 
@@ -119,4 +118,11 @@ export function findingsOf(
     findings.set(same, { ...finding, items: [...(findings.get(same)?.items ?? []), ...finding.items] });
   }
   return [...findings.values()];
+}
+
+/** Trust that the user has yet to give in a harness, and without which these items do not load there. */
+export interface TrustGap {
+  readonly topic: "project" | "mcp" | "agent" | "hook";
+  readonly items: readonly string[];
+  readonly step: string;
 }

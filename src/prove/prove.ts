@@ -20,7 +20,7 @@ import { baseEnvironment, type HeadlessRun } from "./run/run-headless.ts";
 import { askVersion, versionIn } from "./run/versions.ts";
 import { buildWorkspace, type Workspace } from "./run/workspace.ts";
 
-export interface ProveOptions extends RunOptions {
+export interface ProofOptions extends RunOptions {
   /** Told the keys of the harnesses that are still running, whenever that changes. */
   readonly progress?: (running: readonly string[], ended?: HarnessProof) => void;
 }
@@ -41,7 +41,7 @@ export function candidatesIn(input: CheckInput): Candidate[] {
 }
 
 /** Runs the harnesses side by side. Whatever they start has ended when this returns or throws. It asks for no consent. */
-export async function prove(input: CheckInput, options: ProveOptions): Promise<Proof> {
+export async function runProof(input: CheckInput, options: ProofOptions): Promise<Proof> {
   const candidates = candidatesIn(input);
   const samples = new Set(
     candidates.flatMap(({ expectations }) => expectations.flatMap((each) => sampleFor(each) ?? [])),
@@ -131,7 +131,7 @@ interface JudgeInput {
   readonly input: CheckInput;
   readonly workspace: Workspace;
   readonly serverRun: ServerCheck;
-  readonly options: ProveOptions;
+  readonly options: ProofOptions;
 }
 
 function failureOf(

@@ -8,7 +8,7 @@ import { GUARDED } from "../hooks/protocol.ts";
 import type { Agent } from "../kinds/agent/item.ts";
 import type { Hook } from "../kinds/hook/item.ts";
 import type { Skill } from "../kinds/skill/item.ts";
-import { idOf } from "../model/item.ts";
+import { idOf } from "../model/item-id.ts";
 import { toPosix } from "../system/machine.ts";
 import { emit, type RenderContext, textFile } from "./context.ts";
 import { entryFor } from "./entries.ts";

@@ -6,9 +6,12 @@ import type { Harnesses } from "../harness/load.ts";
 import type { Harness } from "../harness/schema.ts";
 import type { Surface } from "../harness/surfaces.ts";
 import type { Item } from "../kinds/index.ts";
-import { idOf, type TreeFile } from "../model/item.ts";
+import type { DeliveryState } from "../model/inventory.ts";
+import type { TreeFile } from "../model/item.ts";
+import { idOf } from "../model/item-id.ts";
 import type { Kind } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
+import type { Place } from "../model/paths.ts";
 import type { Layer } from "../model/vocabulary.ts";
 
 /** How a file that tackroom shares with the user is read. */
@@ -39,7 +42,7 @@ export interface Entry {
 
 /** Something that should be on disk. */
 export type Output = Content & {
-  readonly place: string;
+  readonly place: Place;
   readonly layer: Layer;
   readonly items: readonly string[];
   readonly harnesses: readonly string[];
@@ -49,11 +52,11 @@ export type Output = Content & {
 export interface Delivery {
   readonly item: string;
   readonly harness: string;
-  readonly state: "installed" | "enforced" | "advisory" | "unsupported";
+  readonly state: DeliveryState;
   /** The name that the harness knows it by. */
   readonly name?: string;
   readonly installsAs?: Kind;
-  readonly places: readonly string[];
+  readonly places: readonly Place[];
   readonly reason?: string;
 }
 

@@ -1,7 +1,7 @@
 import { declarationsOf } from "../config/config.ts";
 import type { Item } from "../kinds/index.ts";
 import { errorCode, suggestion, TackroomError } from "../model/errors.ts";
-import { idOf } from "../model/item.ts";
+import { idOf } from "../model/item-id.ts";
 import type { Notice } from "../model/notice.ts";
 import { type Catalog, openCatalog } from "./catalog/catalog.ts";
 import { attempt } from "./catalog/files.ts";

@@ -3,7 +3,7 @@ import { type Declaration, TABLES } from "../config/schema.ts";
 import { installKey } from "../harness/names.ts";
 import type { Item } from "../kinds/index.ts";
 import { located } from "../model/errors.ts";
-import { idOf } from "../model/item.ts";
+import { idOf } from "../model/item-id.ts";
 import type { Notice } from "../model/notice.ts";
 import { compare } from "../system/hash.ts";
 import type { Pins, Provided, Provider, ProviderContext } from "./provider.ts";

@@ -11,6 +11,7 @@ import {
 } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { errorCode } from "../model/errors.ts";
+import type { Path } from "../model/paths.ts";
 import { compare } from "./hash.ts";
 
 export type NodeKind = "file" | "folder" | "link" | "special";
@@ -22,14 +23,14 @@ export type FileState =
 
 /** The reading side of a file system. Paths are absolute, and a link at the last step is not followed. */
 export interface Disk {
-  kind(path: string): NodeKind | undefined;
+  kind(path: Path): NodeKind | undefined;
   /** Undefined for anything but a link, or a file of at most `limit` bytes. */
-  state(path: string, limit?: number): FileState | undefined;
-  size(path: string): number;
+  state(path: Path, limit?: number): FileState | undefined;
+  size(path: Path): number;
   /** Sorted by name; empty where there is no folder. */
-  list(path: string): { name: string; kind: NodeKind }[];
+  list(path: Path): { name: string; kind: NodeKind }[];
   /** With every link resolved, as far as the path exists. */
-  realPath(path: string): string;
+  realPath(path: Path): Path;
 }
 
 const ABSENT = new Set(["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG"]);
@@ -80,44 +81,19 @@ function readSized(path: string, size: number): Buffer {
   }
 }
 
-export type Question = keyof Disk;
-export type Answer = ReturnType<Disk[Question]>;
-type Watcher = (question: Question, path: string, answer: Answer) => void;
-
-let watcher: Watcher | undefined;
-
-/** Tells `watch` of every read of the live disk while `work` runs. */
-export async function watchingReads<T>(work: () => Promise<T>, watch: Watcher): Promise<T> {
-  watcher = watch;
-  try {
-    return await work();
-  } finally {
-    watcher = undefined;
-  }
-}
-
-function told<A extends Answer>(question: Question, path: string, answer: A): A {
-  watcher?.(question, path, answer);
-  return answer;
-}
-
 export const liveDisk: Disk = {
   kind(path) {
     const stats = lstat(path);
-    return told("kind", path, stats && kindOf(stats));
+    return stats && kindOf(stats);
   },
-  state: (path, limit) => told("state", path, state(path, limit)),
-  size: (path) => told("size", path, lstat(path)?.size ?? 0),
+  state,
+  size: (path) => lstat(path)?.size ?? 0,
   list(path) {
     const entries = unlessAbsent(() => readdirSync(path, { withFileTypes: true })) ?? [];
     const list = entries.map((entry) => ({ name: entry.name, kind: kindOf(entry) }));
-    return told(
-      "list",
-      path,
-      list.sort((a, b) => compare(a.name, b.name)),
-    );
+    return list.sort((a, b) => compare(a.name, b.name));
   },
-  realPath: (path) => told("realPath", path, realPath(path)),
+  realPath: (path) => realPath(path),
 };
 
 /** The disk as it would be after `edits`, where undefined removes a file. A command plans on it before writing anything. */
@@ -168,7 +144,7 @@ export function overlay(base: Disk, edits: ReadonlyMap<string, FileState | undef
 }
 
 /** A file's bytes, through a link too. */
-export function readBytes(disk: Disk, path: string): Buffer | undefined {
+export function readBytes(disk: Disk, path: Path): Buffer | undefined {
   const state = disk.state(path);
   const file = state?.kind === "link" ? disk.state(disk.realPath(path)) : state;
   return file?.kind === "file" ? file.bytes : undefined;

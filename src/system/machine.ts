@@ -1,19 +1,23 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join, relative, resolve, sep } from "node:path";
+import type { Path } from "../model/paths.ts";
+import { type Disk, liveDisk } from "./disk.ts";
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
 /** Where this user's files are. Everything comes from `env`, so that a caller can point tackroom at another home. */
 export interface Machine {
   readonly env: Env;
-  readonly home: string;
+  /** What a plan reads through. The plan cache puts one here that notes each read. */
+  readonly disk: Disk;
+  readonly home: Path;
   readonly configDir: string;
   readonly stateDir: string;
   readonly cacheDir: string;
 }
 
-export function machineOf(env: Env): Machine {
+export function machineOf(env: Env = process.env): Machine {
   const home = resolve((process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir());
   const xdg = (variable: string, fallback: string): string => {
     const value = env[variable];
@@ -21,6 +25,7 @@ export function machineOf(env: Env): Machine {
   };
   return {
     env,
+    disk: liveDisk,
     home,
     configDir: xdg("XDG_CONFIG_HOME", ".config"),
     stateDir: xdg("XDG_STATE_HOME", ".local/state"),

@@ -1,14 +1,21 @@
 import { mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { errorCode, TackroomError } from "../model/errors.ts";
+import { errorCode, TackroomError, throwIfCancelled } from "../model/errors.ts";
 
 /**
  * Waits until this process alone holds `folder`, and returns the release. Each contender posts a ticket named after its
  * process, and goes ahead only if it then sees no other live one. A dead holder's ticket can thus be swept without a race.
  * A process on another host or in another sandbox cannot be seen, so it counts as dead after `longestHoldMs`.
  */
-export async function acquire(folder: string, patienceMs = 60_000, longestHoldMs = 10 * 60_000): Promise<() => void> {
+export async function acquire(
+  folder: string,
+  {
+    patienceMs = 60_000,
+    longestHoldMs = 10 * 60_000,
+    signal,
+  }: { patienceMs?: number; longestHoldMs?: number; signal?: AbortSignal | undefined } = {},
+): Promise<() => void> {
   const host = `${hostname()}${processSpace()}`.replace(/[^\w.-]/g, "-");
   const mine = [process.pid, startTime(process.pid), Math.random().toString(36).slice(2), host].join("+");
   const release = (): void => {
@@ -23,6 +30,7 @@ export async function acquire(folder: string, patienceMs = 60_000, longestHoldMs
   const deadline = Date.now() + patienceMs;
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   for (let round = 1; ; round++) {
+    throwIfCancelled(signal);
     let others = rivals();
     if (others.length === 0) {
       writeFileSync(join(folder, mine), "");

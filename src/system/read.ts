@@ -1,10 +1,11 @@
 import { FormatError } from "../formats/editor.ts";
 import { decode } from "../formats/text.ts";
+import type { ErrorCode } from "../model/error-codes.ts";
 import { located, TackroomError } from "../model/errors.ts";
 import { type Disk, readBytes } from "./disk.ts";
 
 /** Runs a parser, and gives its complaint the file's name. */
-export function inFile<T>(file: string, code: string, read: () => T): T {
+export function inFile<T>(file: string, code: ErrorCode, read: () => T): T {
   try {
     return read();
   } catch (error) {

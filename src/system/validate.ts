@@ -1,5 +1,6 @@
 import type * as z from "zod/mini";
 import { isObject } from "../formats/editor.ts";
+import type { ErrorCode } from "../model/error-codes.ts";
 import { located, suggestion, TackroomError } from "../model/errors.ts";
 
 export type FieldPath = readonly (string | number)[];
@@ -7,7 +8,7 @@ export type FieldPath = readonly (string | number)[];
 /** A document being checked: how to name it, and how to find a field's line in it. */
 export interface SourceFile {
   readonly file: string;
-  readonly code: string;
+  readonly code: ErrorCode;
   lineOf(path: FieldPath): number | undefined;
 }
 

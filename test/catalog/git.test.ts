@@ -101,7 +101,7 @@ describe("the cache", () => {
     const source = (path) => JSON.stringify(join(import.meta.dirname, "../../src", path));
     write(w.top, {
       "open.ts": `
-        import { openCatalog } from ${source("catalog/sources/catalog.ts")};
+        import { openCatalog } from ${source("sources/catalog/catalog.ts")};
         import { liveDisk } from ${source("system/disk.ts")};
         import { machineOf } from ${source("system/machine.ts")};
         const scope = { kind: "global", machine: machineOf(process.env) };

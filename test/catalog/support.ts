@@ -7,7 +7,7 @@ import { onTestFinished } from "vitest";
 import { parseConfig } from "../../src/config/config.ts";
 import { projectScope } from "../../src/config/scope.ts";
 import { compileManifest } from "../../src/harness/compile.ts";
-import { idOf } from "../../src/model/item.ts";
+import { idOf } from "../../src/model/item-id.ts";
 import { openCatalog } from "../../src/sources/catalog/catalog.ts";
 import { sourcesProvider } from "../../src/sources/declared.ts";
 import { liveDisk } from "../../src/system/disk.ts";

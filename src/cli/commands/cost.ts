@@ -1,48 +1,39 @@
+import * as app from "../../app/cost.ts";
+import { amountOf, type HarnessCost, type Limit } from "../../model/checks.ts";
 import { groupsOf } from "../../model/proof.ts";
-import { costsIn, type HarnessCost } from "../../prove/checks/cost.ts";
-import { amountOf, type Limit, limitsIn, warningOf } from "../../prove/checks/limits.ts";
-import type { Invocation, Outcome } from "../command.ts";
-import { count, table, wrap } from "../layout.ts";
+import { type Invocation, keysIn, type Outcome } from "../command.ts";
+import { table, wrap } from "../layout.ts";
 import { type MatrixRow, matrix, thousands } from "../matrix.ts";
 import { paragraphs } from "../plan-report.ts";
 import { entry } from "../proof-report.ts";
-import { loadScene } from "../scene.ts";
 import { bold, dim, green, red, yellow } from "../terminal.ts";
 
-export async function cost(invocation: Invocation<{ harness: string }>): Promise<Outcome> {
-  const input = await loadScene(invocation, invocation.options.harness);
-  const harnesses = costsIn(input);
-  const limits = limitsIn(input);
-  const pressing = limits.filter(({ state }) => state !== "within");
-  const warnings = pressing.map((limit) => ({ harness: limit.harness, ...warningOf(limit) }));
-  const over = pressing.filter(({ state }) => state === "over");
-  const finding =
-    over.length > 0
-      ? { code: "over_limit", message: `${count(over.length, "limit")} passed, so text is cut.` }
-      : undefined;
-  const lines = (): string[] => {
-    if (harnesses.every(({ items }) => items.length === 0))
-      return ["There are no items, so nothing is added to a request."];
-    const isPartial = harnesses.some(({ items }) => items.some(({ always }) => always === null));
-    return paragraphs(
-      itemLines(harnesses),
-      wrap(
-        `Tokens (o200k) of the items' own text.${isPartial ? " ? is known only once it runs: `tackroom prove` measures it." : ""}`,
-      ).map(dim),
-      harnessLines(harnesses, limits),
-      pressing.flatMap((limit) => {
-        const { cause, fix } = warningOf(limit);
-        const isOver = limit.state === "over";
+export async function cost({ call, options }: Invocation<{ harness: string }>): Promise<Outcome> {
+  const result = await app.cost({ ...call, harnesses: keysIn(options.harness) });
+  return { result, lines: () => costLines(result) };
+}
+
+function costLines({ harnesses, limits, warnings }: app.CostResult): string[] {
+  if (harnesses.every(({ items }) => items.length === 0))
+    return ["There are no items, so nothing is added to a request."];
+  const isPartial = harnesses.some(({ items }) => items.some(({ always }) => always === null));
+  const unknown = isPartial ? " ? is known only once it runs: `tackroom prove` measures it." : "";
+  return paragraphs(
+    itemLines(harnesses),
+    wrap(`Tokens (o200k) of the items' own text.${unknown}`).map(dim),
+    harnessLines(harnesses, limits),
+    limits
+      .filter(({ state }) => state !== "within")
+      .flatMap(({ harness, state, of }, index) => {
+        const heading = `${bold(harness)} is ${state} its limit for ${of}`;
         return entry(
-          isOver ? red("✗") : yellow("!"),
-          `${bold(limit.harness)} is ${limit.state} its limit for ${limit.of}`,
-          cause,
-          fix,
+          state === "over" ? red("✗") : yellow("!"),
+          heading,
+          warnings[index]?.cause ?? "",
+          warnings[index]?.fix,
         );
       }),
-    );
-  };
-  return { data: { harnesses, limits, warnings }, finding, lines };
+  );
 }
 
 /** One figure, or the least and the most where the harnesses differ. */

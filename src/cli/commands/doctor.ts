@@ -1,23 +1,22 @@
-import { type Check, examine, type HarnessFound } from "../../prove/checks/doctor.ts";
-import type { Invocation, Outcome } from "../command.ts";
-import { count, pad, someOf, wrap } from "../layout.ts";
-import { loadScene } from "../scene.ts";
+import * as app from "../../app/doctor.ts";
+import type { Check, HarnessFound } from "../../model/checks.ts";
+import { someOf } from "../../model/wording.ts";
+import { type Invocation, keysIn, type Outcome } from "../command.ts";
+import { pad, wrap } from "../layout.ts";
 import { bold, cyan, dim, green, red } from "../terminal.ts";
 
 const MARKS = { ok: green("✓"), advice: cyan("•"), gap: red("✗") };
 const TOPIC_WIDTH = 12;
 
-export async function doctor(invocation: Invocation<{ harness: string }>): Promise<Outcome> {
-  const input = await loadScene(invocation, invocation.options.harness);
-  const { harnesses, checks } = await examine(input, invocation.cwd);
-  const gaps = checks.filter(({ status }) => status === "gap").length;
-  const finding = gaps > 0 ? { code: "gaps", message: `${count(gaps, "gap")} to close.` } : undefined;
+export async function doctor({ call, options }: Invocation<{ harness: string }>): Promise<Outcome> {
+  const result = await app.doctor({ ...call, harnesses: keysIn(options.harness) });
+  const { harnesses, checks, error } = result;
   const lines = (): string[] => [
     ...checks.flatMap((check, index) => checkLines(check, check.topic !== checks[index - 1]?.topic, harnesses)),
     "",
-    `${finding ? red(finding.message) : green("No gaps.")} \`tackroom prove\` shows what really loads.`,
+    `${error ? red(error.message) : green("No gaps.")} \`tackroom prove\` shows what really loads.`,
   ];
-  return { data: { harnesses, checks }, finding, lines };
+  return { result, lines };
 }
 
 function checkLines(check: Check, isFirst: boolean, found: readonly HarnessFound[]): string[] {

@@ -1,7 +1,7 @@
-import type { HarnessInfo } from "../../api-types.ts";
-import { harnessView } from "../../api-views.ts";
-import { harnessNamed, loadHarnesses } from "../../harness/load.ts";
+import type { HarnessInfo } from "../../app/harnesses.ts";
+import * as app from "../../app/harnesses.ts";
 import { KINDS } from "../../model/kinds.ts";
+import { resultOf } from "../../model/result.ts";
 import type { Capability, ScopeKind } from "../../model/vocabulary.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { table, wrap } from "../layout.ts";
@@ -10,19 +10,16 @@ import { bold, dim, green, yellow } from "../terminal.ts";
 
 const VERBS = ["observe", "adopt", "install", "toggle", "remove", "refresh"] as const;
 
-export async function harnesses({ args: [key], machine, global }: Invocation): Promise<Outcome> {
-  const known = await loadHarnesses(machine);
-  const views = (key === undefined ? [...known.values()] : [harnessNamed(known, key)]).map((harness) =>
-    harnessView(harness, machine),
-  );
+export async function harnesses({ args: [key], call }: Invocation): Promise<Outcome> {
+  const views = await app.harnesses({ key });
   return {
-    data: { harnesses: views },
-    lines: () => (key === undefined ? overview(views, global ? "global" : "project") : views.flatMap(detail)),
+    result: resultOf({ harnesses: views }),
+    lines: () => (key === undefined ? overview(views, call.global ? "global" : "project") : views.flatMap(detail)),
   };
 }
 
 function overview(views: readonly HarnessInfo[], scope: ScopeKind): string[] {
-  const kinds = ["rule", "skill", "agent", "command", "mcp", "hook"] as const;
+  const kinds = KINDS.filter((kind) => kind !== "instructions" && kind !== "plugin");
   const mark = ({ install, installsAs }: Capability): string =>
     !install ? dim("·") : installsAs ? yellow("~") : green("✓");
   const rows = views.map(({ key, installed, capabilities, evidence }) => [

@@ -8,7 +8,7 @@ import { checkRemovable, listWorktrees, type Worktree } from "../../fleet/worktr
 import { TackroomError } from "../../model/errors.ts";
 import { isInside, type Machine } from "../../system/machine.ts";
 import type { Invocation, Outcome } from "../command.ts";
-import { obtainConsent } from "../prompts.ts";
+import { obtainConsent } from "../session.ts";
 import { bold } from "../terminal.ts";
 import { refuseWhileUsed, removeAndTell } from "./worktree.ts";
 

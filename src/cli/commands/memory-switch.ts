@@ -8,8 +8,8 @@ import { runVerb } from "../../memory/verbs/index.ts";
 import { type Answer, answer } from "../../memory/verbs/request.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { wrap } from "../layout.ts";
-import { paragraphs, reportPlan } from "../plan-report.ts";
-import { alter } from "../session.ts";
+import { paragraphs } from "../plan-report.ts";
+import { alter, reportPlan } from "../session.ts";
 import { yellow } from "../terminal.ts";
 import { refuseGlobal } from "./memory.ts";
 

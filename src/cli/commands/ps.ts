@@ -1,10 +1,11 @@
 import { type Agent, listAgents, type Roster } from "../../fleet/agents.ts";
 import { hasTmux, type Pane, Tmux } from "../../fleet/tmux.ts";
 import { TackroomError } from "../../model/errors.ts";
+import { count } from "../../model/wording.ts";
 import { abbreviateHome } from "../../system/machine.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { agentView, ageOf, gistOf, recordView, STATUS_COLOURS } from "../fleet/view.ts";
-import { count, shorten, table } from "../layout.ts";
+import { shorten, table } from "../layout.ts";
 import { columns, dim, printable, widthOf } from "../terminal.ts";
 
 type Options = Record<"waiting" | "all" | "watch" | "notify" | "plain" | "popup", boolean>;

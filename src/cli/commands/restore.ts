@@ -8,12 +8,13 @@ import { select } from "../../fleet/select.ts";
 import { type AgentRecord, readSignal } from "../../fleet/store.ts";
 import { harnessNamed } from "../../harness/load.ts";
 import { errorCode, messageOf, TackroomError } from "../../model/errors.ts";
+import { count } from "../../model/wording.ts";
 import { abbreviateHome } from "../../system/machine.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { setUp } from "../fleet/set-up.ts";
 import { recordView } from "../fleet/view.ts";
-import { count, table, wrap } from "../layout.ts";
-import { obtainConsent } from "../prompts.ts";
+import { table, wrap } from "../layout.ts";
+import { obtainConsent } from "../session.ts";
 import { bold, printLines, red } from "../terminal.ts";
 
 type Options = { resume: boolean; dryRun: boolean };

@@ -7,11 +7,13 @@ import { promptId, spelledOut } from "../../fleet/prompt.ts";
 import { select } from "../../fleet/select.ts";
 import { decode } from "../../formats/text.ts";
 import { TackroomError } from "../../model/errors.ts";
+import { count } from "../../model/wording.ts";
 import { inFile } from "../../system/read.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { chooseAgent } from "../fleet/choose.ts";
-import { count, wrap } from "../layout.ts";
-import { obtainConsent, pickOne } from "../prompts.ts";
+import { wrap } from "../layout.ts";
+import { pickOne } from "../prompts.ts";
+import { obtainConsent } from "../session.ts";
 import { bold, dim, printable, printLines, yellow } from "../terminal.ts";
 
 export async function send(invocation: Invocation<{ file: string; waiting: boolean; all: boolean }>): Promise<Outcome> {

@@ -1,3 +1,4 @@
+import { findingOf } from "../../app/views.ts";
 import { findScope, globalScope, placeOf, type Scope } from "../../config/scope.ts";
 import type { Plan } from "../../engine/plan.ts";
 import { loadConfigs } from "../../engine/setup.ts";
@@ -6,9 +7,8 @@ import { type Harnesses, harnessNamed, installedProgram, loadHarnesses } from ".
 import type { Harness } from "../../harness/schema.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { table, wrap } from "../layout.ts";
-import { findingOf, paragraphs, reportPlan } from "../plan-report.ts";
-import { obtainConsent } from "../prompts.ts";
-import { alter } from "../session.ts";
+import { paragraphs } from "../plan-report.ts";
+import { alter, obtainConsent, reportPlan } from "../session.ts";
 import { bold, dim, green } from "../terminal.ts";
 
 type Options = { dryRun: boolean };
@@ -113,7 +113,7 @@ async function report(
   );
   const lines = (): string[] => paragraphs(...outcomes.map((outcome) => outcome.lines()), ...after);
   return {
-    data: { ...data, plans: outcomes.map((outcome) => outcome.data) },
+    data: { ...data, plans: outcomes.map((outcome) => outcome.result) },
     finding: plans.map(findingOf).find(Boolean),
     lines: () => (lines().length > 0 ? lines() : ["There is nothing to change."]),
   };

@@ -4,9 +4,10 @@ import { launchContextAt } from "../../fleet/prepare.ts";
 import { forget, readRecords } from "../../fleet/store.ts";
 import { listWorktrees, removeWorktree, type Worktree, workIn } from "../../fleet/worktrees.ts";
 import { suggestion, TackroomError } from "../../model/errors.ts";
+import { count } from "../../model/wording.ts";
 import { abbreviateHome, isInside, type Machine } from "../../system/machine.ts";
 import type { Invocation, Outcome } from "../command.ts";
-import { count, table, wrap } from "../layout.ts";
+import { table, wrap } from "../layout.ts";
 import { bold, dim, yellow } from "../terminal.ts";
 
 const working = ({ folder }: Worktree, agents: readonly Placed[]): string[] =>

@@ -1,6 +1,7 @@
 import type { Agent } from "../../fleet/agents.ts";
 import { approval, refusal } from "../../fleet/prompt.ts";
-import { count, pad, shorten } from "../layout.ts";
+import { count } from "../../model/wording.ts";
+import { pad, shorten } from "../layout.ts";
 import { bold, dim, printable, widthOf, yellow } from "../terminal.ts";
 import { ageOf, gistOf, STATUS_COLOURS } from "./view.ts";
 

@@ -1,14 +1,14 @@
-import { applyPlanned } from "../../engine/apply.ts";
-import { makePlan } from "../../engine/plan.ts";
+import { applyPlan } from "../../app/apply-plan.ts";
+import { thirdPartyWarnings } from "../../app/change-setup.ts";
 import { shareInto } from "../../fleet/accounts.ts";
 import type { LaunchContext } from "../../fleet/prepare.ts";
 import { readProfile } from "../../fleet/profiles.ts";
 import type { Recipe } from "../../fleet/store.ts";
+import { count } from "../../model/wording.ts";
 import type { Invocation } from "../command.ts";
-import { thirdPartyCommands } from "../commands/apply.ts";
-import { count, wrap } from "../layout.ts";
+import { wrap } from "../layout.ts";
 import { conflictLines, noticeLines } from "../plan-report.ts";
-import { load } from "../session.ts";
+import { contextFor } from "../session.ts";
 import { dim, yellow } from "../terminal.ts";
 
 export interface Applied {
@@ -27,15 +27,15 @@ export async function setUp(
   for (const { profile } of recipes)
     if (profile !== undefined) shareInto(readProfile(machine, profile, known), machine);
   if (!scope) return { written: [], conflicts: 0, lines: [] };
-  const plan = await applyPlanned(scope, "apply", async (options) => makePlan(await load(invocation, scope), options));
+  const { plan, result } = await applyPlan(contextFor(invocation), scope);
   const { changes, conflicts, notices, setup } = plan;
   const strangers = [...new Set(recipes.map(({ harness }) => harness))].filter(
     (key) => ![...setup.selected, ...setup.extra].some((harness) => harness.key === key),
   );
   const lines = [
     ...(changes.length > 0 ? [dim(`Applied the set-up: ${count(changes.length, "file")} changed.`)] : []),
-    ...noticeLines([...thirdPartyCommands(plan), ...notices.filter(({ level }) => level === "error")]),
-    ...conflictLines(plan),
+    ...noticeLines([...thirdPartyWarnings(plan), ...notices.filter(({ level }) => level === "error")]),
+    ...conflictLines(result),
     ...strangers.flatMap((key) =>
       wrap(
         `${key} is not among this project's harnesses, so the set-up was not put in place for it.`,

@@ -31,10 +31,7 @@ export const SETUP: readonly CommandSpec[] = [
       ...VERBOSE,
     },
     examples: ["apply --dry-run", "apply", "apply --global"],
-    async load() {
-      const { settledApply, unlessSettled } = await import("../settled.ts");
-      return unlessSettled(settledApply, async () => (await import("../commands/apply.ts")).apply);
-    },
+    load: async () => (await import("../commands/apply.ts")).apply,
   },
   {
     usage: "status",
@@ -42,10 +39,7 @@ export const SETUP: readonly CommandSpec[] = [
     scoped: true,
     options: VERBOSE,
     examples: ["status", "status --json"],
-    async load() {
-      const { settledStatus, unlessSettled } = await import("../settled.ts");
-      return unlessSettled(settledStatus, async () => (await import("../commands/status.ts")).status);
-    },
+    load: async () => (await import("../commands/status.ts")).status,
   },
   {
     usage: "list",

@@ -14,7 +14,7 @@ import {
   isPlainMatcher,
   TOOL_EVENTS,
 } from "../../hooks/protocol.ts";
-import { idOf } from "../../model/item.ts";
+import { idOf } from "../../model/item-id.ts";
 import type { Layer } from "../../model/vocabulary.ts";
 import { type Carriers, carrierOf } from "../../render/carriers.ts";
 import { deliver, emit, note, type RenderContext, recipients, textFile, unsupported } from "../../render/context.ts";

@@ -1,3 +1,4 @@
+import type { ErrorCode } from "../../model/error-codes.ts";
 import { suggestion, TackroomError } from "../../model/errors.ts";
 import { activationOf, type Conversation, type State } from "../state.ts";
 import { update } from "../store.ts";
@@ -18,7 +19,7 @@ export interface Answer {
   readonly data: object;
   readonly lines: () => readonly string[];
   /** Makes the exit code 1. */
-  readonly finding?: { readonly code: string; readonly message: string } | undefined;
+  readonly finding?: { readonly code: ErrorCode; readonly message: string } | undefined;
 }
 
 export type Verb = (request: Request) => Answer | Promise<Answer>;
@@ -48,9 +49,9 @@ const tidy = (text: string): string => text.replaceAll("\r\n", "\n").trim();
 /** Reads a verb's options, and reports a bad one under the code of that kind of record. */
 export class Options {
   readonly #given: Request["options"];
-  readonly #code: string;
+  readonly #code: ErrorCode;
 
-  constructor({ options }: Request, code: string) {
+  constructor({ options }: Request, code: ErrorCode) {
     this.#given = options;
     this.#code = code;
   }
@@ -97,7 +98,7 @@ export class Options {
   }
 
   /** Refuses a write that was worked out from an older version than the one in the store. */
-  expectRevision(code: string, subject: string, revision: number | undefined): void {
+  expectRevision(code: ErrorCode, subject: string, revision: number | undefined): void {
     const expected = this.text("expectedRevision");
     if (expected === undefined) return;
     if (!/^\d+$/.test(expected)) throw this.invalid("--expected-revision must be a whole number.");

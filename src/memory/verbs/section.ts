@@ -105,7 +105,7 @@ export async function check({ root }: Request): Promise<Answer> {
   await refreshViews(root, state);
   const sections = checked(root, state.project_model);
   const stale = sections.filter(({ status }) => status === "stale").length;
-  const finding = stale > 0 ? { code: "stale", message: `${counted(stale, "stale section")}.` } : undefined;
+  const finding = stale > 0 ? { code: "stale" as const, message: `${counted(stale, "stale section")}.` } : undefined;
   return { ...listing(root, state, sections), finding };
 }
 

@@ -1,30 +1,12 @@
 import { basename } from "node:path";
 import { documentAt, globsOf, importsOf } from "../../kinds/shared/native-document.ts";
+import type { HarnessCost, ItemCost } from "../../model/checks.ts";
 import { INSTRUCTIONS_FILE } from "../../model/item.ts";
-import type { Kind } from "../../model/kinds.ts";
-import type { ScopeKind } from "../../model/vocabulary.ts";
 import { countTokens } from "../../system/tokens.ts";
 import { type Expectation, ownCopies } from "../expectations.ts";
 import { type CheckInput, expectationsFor } from "../input.ts";
 import { hiddenFault } from "../judge/faults.ts";
 import { listedDescription } from "./limits.ts";
-
-export interface ItemCost {
-  readonly kind: Kind;
-  readonly name: string;
-  readonly scope: ScopeKind;
-  readonly managed: boolean;
-  /** Tokens in every request, and more once it is used. Null where only a run can tell: for a server or a hook. */
-  readonly always: number | null;
-  readonly onUse: number | null;
-}
-
-export interface HarnessCost {
-  readonly key: string;
-  /** The sum of what is known of `always`. */
-  readonly tokens: number;
-  readonly items: readonly ItemCost[];
-}
 
 export function costsIn(input: CheckInput): HarnessCost[] {
   // Most harnesses get the same text.

@@ -5,8 +5,9 @@ import { upToDateOf } from "../../engine/plan-cache.ts";
 import { installedProgram } from "../../harness/load.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { memoryHealth } from "../../memory/health.ts";
+import { type Check, type HarnessFound, TOPICS, type Topic } from "../../model/checks.ts";
 import { located } from "../../model/errors.ts";
-import { idOf } from "../../model/item.ts";
+import { idOf } from "../../model/item-id.ts";
 import { liveDisk } from "../../system/disk.ts";
 import { isTracked } from "../../system/git.ts";
 import { type Expectation, namesakeOf, ownCopies } from "../expectations.ts";
@@ -17,38 +18,6 @@ import { absentProgram, unsetVariables } from "../judge/server-check.ts";
 import { askVersion } from "../run/versions.ts";
 import { limitsIn, warningOf } from "./limits.ts";
 import { trustGaps } from "./trust.ts";
-
-export const TOPICS = [
-  "harnesses",
-  "drift",
-  "trust",
-  "variables",
-  "commands",
-  "config",
-  "duplicates",
-  "limits",
-  "memory",
-  "readiness",
-] as const;
-export type Topic = (typeof TOPICS)[number];
-
-export interface Check {
-  readonly topic: Topic;
-  /** A gap makes the exit code 1, and advice does not. */
-  readonly status: "ok" | "advice" | "gap";
-  readonly harnesses: readonly string[];
-  readonly items: readonly string[];
-  readonly message: string;
-  readonly fix?: string | undefined;
-}
-
-export interface HarnessFound {
-  readonly key: string;
-  readonly installed: boolean;
-  readonly version: string | null;
-  /** The version on which its manifest's facts were observed. */
-  readonly observed: string | null;
-}
 
 type Found = Omit<Check, "topic">;
 
@@ -71,8 +40,12 @@ function about(status: Check["status"], { cause, fix }: Fault, harness?: Harness
 }
 
 /** The static checklist. It starts nothing but `--version`, and git. */
-export async function examine(input: CheckInput, cwd: string): Promise<{ harnesses: HarnessFound[]; checks: Check[] }> {
-  const harnesses = await Promise.all(input.harnesses.map((harness) => lookFor(input, harness)));
+export async function examine(
+  input: CheckInput,
+  cwd: string,
+  signal: AbortSignal | undefined,
+): Promise<{ harnesses: HarnessFound[]; checks: Check[] }> {
+  const harnesses = await Promise.all(input.harnesses.map((harness) => lookFor(input, harness, signal)));
   const present = input.harnesses.filter((_harness, index) => harnesses[index]?.installed);
   const expectations = input.expectations.filter(({ unsupported, incidental }) => !unsupported && !incidental);
   const scopePlans = [input.project, input.global].flatMap((scopePlan) => (scopePlan?.plan ? [scopePlan] : []));
@@ -140,9 +113,13 @@ function joined(checks: readonly Found[]): Found[] {
   return along("items", along("harnesses", checks));
 }
 
-async function lookFor({ machine }: CheckInput, harness: Harness): Promise<HarnessFound> {
+async function lookFor(
+  { machine }: CheckInput,
+  harness: Harness,
+  signal: AbortSignal | undefined,
+): Promise<HarnessFound> {
   const program = installedProgram(harness, machine);
-  const version = program === undefined ? undefined : await askVersion(harness, program, machine);
+  const version = program === undefined ? undefined : await askVersion(harness, program, machine, signal);
   return {
     key: harness.key,
     installed: program !== undefined,

@@ -2,24 +2,13 @@ import { join } from "node:path";
 import { placeOf } from "../../config/scope.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { bytesAt, isManual } from "../../kinds/shared/native-document.ts";
+import { amountOf, type Limit } from "../../model/checks.ts";
 import { errorCode } from "../../model/errors.ts";
 import { INSTRUCTIONS_FILE } from "../../model/item.ts";
 import { liveDisk } from "../../system/disk.ts";
 import { type Expectation, ownCopies } from "../expectations.ts";
 import { type CheckInput, expectationsFor, mainScope } from "../input.ts";
 import { isListed } from "../run/probes.ts";
-
-/** A limit of a harness's own, and how much of it is taken. */
-export interface Limit {
-  readonly harness: string;
-  readonly of: "instructions" | "skills";
-  /** Bytes of instructions, or characters of the skill listing. */
-  readonly used: number;
-  readonly limit: number;
-  readonly state: "within" | "near" | "over";
-  /** For instructions: the files that count together, from the root down. */
-  readonly files?: readonly string[];
-}
 
 const NEAR = 0.8;
 const MOST_FOLDERS = 20_000;
@@ -117,11 +106,6 @@ function skillBudget(input: CheckInput, harness: Harness): Limit[] {
   }
   const used = [...entries.values()].reduce((sum, length) => sum + length, 0);
   return budget === undefined || used === 0 ? [] : [limitOf(harness, "skills", used, budget)];
-}
-
-export function amountOf({ of, used, limit }: Limit): string {
-  if (of === "instructions") return `${(used / 1024).toFixed(1)} of ${limit / 1024} KiB`;
-  return `${used.toLocaleString("en")} of about ${limit.toLocaleString("en")} characters`;
 }
 
 /** For a limit that is near or passed. */

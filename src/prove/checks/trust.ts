@@ -7,18 +7,12 @@ import { lenient } from "../../harness/editors.ts";
 import type { Harness, TrustRecord } from "../../harness/schema.ts";
 import { resolvePath } from "../../harness/surfaces.ts";
 import { bytesAt } from "../../kinds/shared/native-document.ts";
-import { idOf } from "../../model/item.ts";
+import { idOf } from "../../model/item-id.ts";
+import type { TrustGap } from "../../model/proof.ts";
 import { isInside } from "../../system/machine.ts";
 import { configFilesOf, readConfig } from "../config-files.ts";
 import type { Expectation } from "../expectations.ts";
 import { type CheckInput, expectationsFor, mainScope } from "../input.ts";
-
-/** Trust that the user has yet to give in a harness, and without which these items do not load there. */
-export interface TrustGap {
-  readonly topic: TrustRecord["topic"];
-  readonly items: readonly string[];
-  readonly step: string;
-}
 
 /** What a record is looked up by: a name, and for one that pins content, its digest. */
 interface Claim {

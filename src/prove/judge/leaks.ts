@@ -1,7 +1,7 @@
 import { placeOf } from "../../config/scope.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { Prompt } from "../../kinds/shared/prompt.ts";
-import { idOf } from "../../model/item.ts";
+import { idOf } from "../../model/item-id.ts";
 import { type Expectation, notMeantFor } from "../expectations.ts";
 import { type CheckInput, expectationsFor, mainScope } from "../input.ts";
 import { type Evidence, type Observation, sight } from "./evidence.ts";

@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from "node:util";
 import { valueAt } from "../../formats/editor.ts";
 import { referencesIn, splitReferences } from "../../formats/references.ts";
 import { parseObject } from "../../hooks/protocol.ts";
-import { errorCode, messageOf } from "../../model/errors.ts";
+import { errorCode, messageOf, throwIfCancelled } from "../../model/errors.ts";
 import { version } from "../../system/assets.ts";
 import { type Env, findProgram } from "../../system/machine.ts";
 import type { ServerSpec } from "../expectations.ts";
@@ -136,7 +136,7 @@ async function call(server: ServerSpec, { env, signal }: ServerRun): Promise<Dia
       return { cause: `it refuses its headers with status ${status}.`, fix: "renew the token." };
     return { cause: "it wants a login, and prove carries none.", excused: true };
   } catch (error) {
-    signal?.throwIfAborted();
+    throwIfCancelled(signal);
     const why = over.signal.aborted
       ? "no answer"
       : (errorCode((error as Error).cause) ?? messageOf(error).split(":")[0]);

@@ -10,7 +10,7 @@ import { sameValue } from "../../formats/values.ts";
 import { lenient } from "../../harness/editors.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { bytesAt } from "../../kinds/shared/native-document.ts";
-import { idOf } from "../../model/item.ts";
+import { idOf } from "../../model/item-id.ts";
 import { runtimePlace } from "../../render/runtime.ts";
 import { liveDisk } from "../../system/disk.ts";
 import { contentDigest, valueDigest } from "../../system/hash.ts";
@@ -27,7 +27,7 @@ export interface Asked extends Runnable {
 }
 
 /** All that these harnesses would run, as it stands on disk, and that has no consent on this machine. */
-export function unconsented(input: CheckInput, harnesses: readonly Harness[]): Asked[] {
+export function unconsentedOnDisk(input: CheckInput, harnesses: readonly Harness[]): Asked[] {
   const all = scopesOf(input).flatMap((scope) => {
     const plan = [input.project, input.global].find((scopePlan) => scopePlan?.scope.base === scope.base)?.plan;
     const keys = harnesses.map(({ key }) => key);

@@ -1,7 +1,6 @@
 import { closeSync, fstatSync, fsyncSync, mkdirSync, openSync, readSync, renameSync, writeSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { LIMITS } from "../../kinds/shared/item-root.ts";
-import { liveDisk } from "../../system/disk.ts";
 import { digest } from "../../system/hash.ts";
 import type { Machine } from "../../system/machine.ts";
 import { shown } from "../address.ts";
@@ -42,7 +41,7 @@ export function readRange(file: string, offset: number, size: number): Buffer {
 /** Undefined for a damaged snapshot too, which is then made anew. */
 export function findSnapshot(machine: Machine, url: string, commit: string, focus: string): Snapshot | undefined {
   for (const file of [snapshotFile(machine, url, commit), snapshotFile(machine, url, commit, focus)]) {
-    const end = liveDisk.size(file) - TRAILER_BYTES;
+    const end = machine.disk.size(file) - TRAILER_BYTES;
     const trailer = end > 0 ? readRange(file, end, TRAILER_BYTES).toString() : "";
     if (!trailer.startsWith(TRAILER)) continue;
     try {

@@ -1,3 +1,4 @@
+import { currentSetup } from "../../../app/load.ts";
 import { missingVariables } from "../../../capsules/bundle.ts";
 import { readCapsule } from "../../../capsules/capsule.ts";
 import { capsuleId } from "../../../capsules/items.ts";
@@ -10,13 +11,13 @@ import { EditSet } from "../../../engine/edits.ts";
 import { loadConfigs, providerContext, type Setup } from "../../../engine/setup.ts";
 import type { JsonObject } from "../../../formats/editor.ts";
 import { TackroomError } from "../../../model/errors.ts";
-import { idOf } from "../../../model/item.ts";
+import { idOf } from "../../../model/item-id.ts";
 import type { Notice } from "../../../model/notice.ts";
+import { count } from "../../../model/wording.ts";
 import { liveDisk } from "../../../system/disk.ts";
 import type { Invocation, Outcome } from "../../command.ts";
-import { count, wrap } from "../../layout.ts";
-import { reportPlan } from "../../plan-report.ts";
-import { type Alteration, alter, harnessList, load } from "../../session.ts";
+import { wrap } from "../../layout.ts";
+import { type Alteration, alter, contextFor, harnessList, reportPlan } from "../../session.ts";
 import { progress } from "../../terminal.ts";
 import { declaredIn, noRegistry, openDeclared, specOf } from "./declared.ts";
 import { holderOf, type RegistryOption } from "./find.ts";
@@ -105,12 +106,14 @@ async function attach(
     }
     return edits.edits;
   };
-  const mayRead = (folder: string): boolean => folders.has(folder);
-  const alteration: Alteration = { edit, pins: pin && { [source]: pin }, mayRead };
+
+  const alteration: Alteration = { edit, pins: pin && { [source]: pin }, folders };
   const preview = await alter(invocation, scope, { ...alteration, dryRun: true });
   keepOut(registry.home, preview);
   const ids = [id, ...capsules.map(capsuleId)];
-  const known = new Set((await load(invocation, scope, { mayRead })).notices.map(({ message }) => message));
+  const known = new Set(
+    (await currentSetup({ ...contextFor(invocation), folders }, scope)).notices.map(({ message }) => message),
+  );
   const fault = preview.setup.notices.find(
     ({ level, item = "", message }) => level === "error" && (ids.includes(item) || !known.has(message)),
   );

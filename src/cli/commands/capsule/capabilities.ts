@@ -1,7 +1,7 @@
 import { soundCapabilities } from "../../../capsules/capabilities.ts";
 import { readCapsule, variablesOf } from "../../../capsules/capsule.ts";
 import { loadHarnesses } from "../../../harness/load.ts";
-import { idOf } from "../../../model/item.ts";
+import { idOf } from "../../../model/item-id.ts";
 import type { Invocation, Outcome } from "../../command.ts";
 import { findRegistries, holderOf, type RegistryOption } from "./find.ts";
 

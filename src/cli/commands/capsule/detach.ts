@@ -4,8 +4,7 @@ import { EditSet } from "../../../engine/edits.ts";
 import { loadConfigs } from "../../../engine/setup.ts";
 import { suggestion, TackroomError } from "../../../model/errors.ts";
 import type { Invocation, Outcome } from "../../command.ts";
-import { reportPlan } from "../../plan-report.ts";
-import { alter } from "../../session.ts";
+import { alter, reportPlan } from "../../session.ts";
 import type { RegistryOption } from "./find.ts";
 import { folderOf, keepOut, TABLES, type Table, targetOf } from "./target.ts";
 

@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { bundleOf, type CountedFile, counted, missingVariables, withinBudget } from "../../../capsules/bundle.ts";
 import { hasCapabilities, readCapsule } from "../../../capsules/capsule.ts";
 import { TackroomError } from "../../../model/errors.ts";
+import { count } from "../../../model/wording.ts";
 import type { Invocation, Outcome } from "../../command.ts";
-import { count, wrap } from "../../layout.ts";
+import { wrap } from "../../layout.ts";
 import { dim, yellow } from "../../terminal.ts";
 import { findRegistries, followUp, holderOf, type RegistryOption } from "./find.ts";
 

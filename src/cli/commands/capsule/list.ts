@@ -1,9 +1,10 @@
 import { readCapsule } from "../../../capsules/capsule.ts";
 import { capsuleNames, INDEX_FILE } from "../../../capsules/registry.ts";
+import { count } from "../../../model/wording.ts";
 import { oneLine } from "../../../render/prose.ts";
 import { attempt, locate, textAt } from "../../../sources/catalog/files.ts";
 import type { Invocation, Outcome } from "../../command.ts";
-import { count, wrap } from "../../layout.ts";
+import { wrap } from "../../layout.ts";
 import { bold, dim, red } from "../../terminal.ts";
 import { findRegistries, followUp, type RegistryOption } from "./find.ts";
 

@@ -1,5 +1,6 @@
 import { mkdirSync, rmdirSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import * as changing from "../../../app/change.ts";
 import type { Problem } from "../../../capsules/check.ts";
 import { planHook } from "../../../capsules/pre-commit.ts";
 import {
@@ -14,17 +15,17 @@ import { type Reindexed, reindex } from "../../../capsules/reindex.ts";
 import { type Files, newCapsule, scaffoldOf, withoutCapsule } from "../../../capsules/scaffold.ts";
 import { withStaged } from "../../../capsules/staged.ts";
 import { projectScope } from "../../../config/scope.ts";
-import { asOnlyWriter } from "../../../engine/apply.ts";
 import type { Change } from "../../../engine/changes.ts";
-import { commit } from "../../../engine/writer.ts";
 import { loadHarnesses } from "../../../harness/load.ts";
 import { located, TackroomError } from "../../../model/errors.ts";
+import { count } from "../../../model/wording.ts";
 import { locate } from "../../../sources/catalog/files.ts";
 import { liveDisk, overlay } from "../../../system/disk.ts";
 import { expandHome, toPosix } from "../../../system/machine.ts";
 import type { Invocation, Outcome } from "../../command.ts";
-import { count, wrap } from "../../layout.ts";
+import { wrap } from "../../layout.ts";
 import { CHANGE_MARKS, paragraphs } from "../../plan-report.ts";
+import { contextFor } from "../../session.ts";
 import { findRegistries, followUp, onlyOne, type RegistryOption } from "./find.ts";
 
 const MOST_LINES = 24;
@@ -44,23 +45,28 @@ async function change(
 ): Promise<Reindexed> {
   const scope = projectScope(registry.folder, invocation.machine);
   const harnesses = await loadHarnesses(invocation.machine);
-  return asOnlyWriter(scope, () => {
-    const files = edit();
-    const result = reindex(
-      { ...registry, itemRoot: { ...registry.itemRoot, disk: overlay(liveDisk, files) } },
-      harnesses,
-    );
-    for (const { path, after } of result.changes) files.set(path, after);
-    const read = new Map(result.changes.map(({ path, before }) => [path, before]));
-    const changes = [...files].map(([path, after]): Change => {
-      const before = liveDisk.kind(path) ? (read.get(path) ?? liveDisk.state(path)) : undefined;
-      return { path, before, after, ...(before && { care: "flush" }) };
-    });
-    const label = [invocation.name, ...invocation.args].join(" ");
-    const mayPrune = (folder: string): boolean => folder !== join(registry.folder, CAPSULES);
-    if (changes.length + more.length > 0) commit(scope, { label, changes: [...changes, ...more], mayPrune });
-    return { ...result, changes };
-  });
+  return changing
+    .change(contextFor(invocation), scope, () => {
+      const files = edit();
+      const result = reindex(
+        { ...registry, itemRoot: { ...registry.itemRoot, disk: overlay(liveDisk, files) } },
+        harnesses,
+      );
+      for (const { path, after } of result.changes) files.set(path, after);
+      const read = new Map(result.changes.map(({ path, before }) => [path, before]));
+      const changes = [...files].map(([path, after]): Change => {
+        const before = liveDisk.kind(path) ? (read.get(path) ?? liveDisk.state(path)) : undefined;
+        return { path, before, after, ...(before && { care: "flush" }) };
+      });
+      const mayPrune = (folder: string): boolean => folder !== join(registry.folder, CAPSULES);
+      return {
+        words: [invocation.name, ...invocation.args],
+        changes: [...changes, ...more],
+        mayPrune,
+        own: { ...result, changes },
+      };
+    })
+    .then(({ own }) => own);
 }
 
 function problemLines(problems: readonly Problem[]): string[] {

@@ -1,4 +1,5 @@
 import { basename, dirname, join, resolve } from "node:path";
+import { scopeOf } from "../../../app/context.ts";
 import { capsuleId } from "../../../capsules/items.ts";
 import { refuseInside } from "../../../capsules/sources.ts";
 import type { SourceSettings } from "../../../config/schema.ts";
@@ -7,7 +8,7 @@ import type { Plan } from "../../../engine/plan.ts";
 import { liveDisk } from "../../../system/disk.ts";
 import { expandHome } from "../../../system/machine.ts";
 import type { Invocation } from "../../command.ts";
-import { scopeOf } from "../../session.ts";
+import { contextFor } from "../../session.ts";
 import { type RegistryOption, registryAround } from "./find.ts";
 
 /** The tables of tackroom.toml that record what is attached. */
@@ -26,7 +27,7 @@ export function targetOf(invocation: Invocation<RegistryOption>): Scope {
   const isPath = /[\\/]|^\.+$/.test(registry);
   if (isPath) refuseInside(registryAround(resolve(cwd, expandHome(registry, machine.home)))?.folder, root);
   if (!found) refuseInside(registryAround(cwd)?.folder, root);
-  return scopeOf(invocation);
+  return scopeOf(contextFor(invocation));
 }
 
 /** Undefined for a git source. */

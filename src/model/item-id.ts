@@ -1,6 +1,5 @@
-import { suggestion, TackroomError } from "../model/errors.ts";
-import { idOf } from "../model/item.ts";
-import type { Kind } from "../model/kinds.ts";
+import { suggestion, TackroomError } from "./errors.ts";
+import { KINDS, type Kind } from "./kinds.ts";
 
 type Named = { readonly kind: Kind; readonly name: string };
 
@@ -21,4 +20,14 @@ export function named<T extends Named>(text: string, candidates: readonly T[]): 
       `there is no item "${text}". ${suggestion(text, new Set(candidates.map(idOf)))}`,
     );
   return matches;
+}
+
+export function idOf(item: { readonly kind: Kind; readonly name: string }): string {
+  return `${item.kind}/${item.name}`;
+}
+
+/** The inverse of `idOf`. Undefined for text that names no kind, such as `capsule/billing`. */
+export function parseId(id: string | undefined = ""): Named | undefined {
+  const kind = KINDS.find((each) => id.startsWith(`${each}/`));
+  return kind && { kind, name: id.slice(kind.length + 1) };
 }

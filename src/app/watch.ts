@@ -1,50 +1,58 @@
-import { type FSWatcher, watch } from "node:fs";
+import { type FSWatcher, watch as watchFolder } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { PERSONAL_FOLDER, type Scope } from "../config/scope.ts";
-import type { Plan } from "../engine/plan.ts";
 import type { Setup } from "../engine/setup.ts";
 import { LITTER } from "../kinds/shared/item-root.ts";
 import { SHARED_SKILLS } from "../kinds/skill/item.ts";
 import { errorCode, messageOf } from "../model/errors.ts";
 import { liveDisk } from "../system/disk.ts";
 import { expandHome } from "../system/machine.ts";
-import type { Invocation, Outcome } from "./command.ts";
-import { printError } from "./layout.ts";
-import { clearProgress, dim, printJson, printLines } from "./terminal.ts";
+import type { ApplyOptions, ApplyResult } from "./apply.ts";
+import { applyPlan } from "./apply-plan.ts";
+import { contextOf, scopeOf } from "./context.ts";
 
 /** Long enough for an editor's save, which is often several writes. */
 const SETTLE_MS = 100;
 
-/** Applies now and after each change, until interrupted. A run that fails is reported, and the next save is awaited. */
-export async function watchAndApply(
-  invocation: Invocation,
-  scope: Scope,
-  apply: () => Promise<{ plan: Plan; outcome: Outcome }>,
-): Promise<never> {
+export interface WatchOptions extends ApplyOptions {
+  /** Told of each run that has something new to say, and of each that fails. */
+  report(outcome: ApplyResult | Error): void;
+}
+
+/** Applies now and after each change to the set-up, until `signal` ends it. A run that fails is reported, and the next save is awaited. */
+export async function watch(options: WatchOptions): Promise<void> {
+  const { report, signal } = options;
+  const scope = scopeOf(contextOf(options));
   let setup: Setup | undefined;
   let watchers: FSWatcher[] = [];
   let said: string | undefined;
-  for (;;) {
+  let wakeUp = (): void => {};
+  const stop = (): void => {
+    for (const watcher of watchers) watcher.close();
+    wakeUp();
+  };
+  signal?.addEventListener("abort", stop, { once: true });
+  while (!signal?.aborted) {
     const changed = new Promise<void>((wake) => {
+      wakeUp = wake;
       const earlier = watchers;
       watchers = foldersOf(scope, setup).flatMap((folder) => watcherOn(folder, wake));
       for (const watcher of earlier) watcher.close();
     });
     const watched = foldersOf(scope, setup).join();
     try {
-      const { plan, outcome } = await apply();
-      clearProgress();
+      const { plan, result } = await applyPlan(contextOf(options), scope, options);
       setup = plan.setup;
       // Its own writes wake it once more, and that run has nothing new to say.
       const findings = JSON.stringify([plan.notices, plan.conflicts]);
-      if (plan.changes.length > 0 || findings !== said) {
-        if (invocation.json) printJson({ ok: !outcome.finding, ...outcome.data });
-        else printLines([...outcome.lines(), dim("Watching for changes; Ctrl-C stops.")]);
-      }
+      if (plan.changes.length > 0 || findings !== said) report(result);
       said = findings;
     } catch (error) {
-      if (errorCode(error) === undefined) throw error;
-      if (messageOf(error) !== said) printError(messageOf(error));
+      if (errorCode(error) === undefined) {
+        stop();
+        throw error;
+      }
+      if (messageOf(error) !== said && !signal?.aborted) report(error as Error);
       said = messageOf(error);
     }
     if (foldersOf(scope, setup).join() === watched) await changed;
@@ -81,7 +89,7 @@ function foldersOf(scope: Scope, setup: Setup | undefined): string[] {
 
 function watcherOn(folder: string, wake: () => void): FSWatcher[] {
   try {
-    return [watch(folder, () => wake()).on("error", wake)];
+    return [watchFolder(folder, () => wake()).on("error", wake)];
   } catch (error) {
     if (errorCode(error) === "ENOENT") return [];
     throw error;

@@ -1,29 +1,29 @@
 import { join, resolve } from "node:path";
 import { CONFIG_FILE, findScope, globalScope, type Scope } from "../config/scope.ts";
-import { loadHarnesses } from "../harness/load.ts";
+import { harnessesNamed, loadHarnesses } from "../harness/load.ts";
 import { TackroomError } from "../model/errors.ts";
 import { bareProject, type CheckInput, checkInputOf, type ScopePlan, usualHarnesses } from "../prove/input.ts";
 import { liveDisk } from "../system/disk.ts";
 import { isInside } from "../system/machine.ts";
-import type { Invocation } from "./command.ts";
-import { currentPlan, harnessList } from "./session.ts";
+import type { Context } from "./context.ts";
+import { currentPlan } from "./load.ts";
 
 /** What a check looks at: the project around the working folder, with or without a tackroom.toml, and the user's own set-up. */
-export async function loadScene(
-  invocation: Invocation,
-  keys: string | undefined,
+export async function loadCheckInput(
+  context: Context,
+  keys: readonly string[] | undefined,
   folder?: string,
 ): Promise<CheckInput> {
-  const { cwd, global: onlyGlobal, machine } = invocation;
-  const siteOf = async (scope: Scope): Promise<ScopePlan> => ({
+  const { cwd, global: onlyGlobal, machine } = context;
+  const planIn = async (scope: Scope): Promise<ScopePlan> => ({
     scope,
-    plan: liveDisk.kind(join(scope.base, CONFIG_FILE)) ? await currentPlan(invocation, scope) : undefined,
+    plan: machine.disk.kind(join(scope.base, CONFIG_FILE)) ? await currentPlan(context, scope) : undefined,
   });
   const found = findScope(cwd, onlyGlobal, machine) ?? bareProject(cwd, machine);
-  const project = found?.kind === "project" ? await siteOf(found) : undefined;
-  const global = await siteOf(globalScope(machine));
+  const project = found?.kind === "project" ? await planIn(found) : undefined;
+  const global = await planIn(globalScope(machine));
   const known = (project?.plan ?? global.plan)?.setup.known ?? (await loadHarnesses(machine));
-  const harnesses = keys === undefined ? usualHarnesses(project ?? global, known) : harnessList(known, keys);
+  const harnesses = keys === undefined ? usualHarnesses(project ?? global, known) : harnessesNamed(known, keys);
   if (keys !== undefined && harnesses.length === 0) throw new TackroomError("usage", "name at least one harness.");
   const from = folder === undefined ? undefined : subfolder(resolve(cwd, folder), folder, project);
   return checkInputOf({ machine, known, project, global, from, harnesses });

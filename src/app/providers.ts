@@ -1,6 +1,6 @@
-import { declarationsOf } from "./config/config.ts";
-import { localProvider } from "./sources/local.ts";
-import type { Provider, ProviderContext } from "./sources/provider.ts";
+import { declarationsOf } from "../config/config.ts";
+import { localProvider } from "../sources/local.ts";
+import type { Provider, ProviderContext } from "../sources/provider.ts";
 
 /** A provider whose code is loaded only for a set-up that uses it. */
 function whenUsed(isUsed: (context: ProviderContext) => boolean, load: () => Promise<Provider>): Provider {
@@ -12,18 +12,18 @@ export const PROVIDERS: readonly Provider[] = [
   localProvider,
   whenUsed(
     ({ config }) => config.settings.memory !== undefined,
-    async () => (await import("./memory/items.ts")).memoryProvider,
+    async () => (await import("../memory/items.ts")).memoryProvider,
   ),
   whenUsed(
     ({ config }) => config.settings.fleet?.["status-hooks"] !== undefined,
-    async () => (await import("./fleet/provider.ts")).statusProvider,
+    async () => (await import("../fleet/provider.ts")).statusProvider,
   ),
   whenUsed(
     ({ config }) => declarationsOf(config.settings).some(({ declared }) => declared.source !== undefined),
-    async () => (await import("./sources/declared.ts")).sourcesProvider,
+    async () => (await import("../sources/declared.ts")).sourcesProvider,
   ),
   whenUsed(
     ({ config: { settings } }) => Boolean(settings.sources ?? settings.capsules ?? settings["capsule-agents"]),
-    async () => (await import("./capsules/provider.ts")).capsulesProvider,
+    async () => (await import("../capsules/provider.ts")).capsulesProvider,
   ),
 ];

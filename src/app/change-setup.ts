@@ -1,0 +1,65 @@
+import type { Scope } from "../config/scope.ts";
+import { unconsented } from "../engine/consent.ts";
+import { EditSet } from "../engine/edits.ts";
+import { canUndo } from "../engine/history.ts";
+import { makePlan, type Plan } from "../engine/plan.ts";
+import type { SetupOptions } from "../engine/setup.ts";
+import type { Item } from "../kinds/index.ts";
+import { idOf } from "../model/item-id.ts";
+import type { Notice } from "../model/notice.ts";
+import { change, type Decision } from "./change.ts";
+import type { Context } from "./context.ts";
+import { currentSetup } from "./load.ts";
+
+export interface SetupChange<T> extends Pick<SetupOptions, "refreshes"> {
+  /** The command and its arguments, as `undo` will name them. */
+  readonly words: readonly string[];
+  /** Records the operation's changes to the user's files. It reads the set-up itself, as it runs again under the lock. */
+  edit(edits: EditSet): T | Promise<T>;
+  /** Throws where the plan that follows must not be carried out. */
+  check?(plan: Plan, edited: T): void | Promise<void>;
+}
+
+/** Edits the set-up and applies it as one change, after consent to each third party's command that this brings in. */
+export function changeSetup<T>(
+  context: Context,
+  scope: Scope,
+  { words, edit, check, refreshes }: SetupChange<T>,
+): Promise<{ readonly plan: Plan; readonly edited: T }> {
+  return change(context, scope, async (options) => {
+    const edits = new EditSet(scope);
+    const edited = await edit(edits);
+    const setup = await currentSetup(context, scope, { edits: edits.edits, pins: edits.pins, refreshes });
+    const plan = makePlan(setup, options);
+    await check?.(plan, edited);
+    return { ...decisionOf(plan, words), edited, runnables: thirdPartyCommands(plan) };
+  });
+}
+
+export function decisionOf(plan: Plan, words: readonly string[]): Decision & { readonly plan: Plan } {
+  const { changes, ledger, keepFolders } = plan;
+  return { plan, words, changes, ledger, mayPrune: (folder) => !keepFolders.includes(folder) };
+}
+
+/** Those that the plan puts in place or changes, and that have no consent on this machine. */
+export function thirdPartyCommands({ setup, drift }: Plan): NonNullable<Decision["runnables"]> {
+  const touched = new Set(drift.flatMap(({ state, items }) => (state === "orphaned" ? [] : items)));
+  // A plugin's files are part of what its hooks and servers run.
+  const isTouched = (item: Item): boolean => touched.has(idOf(item)) || touched.has(`plugin/${item.plugin}`);
+  return unconsented(setup, setup.items.filter(isTouched));
+}
+
+/** `apply` asks nothing, as tackroom.toml is the user's word, but it does show what a source has just put in place. */
+export function thirdPartyWarnings(plan: Plan): Notice[] {
+  return thirdPartyCommands(plan).map(({ id, command }) => ({
+    level: "warning",
+    item: id,
+    message: `is a third party's, and runs: ${command}`,
+  }));
+}
+
+export function uninstallWarnings(scope: Scope): Notice[] {
+  const message =
+    "what you adopted is part of the set-up now, which stays, so no harness loads it. To get the files from before that back, run `tackroom undo` until it has undone `adopt`.";
+  return canUndo(scope, "adopt") ? [{ level: "warning", message }] : [];
+}

@@ -1,0 +1,20 @@
+import { TackroomError } from "../model/errors.ts";
+
+/**
+ * An operation as the library gives it. Its code is loaded at the first call, and its result is plain JSON, just as
+ * `--json` prints it.
+ */
+export function operation<Args extends unknown[], R>(
+  load: () => Promise<(...args: Args) => Promise<R>>,
+): (...args: Args) => Promise<R> {
+  return async (...args) => {
+    try {
+      const result = await (await load())(...args);
+      return result === undefined ? result : (JSON.parse(JSON.stringify(result)) as R);
+    } catch (error) {
+      // The system's own failures get the code that the command gives them.
+      if (error instanceof TackroomError || !(error instanceof Error && "syscall" in error)) throw error;
+      throw Object.assign(new TackroomError("io_error", error.message), { cause: error });
+    }
+  };
+}

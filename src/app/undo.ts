@@ -1,0 +1,24 @@
+import { findScope, projectScope } from "../config/scope.ts";
+import { lastChangeReversed } from "../engine/history.ts";
+import type { ChangeOptions } from "../model/options.ts";
+import type { PlanView, Preview } from "../model/plan-view.ts";
+import { type Result, resultOf } from "../model/result.ts";
+import { change } from "./change.ts";
+import { contextOf } from "./context.ts";
+import { changeViews, previewOf } from "./views.ts";
+
+export type UndoResult = Result<
+  Preview & {
+    /** The command that was undone, with its arguments. */
+    readonly undone: string;
+    readonly changes: PlanView["changes"];
+  }
+>;
+
+export async function undo(options: ChangeOptions = {}): Promise<UndoResult> {
+  const context = contextOf(options);
+  const { cwd, global, machine } = context;
+  const scope = findScope(cwd, global, machine) ?? projectScope(cwd, machine);
+  const { undone, changes } = await change(context, scope, () => lastChangeReversed(scope));
+  return resultOf({ undone, ...(await previewOf(context, scope, changes)), changes: changeViews(scope, changes) });
+}

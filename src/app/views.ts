@@ -1,0 +1,76 @@
+import { placeOf, type Scope } from "../config/scope.ts";
+import { actionOf, type Change, digestOfChanges } from "../engine/changes.ts";
+import type { Plan } from "../engine/plan.ts";
+import { located } from "../model/errors.ts";
+import { parseId } from "../model/item-id.ts";
+import type { Kind } from "../model/kinds.ts";
+import type { Notice } from "../model/notice.ts";
+import type { PlanView, Preview, SetupChanged } from "../model/plan-view.ts";
+import { type Finding, type Result, resultOf } from "../model/result.ts";
+import { count } from "../model/wording.ts";
+import type { Context } from "./context.ts";
+
+// The library and `--json` give the same plain values.
+
+export function planView({ setup, changes, drift, conflicts, notices }: Plan): PlanView {
+  return {
+    clean: changes.length + conflicts.length === 0 && !notices.some(({ level }) => level === "error"),
+    changes: changeViews(setup.scope, changes),
+    drift: drift.map(({ place, state, items }) => ({ path: place, state, items })),
+    conflicts: conflicts.map(({ place, line, cause, items, message }) => ({
+      path: place,
+      line,
+      cause,
+      items,
+      message: located(place, line, message),
+    })),
+    notices,
+  };
+}
+
+/** What the user has yet to do in each harness for these changes to load. tackroom never does it for them. */
+function trustSteps({ setup, drift }: Plan): { harness: string; step: string }[] {
+  return [...setup.selected, ...setup.extra].flatMap(({ key, trust = {} }) => {
+    const touched = drift.filter(({ state, harnesses }) => state !== "orphaned" && harnesses.includes(key));
+    const kinds = new Set(touched.flatMap(({ items }) => parseId(items[0])?.kind ?? []));
+    const isFirst = Object.keys(setup.ledger).length === 0 || kinds.has("hook") || kinds.has("mcp");
+    const topics: (Kind | "project")[] =
+      setup.scope.kind === "global"
+        ? [...kinds].filter((kind) => kind === "hook")
+        : [...(kinds.size > 0 && isFirst ? ["project" as const] : []), ...kinds];
+    return topics.flatMap((topic) => (trust[topic] ? [{ harness: key, step: trust[topic] }] : []));
+  });
+}
+
+export function findingOf({ conflicts, notices }: Plan): Finding | undefined {
+  const errors = notices.filter(({ level }) => level === "error").length;
+  if (conflicts.length > 0) return { code: "conflict", message: `${count(conflicts.length, "conflict")} left alone.` };
+  return errors > 0 ? { code: "invalid_item", message: `${count(errors, "item")} left out.` } : undefined;
+}
+
+export function changeViews(scope: Scope, changes: readonly Change[]): PlanView["changes"] {
+  return changes.map((change) => ({ path: placeOf(scope, change.path), action: actionOf(change) }));
+}
+
+export async function previewOf({ dryRun, diff }: Context, scope: Scope, changes: readonly Change[]): Promise<Preview> {
+  return {
+    dryRun,
+    ...(dryRun && { digest: digestOfChanges(changes) }),
+    ...(diff && { diff: (await import("./diff.ts")).diffsOf(scope, changes) }),
+  };
+}
+
+/** The result of an operation that carried out a plan. `notices` are the operation's own, and come first. */
+export async function changedResult<Fields extends object>(
+  context: Context,
+  made: Plan,
+  fields: Fields,
+  notices: readonly Notice[] = [],
+): Promise<Result<Fields & SetupChanged>> {
+  const plan = { ...made, notices: [...notices, ...made.notices] };
+  const { scope, edits } = plan.setup;
+  const edited = plan.changes.filter(({ path }) => edits.has(path)).map(({ path }) => placeOf(scope, path));
+  const trust = context.dryRun ? [] : trustSteps(plan);
+  const preview = await previewOf(context, scope, plan.changes);
+  return resultOf({ ...fields, ...planView(plan), ...preview, edited, trust }, findingOf(plan));
+}

@@ -1,0 +1,61 @@
+import { join } from "node:path";
+import { placeOf, type Scope } from "../config/scope.ts";
+import { TackroomError } from "../model/errors.ts";
+import { liveDisk } from "../system/disk.ts";
+import { type Change, signature } from "./changes.ts";
+import { generationOf, historyOf, type Journal, readState, restore, statePaths, type Transaction } from "./journal.ts";
+import type { Ledger } from "./records.ts";
+
+export function claimsOf(scope: Scope): Ledger | undefined {
+  return readState<Ledger>(statePaths(scope).claims);
+}
+
+export function wasInterrupted(scope: Scope): boolean {
+  return generationOf(statePaths(scope)) === undefined;
+}
+
+function reversal(scope: Scope, { label, steps }: Journal): Change[] {
+  const links = steps.filter(({ after }) => after?.startsWith("link ")).map(({ path }) => path);
+  // Where a link took a folder's place, the folder's files seem to be there still.
+  const isBehindLink = (path: string): boolean =>
+    links.some((link) => path.startsWith(link) && /[\\/]/.test(path[link.length] ?? ""));
+  const changes = steps.map((step): Change => {
+    const found = step.after === null && isBehindLink(step.path) ? undefined : liveDisk.state(step.path);
+    return { path: step.path, before: found, after: restore(step.before), ...(step.before && { care: "flush" }) };
+  });
+  const changed = changes
+    .filter(({ before }, index) => signature(before) !== steps[index]?.after)
+    .map(({ path }) => placeOf(scope, path));
+  if (changed.length === 0) return changes;
+  const message = `${changed.slice(0, 5).join(", ")}${changed.length > 5 ? ", …" : ""}: changed since \`${label}\`, and undoing it would lose that. Nothing was changed.`;
+  throw new TackroomError("changed_since", message, { changed });
+}
+
+/** Whether a change by this command can still be undone. */
+export function canUndo(scope: Scope, command: string): boolean {
+  const paths = statePaths(scope);
+  return historyOf(paths).some((name) => {
+    const journal = readState<Journal>(join(paths.history, name));
+    return journal !== undefined && wordsOf(journal)[0] === command;
+  });
+}
+
+/** What would revert the scope's last change. */
+export function lastChangeReversed(scope: Scope): Transaction & { readonly undone: string } {
+  const paths = statePaths(scope);
+  for (const name of historyOf(paths).toReversed()) {
+    const journal = readState<Journal>(join(paths.history, name));
+    // An entry that names one it reverts is an undo that was not yet tidied away.
+    if (!journal || journal.reverts) continue;
+    return {
+      undone: journal.label,
+      words: ["undo", "of", ...wordsOf(journal)],
+      changes: reversal(scope, journal),
+      reverts: name,
+      mayPrune: (folder) => journal.newFolders.includes(folder),
+    };
+  }
+  throw new TackroomError("nothing_to_undo", "there is no change to undo here.");
+}
+
+const wordsOf = ({ label }: Journal): string[] => label.split(" ");
