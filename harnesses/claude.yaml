@@ -47,6 +47,7 @@ skills:
   listing: { description_chars: 1536, budget_chars: 23000, entry_chars: 5 }
   dedupes: true
 agents:
+  portable: true
   project: [.claude/agents]
   global: [$config/agents]
   drops: [no-name, no-description]
@@ -168,6 +169,7 @@ hooks:
   global: [$config/settings.json]
   key: [hooks]
   dedupes: true
+  portable: true
   dialect:
     entry: { matcher: $matcher, hooks: [{ type: command, command: $command, timeout: $seconds }] }
     project_env: CLAUDE_PROJECT_DIR

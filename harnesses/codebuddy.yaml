@@ -101,6 +101,7 @@ hooks:
   local: [.codebuddy/settings.local.json]
   global: [$config/settings.json]
   key: [hooks]
+  portable: true
   dialect:
     entry: { matcher: $matcher, hooks: [{ type: command, command: $command, timeout: $seconds }] }
     project_env: CODEBUDDY_PROJECT_DIR

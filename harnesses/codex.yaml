@@ -108,6 +108,7 @@ hooks:
   key: [hooks]
   top_keys: [hooks, description]
   rejects_bom: true
+  portable: true
   dialect:
     entry: { matcher: $matcher, hooks: [{ type: command, command: $command, timeout: $seconds }] }
     patch_tools: { apply_patch: command }

@@ -57,6 +57,8 @@ mcp:
     http: { url: $url, headers: $headers }
     sse: { url: $url, headers: $headers }
   references: { syntax: "${env:NAME}", fields: [command, args, env, url, headers], expands: '\$\{' }
+holds:
+  - { kind: mcp, in: [.cursor/mcp.json, $config/mcp.json], at: [mcpServers, $name, disabled], equals: true }
 plugins:
   global: [$config/plugins/local]
   shape: subdir

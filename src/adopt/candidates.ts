@@ -1,26 +1,21 @@
 import { join } from "node:path";
 import { CONFIG_FILE, pathOf, placeOf } from "../config/scope.ts";
-import { factsOf } from "../engine/facts.ts";
 import { ignoredAmong } from "../engine/git-ignored.ts";
 import { holdFinder } from "../engine/holds.ts";
 import { unmanagedIn } from "../engine/inventory.ts";
 import type { Plan } from "../engine/plan.ts";
-import type { Found } from "../engine/scan.ts";
 import type { Setup } from "../engine/setup.ts";
 import { installKey, nameFault } from "../harness/names.ts";
-import { adoptAgent } from "../kinds/agent/adopt.ts";
-import { adoptCommand } from "../kinds/command/adopt.ts";
-import { adoptHook, speaksPortable } from "../kinds/hook/adopt.ts";
-import { adoptInstructions, joinedTo } from "../kinds/instructions/adopt.ts";
-import { adoptServer } from "../kinds/mcp/adopt.ts";
-import { adoptRule } from "../kinds/rule/adopt.ts";
+import { kindModule } from "../kinds/index.ts";
+import { joinedTo } from "../kinds/instructions/adopt.ts";
+import type { Found } from "../kinds/shared/found.ts";
 import { type NativeCopy, NotAdoptable } from "../kinds/shared/native-copy.ts";
-import { adoptSkill } from "../kinds/skill/adopt.ts";
 import { TackroomError } from "../model/errors.ts";
 import { INSTRUCTIONS_FILE } from "../model/item.ts";
 import { idOf } from "../model/item-id.ts";
 import type { Kind } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
+import { factsOf } from "../render/facts.ts";
 
 /** An unmanaged item, with its copies across the harnesses. */
 export interface Candidate {
@@ -37,16 +32,6 @@ export interface Candidate {
   readonly personal?: boolean;
 }
 
-const READERS: Partial<Record<Kind, (setup: Setup, found: Found) => NativeCopy>> = {
-  instructions: adoptInstructions,
-  skill: adoptSkill,
-  rule: adoptRule,
-  agent: adoptAgent,
-  command: adoptCommand,
-  mcp: adoptServer,
-  hook: (_setup, found) => adoptHook(found),
-};
-
 /** A file that the harness itself keeps out of git. */
 const isLocal = ({ place }: Found): boolean => /\.local\.\w+$/.test(place);
 
@@ -57,7 +42,7 @@ export function candidatesOf(
   const { setup } = plan;
   const { found, notices } = unmanagedIn(plan);
   const groups = new Map<string, Found[]>();
-  for (const each of found.filter(({ kind }) => READERS[kind]))
+  for (const each of found.filter(({ kind }) => kindModule(kind).adopt))
     groups.set(idOf(each), [...(groups.get(idOf(each)) ?? []), each]);
   const taken = new Set(setup.items.filter(({ kind }) => kind !== "instructions").map(installKey));
   const ignored = ignoredAmong(setup.scope, [CONFIG_FILE, ...new Set(found.map(({ place }) => place))]);
@@ -76,7 +61,8 @@ export function candidatesOf(
           "the set-up has an item of that name. Rename one, or let `tackroom apply --force` replace this.",
         );
       check(copies, personal);
-      const versions = copies.map((copy) => READERS[kind]?.(setup, copy) as NativeCopy);
+      const versions = copies.flatMap((copy) => kindModule(kind).adopt?.(copy, setup) ?? []);
+      if (versions.every(({ unfit }) => unfit)) throw new NotAdoptable(versions[0]?.unfit);
       const candidate = { ...base, ...reconcile(versions, prefer) };
       const remarks = [...candidate.remarks];
       if (personal) remarks.push("it was kept out of git, so it goes to the personal layer.");
@@ -114,10 +100,6 @@ function checker(
       );
     if (kind === "instructions" && asFound && selected.some(({ key }) => !readers.includes(key)))
       throw new NotAdoptable(`${INSTRUCTIONS_FILE} reaches every harness, so it cannot be kept as found.`);
-    if (kind === "hook" && !copies.some(({ surface }) => speaksPortable(surface.harness)))
-      throw new NotAdoptable(
-        `its script is written for ${first.surface.harness.name}'s own payloads, and not the portable ones.`,
-      );
 
     // A link to another copy is fine. Any other leads to where the user keeps the file, such as a dotfiles repository.
     const home = disk.realPath(scope.root);

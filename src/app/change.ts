@@ -2,11 +2,12 @@
 
 import type { Scope } from "../config/scope.ts";
 import { digestOfChanges } from "../engine/changes.ts";
-import { giveConsent, type Runnable } from "../engine/consent.ts";
+import { giveConsent } from "../engine/consent.ts";
 import { claimsOf } from "../engine/history.ts";
 import { generationOf, statePaths, type Transaction } from "../engine/journal.ts";
 import type { PlanOptions } from "../engine/plan.ts";
 import { commit, recover } from "../engine/writer.ts";
+import type { Runnable } from "../kinds/shared/runnable.ts";
 import { errorCode, TackroomError, throwIfCancelled } from "../model/errors.ts";
 import { acquire } from "../system/mutex.ts";
 import type { Context } from "./context.ts";

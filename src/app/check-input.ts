@@ -1,8 +1,10 @@
 import { join, resolve } from "node:path";
 import { CONFIG_FILE, findScope, globalScope, type Scope } from "../config/scope.ts";
 import { harnessesNamed, loadHarnesses } from "../harness/load.ts";
+import { ParsedFiles } from "../kinds/shared/parsed-files.ts";
 import { TackroomError } from "../model/errors.ts";
-import { bareProject, type CheckInput, checkInputOf, type ScopePlan, usualHarnesses } from "../prove/input.ts";
+import type { ScopePlan } from "../prove/check-target.ts";
+import { bareProject, type CheckInput, checkInputOf, usualHarnesses } from "../prove/input.ts";
 import { liveDisk } from "../system/disk.ts";
 import { isInside } from "../system/machine.ts";
 import type { Context } from "./context.ts";
@@ -26,7 +28,7 @@ export async function loadCheckInput(
   const harnesses = keys === undefined ? usualHarnesses(project ?? global, known) : harnessesNamed(known, keys);
   if (keys !== undefined && harnesses.length === 0) throw new TackroomError("usage", "name at least one harness.");
   const from = folder === undefined ? undefined : subfolder(resolve(cwd, folder), folder, project);
-  return checkInputOf({ machine, known, project, global, from, harnesses });
+  return checkInputOf({ machine, known, files: new ParsedFiles(), project, global, from, harnesses });
 }
 
 function subfolder(path: string, given: string, project: ScopePlan | undefined): string {

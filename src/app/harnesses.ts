@@ -17,7 +17,7 @@ export interface HarnessInfo {
   readonly capabilities: Capabilities;
 }
 
-export function harnessView(harness: Harness, machine: Machine): HarnessInfo {
+function harnessView(harness: Harness, machine: Machine): HarnessInfo {
   return {
     key: harness.key,
     name: harness.name,

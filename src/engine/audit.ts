@@ -1,114 +1,26 @@
-import { isUtf8 } from "node:buffer";
-import { posix } from "node:path";
-import type { Json } from "../formats/editor.ts";
 import { findSecrets, looksSecret } from "../formats/secrets.ts";
-import type { Item } from "../kinds/index.ts";
+import { type Item, kindModule } from "../kinds/index.ts";
+import { loosePassages } from "../kinds/shared/passages.ts";
 import type { AuditFinding } from "../model/checks.ts";
-import type { TreeFile } from "../model/item.ts";
 import { idOf } from "../model/item-id.ts";
 
 type Hit = Pick<AuditFinding, "rule" | "message">;
 
-interface Passage {
-  readonly file: string;
-  readonly text: string;
-  /** False where the text is not the file as written, so that a line's number would mislead. */
-  readonly numbered: boolean;
-}
-
 /** What a person should look at before trusting an item. No message holds a secret's value. */
 export function auditItem(item: Item): AuditFinding[] {
-  const findings = passagesOf(item).flatMap(({ file, text, numbered }) =>
+  const { passages, settings } = kindModule(item.kind).audit(item);
+  const findings = [...loosePassages(item, item.name, item.extra), ...passages].flatMap(({ file, text, numbered }) =>
     findingsIn(text).map(({ line, rule, message }): AuditFinding => {
       const where = !numbered && "body" in item && text === item.body ? `line ${line} of its body ` : "";
       return { item: idOf(item), file, ...(numbered && { line }), rule, message: where + message };
     }),
   );
-  for (const [where, key, value] of settingsOf(item)) {
+  for (const [where, key, value] of settings) {
     if (!looksSecret(key, value) || findSecrets(value).length > 0) continue;
     const message = `${where} holds a secret written out. Use a \${VARIABLE} reference.`;
     findings.push({ item: idOf(item), file: item.origin, rule: "literal-secret", message });
   }
   return [...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()];
-}
-
-function passagesOf(item: Item): Passage[] {
-  const loose = (...texts: (string | undefined)[]): Passage[] =>
-    texts.flatMap((text) => (text ? [{ file: item.origin, text, numbered: false }] : []));
-  const common = loose(item.name, item.extra);
-  switch (item.kind) {
-    case "instructions":
-      return [...common, ...loose(item.body)];
-    case "mcp": {
-      const values = [...Object.entries(item.env), ...Object.entries(item.headers)].flat();
-      return [...common, ...loose([item.command, ...item.args].join(" "), item.url, ...values)];
-    }
-    case "hook": {
-      const texts = loose(item.command, item.description, item.matcher, ...Object.entries(item.env).flat());
-      return [...common, ...texts, ...filePassages(item.files ?? [], (path) => `${item.origin} (${path})`)];
-    }
-    case "plugin":
-      return [...common, ...loose(item.description), ...filePassages(item.files, (path) => below(item.origin, path))];
-    case "skill": {
-      // Escapes in YAML can spell a character that the text does not show, so the fields are always looked at too.
-      const fields = loose(...stringsIn(item.fields));
-      const main =
-        item.text === undefined
-          ? [...fields, ...loose(item.body)]
-          : [
-              { file: item.origin, text: item.text, numbered: true },
-              ...fields.filter(({ text }) => !item.text?.includes(text)),
-            ];
-      const folder = item.origin.replace(/\/?[^/:]*$/, "");
-      return [...common, ...main, ...filePassages(item.files, (path) => below(folder, path))];
-    }
-    default:
-      return [...common, ...loose(...stringsIn(item.fields), item.body)];
-  }
-}
-
-function below(folder: string, path: string): string {
-  return /(^|:)\.?$/.test(folder) ? folder.replace(/\.$/, "") + path : posix.join(folder, path);
-}
-
-function stringsIn(value: Json): string[] {
-  if (typeof value === "string") return [value];
-  return typeof value === "object" && value !== null ? Object.entries(value).flat().flatMap(stringsIn) : [];
-}
-
-function filePassages(files: readonly TreeFile[], label: (path: string) => string): Passage[] {
-  return files.flatMap(({ path, bytes }) => {
-    const text = textOf(bytes);
-    const name = { file: label(path), text: path, numbered: false };
-    return text === undefined ? [name] : [name, { file: label(path), text, numbered: true }];
-  });
-}
-
-/** A stray byte does not stop a shell from running a script, so it must not stop the audit either. */
-function textOf(bytes: Buffer): string | undefined {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return bytes.toString("utf16le");
-  const script = bytes[0] === 0x23 && bytes[1] === 0x21;
-  if (!script && bytes.subarray(0, 8000).includes(0)) return undefined;
-  const text = bytes.toString("utf8");
-  return script || isUtf8(bytes) || text.split("\ufffd").length < text.length / 10 ? text : undefined;
-}
-
-type Setting = [where: string, key: string, value: string];
-
-function settingsOf(item: Item): Setting[] {
-  if (item.kind !== "mcp" && item.kind !== "hook") return [];
-  const settings = Object.entries(item.env).map(([key, value]): Setting => [`the variable ${key}`, key, value]);
-  const words = item.kind === "mcp" ? item.args : (item.command?.match(/"[^"]*"|'[^']*'|[^\s"']+/g) ?? []);
-  const unquoted = words.map((word) => word.replace(/^(["'])(.*)\1$/s, "$2"));
-  for (const [index, word] of unquoted.entries()) {
-    const [, key, value] = /^([\w-]{1,60})(?:=|: )(.+)$/s.exec(word) ?? [];
-    const flag = /^--[\w-]{1,60}$/.exec(unquoted[index - 1] ?? "")?.[0];
-    if (key !== undefined && value !== undefined) settings.push([`the argument ${key}`, key, value]);
-    else if (!word.startsWith("-")) settings.push([flag ? `the argument ${flag}` : "an argument", flag ?? "", word]);
-  }
-  if (item.kind === "hook") return settings;
-  const headers = Object.entries(item.headers).map(([key, value]): Setting => [`the header ${key}`, key, value]);
-  return [...settings, ...headers, ["the URL", "", item.url ?? ""]];
 }
 
 function findingsIn(text: string): (Hit & { line: number })[] {

@@ -3,10 +3,10 @@ import { FormatError, isObject, type Json, valueAt } from "../formats/editor.ts"
 import { fill } from "../formats/template.ts";
 import type { Harness } from "../harness/schema.ts";
 import { resolvePath } from "../harness/surfaces.ts";
+import { readDocument } from "../kinds/shared/found.ts";
 import { errorCode } from "../model/errors.ts";
 import type { Kind } from "../model/kinds.ts";
 import type { Disk } from "../system/disk.ts";
-import { readDocument } from "./scan.ts";
 
 /** The setting, such as `skills.disabled in ~/.gemini/settings.json`, by which a harness's own config switches an item off. */
 export type HoldFinder = (harness: Harness, kind: Kind, name: string) => string | undefined;

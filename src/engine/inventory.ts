@@ -1,11 +1,12 @@
+import type { Found } from "../kinds/shared/found.ts";
 import type { ItemCell, ItemRow } from "../model/inventory.ts";
-import { idOf } from "../model/item-id.ts";
+import { idOf, parseId } from "../model/item-id.ts";
 import { KINDS, type Kind } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
 import { compare } from "../system/hash.ts";
 import { holdFinder } from "./holds.ts";
 import type { Plan } from "./plan.ts";
-import { type Found, scan } from "./scan.ts";
+import { scan } from "./scan.ts";
 
 /** What the harnesses hold beside the set-up's own items. */
 export function unmanagedIn({ setup, deliveries, conflicts }: Plan): { found: Found[]; notices: readonly Notice[] } {
@@ -15,7 +16,7 @@ export function unmanagedIn({ setup, deliveries, conflicts }: Plan): { found: Fo
   const blocked = new Set(conflicts.flatMap(({ items }) => items));
   const agreed = new Set(
     deliveries.flatMap(({ item, name, places }) =>
-      blocked.has(item) ? [] : places.map((place) => key(item.split("/")[0] ?? "", name, place)),
+      blocked.has(item) ? [] : places.map((place) => key(parseId(item)?.kind ?? "", name, place)),
     ),
   );
   const inPlace = new Set(setup.items.flatMap((item) => (item.kind === "skill" && item.inPlace ? [item.name] : [])));

@@ -9,7 +9,7 @@ import type { Ledger } from "./records.ts";
 
 type StoredState = { readonly base64: string; readonly mode: number } | { readonly target: string };
 
-export interface Step {
+export interface JournalStep {
   readonly path: string;
   readonly before: StoredState | null;
   /** The signature of what is written. */
@@ -23,7 +23,7 @@ export interface Journal {
   readonly label: string;
   /** The ending of this change's temporary files. */
   readonly temporary: string;
-  readonly steps: readonly Step[];
+  readonly steps: readonly JournalStep[];
   readonly newFolders: readonly string[];
   /** The records of shared files as they will be. */
   readonly claims: Ledger;

@@ -1,5 +1,6 @@
 import { globalScope } from "../config/scope.ts";
 import { sectionOf } from "../harness/surfaces.ts";
+import { parseId } from "../model/item-id.ts";
 import { KINDS } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Rendered } from "../render/context.ts";
@@ -23,7 +24,7 @@ export function globalNamesakes({ scope, disk, selected, extra }: Setup, { deliv
       const effect = sectionOf(harness, kind)?.namesakes;
       const twin = deliveries.find(
         (each) =>
-          each.harness === harness.key && each.name === name && (each.installsAs ?? each.item.split("/")[0]) === kind,
+          each.harness === harness.key && each.name === name && (each.installsAs ?? parseId(each.item)?.kind) === kind,
       );
       const isSame = (): boolean =>
         value !== undefined &&

@@ -42,6 +42,8 @@ export interface PlanOptions {
 export interface Plan extends Findings {
   readonly setup: Setup;
   readonly notices: readonly Notice[];
+  /** All that should be on disk, whatever is there now. */
+  readonly outputs: readonly Output[];
   readonly deliveries: readonly Delivery[];
   /** The records once the changes are made. */
   readonly ledger: Ledger;
@@ -98,6 +100,7 @@ export function makePlan(setup: Setup, options: PlanOptions = {}): Plan {
     drift,
     conflicts,
     notices: work.notices,
+    outputs: rendered.outputs,
     deliveries: rendered.deliveries,
     ledger,
     keepFolders,

@@ -4,7 +4,6 @@ import { CONFIG_FILE, type Scope } from "../config/scope.ts";
 import { type Harnesses, loadHarnesses } from "../harness/load.ts";
 import { installKey } from "../harness/names.ts";
 import type { Harness } from "../harness/schema.ts";
-import { checkAgentSettings } from "../kinds/agent/settings.ts";
 import type { Item } from "../kinds/index.ts";
 import { located } from "../model/errors.ts";
 import { idOf } from "../model/item-id.ts";
@@ -105,7 +104,7 @@ export async function loadConfigs(scope: Scope, edits?: Edits): Promise<Setup> {
       'names no harnesses. Put a line such as harnesses = ["claude", "codex"] at its top.',
     );
   }
-  for (const config of configs) checkAgentSettings(config, empty.known);
+
   const chosen = (config?: Config): Harness[] =>
     [...empty.known.values()].filter(({ key }) => config?.settings.harnesses?.includes(key));
   const selected = chosen(shared);
@@ -116,7 +115,7 @@ export async function loadSetup(scope: Scope, options: SetupOptions): Promise<Se
   const setup = await loadConfigs(scope, options.edits);
   const [shared, personal = { ...shared, personal: true, settings: {} }] = setup.configs as [Config, Config?];
   const team = await gather(options.providers, providerContext(setup, shared, options));
-  const notices = [...team.notices, ...strayOverrides(shared, team.items)];
+  const notices = [...team.notices];
   if (scope.kind === "global")
     return { ...setup, items: team.items, notices, pins: { shared: team.pins, personal: {} } };
 
@@ -133,21 +132,6 @@ export async function loadSetup(scope: Scope, options: SetupOptions): Promise<Se
   const mine = own.items.filter((item) => !taken.has(installKey(item)));
   notices.push(...own.notices, ...overreach(personal, mine, own, taken));
   return { ...setup, items: [...team.items, ...mine], notices, pins: { shared: team.pins, personal: own.pins } };
-}
-
-function strayOverrides(config: Config, items: readonly Item[]): Notice[] {
-  const agents = new Set(items.flatMap((item) => (item.kind === "agent" ? [item.name] : [])));
-  return Object.entries(config.settings["agent-frontmatter"] ?? {}).flatMap(([key, overrides]) =>
-    Object.keys(overrides)
-      .filter((name) => !agents.has(name))
-      .map((name): Notice => {
-        const line = config.lineOf(["agent-frontmatter", key, name]);
-        return {
-          level: "warning",
-          message: located(config.file, line, `there is no agent "${name}" for these overrides.`),
-        };
-      }),
-  );
 }
 
 /** The personal layer can add, but cannot change what is committed. */

@@ -1,13 +1,12 @@
 import { posix } from "node:path";
 import type { Harness } from "../harness/schema.ts";
-import type { Item } from "../kinds/index.ts";
-import { render } from "../kinds/render.ts";
+import { type Item, kindModule, render } from "../kinds/index.ts";
 import { INSTRUCTIONS_FILE } from "../model/item.ts";
-import { idOf } from "../model/item-id.ts";
+import { idOf, parseId } from "../model/item-id.ts";
 import type { Layer } from "../model/vocabulary.ts";
 import type { Delivery, Output, Rendered } from "../render/context.ts";
+import { factsOf } from "../render/facts.ts";
 import { addressKey } from "./entry-editor.ts";
-import { factsOf } from "./facts.ts";
 import type { Setup } from "./setup.ts";
 
 /** Every layer rendered. The committed one depends on nothing personal. */
@@ -36,9 +35,8 @@ export function renderSetup(setup: Setup): Rendered {
     ...item,
     harnesses: extraKeys.filter((key) => item.harnesses?.includes(key) ?? true),
   });
-  // Hooks and carried agents need a runtime of their own, so for a personal harness they are rendered as personal items.
-  const needsRuntime = (item: Item): boolean =>
-    ["hook", "agent"].includes(item.kind) || (item.kind === "plugin" && extra.length > 0);
+  // What needs a runtime is rendered for a personal harness as a personal item, with a runtime of its own.
+  const needsRuntime = ({ kind }: Item): boolean => kindModule(kind).needsRuntime;
   const borrowed = extra.length > 0 ? shared.filter(needsRuntime).map(forExtra) : [];
   const local = layer("local", everyone, [...setup.items.filter((item) => item.personal), ...borrowed]);
   const parts = [committed, withoutLeaksOf(local, borrowed, extraKeys)];
@@ -64,7 +62,9 @@ export function renderSetup(setup: Setup): Rendered {
 
 /** A block in AGENTS.md does not reach a harness that the instructions do not reach. */
 function withoutUnreadBlocks({ outputs, deliveries, notices }: Rendered): Rendered {
-  const unread = deliveries.filter(({ item, state }) => item.startsWith("instructions/") && state === "unsupported");
+  const unread = deliveries.filter(
+    ({ item, state }) => parseId(item)?.kind === "instructions" && state === "unsupported",
+  );
   const reason = `it does not read ${INSTRUCTIONS_FILE}`;
   const checked = deliveries.map((delivery): Delivery => {
     const { item, harness, places } = delivery;
@@ -96,21 +96,20 @@ function beyond(committed: Rendered, all: Rendered, extra: readonly string[]): R
   const isStuck = (item: string, harness: string): boolean =>
     stuck.some((each) => each.items.includes(item) && each.harnesses.includes(harness));
   const reason = "only the personal layer selects it, and it has no uncommitted place for this";
-  const deliveries = all.deliveries
-    .filter(({ harness }) => extra.includes(harness))
-    .map(
-      (each): Delivery =>
-        isStuck(each.item, each.harness)
-          ? { item: each.item, harness: each.harness, state: "unsupported", places: [], reason }
-          : each,
-    );
+  const personal = all.deliveries.filter(({ harness }) => extra.includes(harness));
+  const deliveries = personal.map(
+    (each): Delivery =>
+      isStuck(each.item, each.harness)
+        ? { item: each.item, harness: each.harness, state: "unsupported", places: [], reason }
+        : each,
+  );
   return {
     outputs: needed.filter((output) => !stuck.includes(output)).map((output) => ({ ...output, layer: "local" })),
     deliveries,
     notices: [
       ...all.notices.filter(({ harnesses = [] }) => harnesses.some((key) => extra.includes(key))),
-      ...deliveries
-        .filter((each) => each.reason === reason)
+      ...personal
+        .filter(({ item, harness }) => isStuck(item, harness))
         .map(
           ({ item, harness }) =>
             ({ level: "warning", item, harnesses: [harness], message: `not installed: ${reason}.` }) as const,

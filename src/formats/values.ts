@@ -90,3 +90,15 @@ export function rememberLast<T>(read: (text: string) => T): (text: string) => T 
     return last.result;
   };
 }
+
+export function isRegExp(source: string): boolean {
+  try {
+    return new RegExp(source) instanceof RegExp;
+  } catch {
+    return false;
+  }
+}
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+}

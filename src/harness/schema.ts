@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import type { Json, JsonObject } from "../formats/editor.ts";
+import { isRegExp } from "../formats/values.ts";
 import { KINDS } from "../model/kinds.ts";
 import { HOOK_EVENTS, MODEL_CLASSES, TRANSPORTS } from "../model/vocabulary.ts";
 import { headlessSchema } from "./headless.ts";
@@ -14,14 +15,6 @@ const textMap = z.record(text, text);
 const json = z.custom<Json>();
 const template = z.record(text, json) as z.ZodMiniType<JsonObject>;
 const pattern = text.check(z.refine(isRegExp, "must be a regular expression"));
-
-function isRegExp(source: string): boolean {
-  try {
-    return new RegExp(source) instanceof RegExp;
-  } catch {
-    return false;
-  }
-}
 
 /** Given for a whole kind, and overridden by a single surface. */
 const storage = {
@@ -102,6 +95,7 @@ const agents = z.strictObject({
   format: documentFormat,
   fields: maybe(template),
   carried: flag,
+  portable: flag,
   drops,
   model: maybe(
     z.strictObject({
@@ -201,6 +195,7 @@ const statusEvent = maybe(z.union([text, z.looseObject({ event: text, matcher: m
 const hooks = z.strictObject({
   ...section,
   any_key: flag,
+  portable: flag,
   top_keys: maybe(texts),
   known_events: maybe(texts),
   carrier: maybe(z.strictObject({ bundle: text, row: maybe(template), registers_skills: flag })),

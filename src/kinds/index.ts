@@ -1,10 +1,59 @@
-import type { Agent } from "./agent/item.ts";
-import type { Command } from "./command/item.ts";
-import type { Hook } from "./hook/item.ts";
-import type { Instructions } from "./instructions/item.ts";
-import type { Server } from "./mcp/item.ts";
-import type { Plugin } from "./plugin/item.ts";
-import type { Rule } from "./rule/item.ts";
-import type { Skill } from "./skill/item.ts";
+import { nameFault } from "../harness/names.ts";
+import { KINDS, type Kind } from "../model/kinds.ts";
+import { renderCarriers } from "../render/carriers.ts";
+import { type Rendered, type RenderInputs, renderContext } from "../render/context.ts";
+import { agentKind } from "./agent/index.ts";
+import { commandKind } from "./command/index.ts";
+import { hookKind } from "./hook/index.ts";
+import { instructionsKind } from "./instructions/index.ts";
+import type { KindModule } from "./kind-module.ts";
+import { serverKind } from "./mcp/index.ts";
+import { pluginKind } from "./plugin/index.ts";
+import { ruleKind } from "./rule/index.ts";
+import type { FileKind, ItemFile } from "./shared/item-files.ts";
+import { type ItemRoot, refuse } from "./shared/item-root.ts";
+import { skillKind } from "./skill/index.ts";
 
-export type Item = Instructions | Rule | Skill | Agent | Command | Server | Hook | Plugin;
+/** The one registration of each kind. Items are rendered in the order of `KINDS`. */
+const MODULES = {
+  instructions: instructionsKind,
+  rule: ruleKind,
+  skill: skillKind,
+  agent: agentKind,
+  command: commandKind,
+  mcp: serverKind,
+  hook: hookKind,
+  plugin: pluginKind,
+} satisfies Record<Kind, unknown>;
+
+type ItemOf<M> = M extends KindModule<infer I> ? I : never;
+export type Item = ItemOf<(typeof MODULES)[Kind]>;
+
+/** The caller hands the module only items of this kind. */
+export function kindModule(kind: Kind): KindModule<Item> {
+  return MODULES[kind] as unknown as KindModule<Item>;
+}
+
+/** The kinds whose items are files or folders of their own. */
+export const FILE_KINDS = KINDS.filter((kind): kind is FileKind => kindModule(kind).readFile !== null);
+
+export function readItemFile(itemRoot: ItemRoot, file: ItemFile): Item {
+  const fault = nameFault(file.name);
+  if (fault) throw refuse(itemRoot, file.path, `its name ${fault}. Rename it.`);
+  const { readFile } = kindModule(file.kind);
+  if (!readFile) throw refuse(itemRoot, file.path, `no ${file.kind} is a file of its own.`);
+  return readFile(itemRoot, file);
+}
+
+/** Everything that one layer's items need on disk, and how each reaches each harness. */
+export function render(inputs: RenderInputs, all: readonly Item[]): Rendered {
+  const items = all.filter((item) => !item.disabled);
+  const context = renderContext(inputs, items);
+  for (const kind of KINDS) {
+    const own = items.filter((item) => item.kind === kind);
+    kindModule(kind).render(context, own);
+  }
+  renderCarriers(context);
+  for (const step of context.lastSteps) step();
+  return { outputs: context.outputs, deliveries: context.deliveries, notices: context.notices };
+}

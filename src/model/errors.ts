@@ -6,7 +6,7 @@ export class TackroomError extends Error {
   /** Fields that `--json` prints beside the error. */
   readonly details: Record<string, unknown>;
 
-  constructor(code: ErrorCode, message: string, details: Record<string, unknown> = {}) {
+  constructor(code: ErrorCode | (string & {}), message: string, details: Record<string, unknown> = {}) {
     super(message);
     this.name = "TackroomError";
     this.code = code;

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../formats/editor.ts";
+import type { Kind } from "./kinds.ts";
 
 export interface TreeFile {
   /** Relative to the tree, with `/`. */
@@ -8,6 +9,7 @@ export interface TreeFile {
 }
 
 export interface ItemBase {
+  readonly kind: Kind;
   /** Plain, or `plugin/item`. */
   readonly name: string;
   /** The file that messages about this item name. */
@@ -44,3 +46,5 @@ export const INSTRUCTIONS_FILE = "AGENTS.md";
 /** The spellings of a plugin's root variable across harnesses. */
 export const PLUGIN_ROOT =
   /\$\{(?:(?:CLAUDE|CURSOR|CODEBUDDY|COPILOT|CODEX)_)?PLUGIN_ROOT(?::?-[^{}]{0,200})?\}|\$CLAUDE_PLUGIN_ROOT\b|\$\{extensionPath\}/g;
+
+export const ROOT = "${CLAUDE_PLUGIN_ROOT}";

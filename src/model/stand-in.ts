@@ -45,3 +45,15 @@ export type Reply = { text: string } | ToolCall;
 
 /** Decides the model's answer. If that is a tool call, its result comes back under `callId`. */
 export type Script = (request: ModelRequest, callId: string) => Reply | Promise<Reply>;
+
+/** Something for the model to do, in words that suit every harness. A `ToolCall` is passed on as it is. */
+export type Step =
+  | { shell: string }
+  | { read: string }
+  | { write: string; text: string }
+  | { edit: string; old: string; text: string }
+  /** Left out where the harness offers no tool for it, as it then declares its MCP tools. */
+  | { listMcp: readonly string[] }
+  | { delegate: string; steps?: Step[] }
+  | { mcp: { server: string; tool: string; input?: Record<string, unknown> } }
+  | ToolCall;

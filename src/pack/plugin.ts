@@ -4,14 +4,13 @@ import { fillText } from "../formats/template.ts";
 import type { Harnesses } from "../harness/load.ts";
 import type { Agent } from "../kinds/agent/item.ts";
 import type { Hook } from "../kinds/hook/item.ts";
-import type { Item } from "../kinds/index.ts";
-import { render } from "../kinds/render.ts";
+import { type Item, render } from "../kinds/index.ts";
 import type { Rule } from "../kinds/rule/item.ts";
 import { renderRules } from "../kinds/rule/render.ts";
 import { PLUGIN_ROOT, type TreeFile } from "../model/item.ts";
 import { idOf } from "../model/item-id.ts";
 import type { Notice } from "../model/notice.ts";
-import { type Delivery, type Facts, note, type Output, type RenderContext } from "../render/context.ts";
+import { type Delivery, type Facts, note, type Output, type RenderContext, renderContext } from "../render/context.ts";
 import { safeName } from "../render/runtime.ts";
 import { readAsset } from "../system/assets.ts";
 import { digest } from "../system/hash.ts";
@@ -63,7 +62,7 @@ export function packFor(given: Target, { about, items, scope, known, configs }: 
     packed: { name: about.name, root, rootInText: inText ? root : undefined },
   } as const;
   const own = items.filter(({ harnesses }) => harnesses?.includes(target.key) ?? true);
-  const context: RenderContext = { ...inputs, outputs: [], deliveries: [], notices: [] };
+  const context: RenderContext = renderContext(inputs, own);
   const rules = own.filter((item) => item.kind === "rule");
   renderRules(context, rules);
   const carried = target.context ? carryContext(context, target, rules) : { hooks: [], files: [] };

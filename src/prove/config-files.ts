@@ -3,8 +3,10 @@ import { FormatError, type Json } from "../formats/editor.ts";
 import { decode } from "../formats/text.ts";
 import { editorFor } from "../harness/editors.ts";
 import type { Harness } from "../harness/schema.ts";
-import { resolvePath, type Surface, type Syntax, surfacesOf } from "../harness/surfaces.ts";
+import { resolvePath, type Surface, type Syntax } from "../harness/surfaces.ts";
+import { locationsOf } from "../kinds/shared/found.ts";
 import { bytesAt } from "../kinds/shared/native-document.ts";
+import type { ParsedFiles } from "../kinds/shared/parsed-files.ts";
 import { KINDS, type Kind } from "../model/kinds.ts";
 import { liveDisk } from "../system/disk.ts";
 
@@ -18,14 +20,6 @@ export interface ConfigFile {
   /** Key paths, where `*` stands for any text. Of a file in the home, a run gets only `keep`; of any file, never `drop`. */
   readonly keep: readonly (readonly string[])[];
   readonly drop: readonly (readonly string[])[];
-}
-
-/** Every location of a kind that the harness reads in this scope, alternatives included. */
-export function locationsOf(harness: Harness, kind: Kind, scope: Scope): Surface[] {
-  const layers = scope.kind === "global" ? (["global"] as const) : (["committed", "local"] as const);
-  return layers
-    .flatMap((layer) => surfacesOf(harness, kind, layer, scope.machine))
-    .flatMap((surface) => [surface.path, ...surface.instead, ...surface.hides].map((path) => ({ ...surface, path })));
 }
 
 export function isStructured({ kind, shape }: Surface): boolean {
@@ -80,17 +74,10 @@ export interface Reading {
   readonly fault: FormatError | undefined;
 }
 
-/** Every check reads the same few files, and a harness's state file can run to megabytes. */
-const readings = new Map<string, { bytes: Buffer; reading: Reading }>();
-
 /** Undefined where there is no file. */
-export function readConfig(path: string, syntax: Syntax): Reading | undefined {
+export function readConfig(files: ParsedFiles, path: string, syntax: Syntax): Reading | undefined {
   const bytes = bytesAt(path);
-  if (!bytes) return undefined;
-  const last = readings.get(`${syntax} ${path}`);
-  const reading = last?.bytes.equals(bytes) ? last.reading : parse(bytes, syntax);
-  readings.set(`${syntax} ${path}`, { bytes, reading });
-  return reading;
+  return bytes && files.parse(`${syntax} ${path}`, bytes, () => parse(bytes, syntax));
 }
 
 function parse(bytes: Buffer, syntax: Syntax): Reading {

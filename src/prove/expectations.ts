@@ -3,59 +3,24 @@ import { pathOf, placeOf, projectScope, type Scope } from "../config/scope.ts";
 import { holdFinder } from "../engine/holds.ts";
 import { unmanagedIn } from "../engine/inventory.ts";
 import type { Plan } from "../engine/plan.ts";
-import { commandOf, type Found, scan } from "../engine/scan.ts";
-import { renderSetup } from "../engine/wanted.ts";
-import { withoutBlocks } from "../formats/blocks.ts";
-import { FormatError, isObject, valueAt } from "../formats/editor.ts";
+import { scan } from "../engine/scan.ts";
+import { isObject, valueAt } from "../formats/editor.ts";
 import type { Harness } from "../harness/schema.ts";
 import { toSurface } from "../harness/surfaces.ts";
-import type { Item } from "../kinds/index.ts";
-import { readServerEntry } from "../kinds/mcp/adopt.ts";
-import type { Server } from "../kinds/mcp/item.ts";
-import { NotAdoptable } from "../kinds/shared/native-copy.ts";
-import { BLANK, documentAt, documentOf, type NativeDocument } from "../kinds/shared/native-document.ts";
+import { type Item, kindModule } from "../kinds/index.ts";
+import type { Copy, Expectation } from "../kinds/shared/expectation.ts";
+import type { Found } from "../kinds/shared/found.ts";
+import { BLANK, documentAt, documentOf } from "../kinds/shared/native-document.ts";
+import type { ParsedFiles } from "../kinds/shared/parsed-files.ts";
 import { SKILL_FILE } from "../kinds/skill/item.ts";
-import { INSTRUCTIONS_FILE } from "../model/item.ts";
+import { INSTRUCTIONS_FILE, type ItemBase } from "../model/item.ts";
 import { idOf } from "../model/item-id.ts";
-import { KINDS, type Kind } from "../model/kinds.ts";
-import type { ScopeKind } from "../model/vocabulary.ts";
+import { KINDS } from "../model/kinds.ts";
 import type { Delivery, Output } from "../render/context.ts";
 import { liveDisk } from "../system/disk.ts";
-import { compare, contentDigest } from "../system/hash.ts";
+import { compare } from "../system/hash.ts";
+import type { CheckTarget, ScopePlan } from "./check-target.ts";
 import { readConfig } from "./config-files.ts";
-import type { CheckTarget, ScopePlan } from "./input.ts";
-
-export type ServerSpec = Pick<Server, "transport" | "command" | "args" | "env" | "url" | "headers">;
-
-/** One file, or entry in a file, through which a harness should get an item. */
-export interface Copy {
-  /** Absolute. For a skill, its SKILL.md. */
-  readonly path: string;
-  /** What should arrive: for a managed item that is what tackroom would write, whatever the disk holds. */
-  readonly document: NativeDocument;
-  /** Set where tackroom did not write it. */
-  readonly found?: Found;
-}
-
-/** One item as one harness should get it. */
-export interface Expectation {
-  readonly kind: Kind;
-  readonly name: string;
-  readonly scope: ScopeKind;
-  readonly harness: Harness;
-  /** Undefined for an unmanaged item. */
-  readonly item: Item | undefined;
-  /** The name and the kind that the harness knows it by. */
-  readonly alias: string;
-  readonly storedAs: Kind;
-  readonly copies: readonly Copy[];
-  readonly server?: ServerSpec | undefined;
-  readonly unsupported?: string | undefined;
-  /** The setting that switches it off. */
-  readonly hold?: string | undefined;
-  /** In a place that the harness need not read, so it is reported only if it arrives. */
-  readonly incidental?: boolean;
-}
 
 export function expectationsOf(setting: CheckTarget, folders: readonly string[]): Expectation[] {
   const { project, global, machine } = setting;
@@ -77,8 +42,8 @@ export function expectationsOf(setting: CheckTarget, folders: readonly string[])
   );
 }
 
-function expectationsAt({ harnesses, known, project }: CheckTarget, { scope, plan }: ScopePlan): Expectation[] {
-  // Every harness is surveyed, since a file is in the form of its owner, who may not be among those asked for.
+function expectationsAt({ harnesses, known, project, files }: CheckTarget, { scope, plan }: ScopePlan): Expectation[] {
+  // Every harness is scanned, since a file is in the form of its owner, who may not be among those asked for.
   const everyone = [...known.values()];
   const { found } = plan
     ? unmanagedIn({ ...plan, setup: { ...plan.setup, selected: everyone, extra: [] } })
@@ -94,13 +59,13 @@ function expectationsAt({ harnesses, known, project }: CheckTarget, { scope, pla
   const lacksShared = scope.kind === "project" && !liveDisk.kind(join(scope.root, INSTRUCTIONS_FILE));
   const fallbacks = lacksShared ? found.filter(({ kind }) => kind === "instructions") : [];
   const expectations = harnesses.flatMap((harness) => [
-    ...(plan ? managed(plan, harness, outputs) : sharedInstructions(scope, harness)),
-    ...[...found, ...personalServers(scope, harness)]
+    ...(plan ? managed(files, plan, harness, outputs) : sharedInstructions(files, scope, harness)),
+    ...[...found, ...personalServers(files, scope, harness)]
       .filter(({ readers, disabled }) => readers.includes(harness.key) && !disabled)
-      .map((each) => unmanaged(scope, harness, each)),
+      .map((each) => unmanaged(files, scope, harness, each)),
     ...fallbacks
       .filter(({ readers }) => !readers.includes(harness.key))
-      .map((each) => ({ ...unmanaged(scope, harness, each), incidental: true })),
+      .map((each) => ({ ...unmanaged(files, scope, harness, each), incidental: true })),
   ]);
   return expectations
     .map((expected) => ({ ...expected, hold: holdOn(expected) }))
@@ -108,12 +73,12 @@ function expectationsAt({ harnesses, known, project }: CheckTarget, { scope, pla
 }
 
 /** The servers that a harness keeps in the user's home for this project alone. */
-export function personalServers(scope: Scope, harness: Harness): Found[] {
+export function personalServers(files: ParsedFiles, scope: Scope, harness: Harness): Found[] {
   const spec = scope.kind === "project" ? harness.mcp?.per_project : undefined;
   if (!spec) return [];
   const surface = toSurface(harness, "mcp", spec, scope.machine);
   const key = spec.key.map((step) => (step === "$project" ? scope.root : step));
-  const table = valueAt(readConfig(pathOf(scope, surface.path), "jsonc")?.value, key);
+  const table = valueAt(readConfig(files, pathOf(scope, surface.path), "jsonc")?.value, key);
   return Object.entries(isObject(table) ? table : {}).map(([name, value]) => {
     const place = surface.path;
     return { kind: "mcp", name, place, surface, readers: [harness.key], disabled: false, at: [...key, name], value };
@@ -127,13 +92,13 @@ function isMeantToBeOff(scope: Scope, { item, hold, kind, copies }: Expectation)
 }
 
 /** The managed items that are meant for other harnesses alone, as this one would know them if they reached it. */
-export function notMeantFor({ project, global, known }: CheckTarget, harness: Harness): Expectation[] {
-  const isBarred = (item: Item | undefined): boolean => item?.harnesses?.includes(harness.key) === false;
+export function notMeantFor({ project, global, known, files }: CheckTarget, harness: Harness): Expectation[] {
+  const isBarred = (item: ItemBase | undefined): boolean => item?.harnesses?.includes(harness.key) === false;
   return [project?.plan, global.plan].flatMap((plan) => {
     if (!plan?.setup.items.some(isBarred)) return [];
     const outputs = outputsByItem(plan);
     return [...known.values()]
-      .flatMap((other) => managed(plan, other, outputs))
+      .flatMap((other) => managed(files, plan, other, outputs))
       .filter(({ item, unsupported }) => isBarred(item) && unsupported === undefined)
       .map((expected) => ({ ...expected, harness }));
   });
@@ -141,12 +106,16 @@ export function notMeantFor({ project, global, known }: CheckTarget, harness: Ha
 
 function outputsByItem(plan: Plan): Map<string, Output[]> {
   const byItem = new Map<string, Output[]>();
-  for (const output of renderSetup(plan.setup).outputs)
-    for (const id of output.items) byItem.set(id, [...(byItem.get(id) ?? []), output]);
+  for (const output of plan.outputs) for (const id of output.items) byItem.set(id, [...(byItem.get(id) ?? []), output]);
   return byItem;
 }
 
-function managed({ setup, deliveries }: Plan, harness: Harness, outputs: ReadonlyMap<string, Output[]>): Expectation[] {
+function managed(
+  files: ParsedFiles,
+  { setup, deliveries }: Plan,
+  harness: Harness,
+  outputs: ReadonlyMap<string, Output[]>,
+): Expectation[] {
   const items = new Map(setup.items.map((item) => [idOf(item), item]));
   const own = new Map<string, Delivery>();
   // Where a harness reads a command both as such and as a skill, the skill wins.
@@ -159,7 +128,7 @@ function managed({ setup, deliveries }: Plan, harness: Harness, outputs: Readonl
     if (!item || isBlank) return [];
     const storedAs = delivery.installsAs ?? item.kind;
     const copies = delivery.places.map((place) =>
-      wantedCopy(setup.scope, item, delivery, place, outputs.get(delivery.item) ?? []),
+      wantedCopy(files, setup.scope, item, delivery, place, outputs.get(delivery.item) ?? []),
     );
     return [
       {
@@ -178,11 +147,19 @@ function managed({ setup, deliveries }: Plan, harness: Harness, outputs: Readonl
   });
 }
 
-function wantedCopy(scope: Scope, item: Item, delivery: Delivery, place: string, outputs: readonly Output[]): Copy {
+function wantedCopy(
+  files: ParsedFiles,
+  scope: Scope,
+  item: Item,
+  delivery: Delivery,
+  place: string,
+  outputs: readonly Output[],
+): Copy {
   const isSkill = (delivery.installsAs ?? item.kind) === "skill";
   const path = isSkill ? join(pathOf(scope, place), SKILL_FILE) : pathOf(scope, place);
   const output = outputs.find((each) => each.place === place);
-  if (item.kind === "instructions") return { path, document: documentOf(Buffer.from(item.body), INSTRUCTIONS_FILE) };
+  if (item.kind === "instructions")
+    return { path, document: documentOf(files, Buffer.from(item.body), INSTRUCTIONS_FILE) };
   if (output?.kind === "entry" && output.format.syntax === "markdown")
     return { path, document: { ...BLANK, body: String(output.value) } };
   const bytes =
@@ -192,16 +169,16 @@ function wantedCopy(scope: Scope, item: Item, delivery: Delivery, place: string,
         ? undefined
         : output?.files.find((file) => file.path === SKILL_FILE)?.bytes;
   const own = "description" in item && "body" in item ? item : undefined;
-  if (bytes && own) return { path, document: documentOf(bytes, path) };
-  if (bytes && delivery.state === "advisory") return { path, document: documentOf(bytes, path) };
+  if (bytes && own) return { path, document: documentOf(files, bytes, path) };
+  if (bytes && delivery.state === "advisory") return { path, document: documentOf(files, bytes, path) };
   const document = own ? { ...BLANK, fields: own.fields, description: own.description, body: own.body } : BLANK;
   return { path, document };
 }
 
 /** Without a tackroom.toml, AGENTS.md is still meant for every harness. */
-function sharedInstructions(scope: Scope, harness: Harness): Expectation[] {
+function sharedInstructions(files: ParsedFiles, scope: Scope, harness: Harness): Expectation[] {
   const path = join(scope.root, INSTRUCTIONS_FILE);
-  const document = scope.kind === "project" && harness.context ? documentAt(path) : undefined;
+  const document = scope.kind === "project" && harness.context ? documentAt(files, path) : undefined;
   if (!document?.body.trim()) return [];
   const kind = "instructions";
   const name = INSTRUCTIONS_FILE;
@@ -219,54 +196,12 @@ function sharedInstructions(scope: Scope, harness: Harness): Expectation[] {
   ];
 }
 
-function unmanaged(scope: Scope, harness: Harness, found: Found): Expectation {
-  const { kind, name, place, surface, at } = found;
-  const path = kind === "skill" ? join(pathOf(scope, place), surface.marker) : pathOf(scope, place);
-  const read = (at === undefined && kind !== "plugin" && documentAt(path)) || BLANK;
-  const isNested = kind === "command" && name.includes("/");
-  const document = kind === "instructions" ? { ...read, body: usersPart(read.body) } : read;
-  const alias =
-    (kind === "skill" || kind === "agent") && typeof read.fields.name === "string" ? read.fields.name : name;
-  return {
-    kind,
-    name,
-    scope: scope.kind,
-    harness,
-    item: undefined,
-    alias: kind === "command" ? name.replaceAll("/", harness.commands?.separator ?? "/") : alias,
-    storedAs: kind,
-    copies: [{ path, document, found }],
-    server: kind === "mcp" ? serverIn(found) : undefined,
-    unsupported: isNested && !harness.commands?.separator ? "it reads no commands in subfolders" : undefined,
-  };
-}
-
-function usersPart(text: string): string {
-  try {
-    return withoutBlocks(text, "html");
-  } catch (error) {
-    if (error instanceof FormatError) return text;
-    throw error;
-  }
-}
-
-export function serverIn(found: Found): ServerSpec | undefined {
-  try {
-    const { transport, command, args, env, url, headers } = readServerEntry(found);
-    const own = transport === "stdio" ? { command } : { url };
-    return { transport, ...own, args, env: Object.fromEntries(env), headers: Object.fromEntries(headers) };
-  } catch (error) {
-    if (error instanceof NotAdoptable) return undefined;
-    throw error;
-  }
-}
-
-/** What a harness holds under one name in one scope is one subject with several copies; a managed one leads. */
+/** What a harness holds under one name in one scope is one expectation with several copies; a managed one leads. */
 function merged(expectations: readonly Expectation[]): Expectation[] {
   const byName = new Map<string, Expectation>();
   for (const expected of expectations) {
     const { harness, scope, storedAs, kind, alias, name, item, unsupported } = expected;
-    const apart = kind === "instructions" || kind === "rule" || kind === "hook" || unsupported !== undefined;
+    const apart = kindModule(kind).knownBy !== "name" || unsupported !== undefined;
     const key = JSON.stringify([harness.key, scope, ...(apart ? [kind, name, Boolean(item)] : [storedAs, alias])]);
     const first = byName.get(key);
     byName.set(key, first ? { ...first, copies: [...first.copies, ...expected.copies] } : expected);
@@ -274,34 +209,10 @@ function merged(expectations: readonly Expectation[]): Expectation[] {
   return [...byName.values()];
 }
 
-/** The copies whose arrival counts as the subject's: a stranger under a managed item's name does not. */
-export function ownCopies({ item, copies }: Expectation): readonly Copy[] {
-  return item ? copies.filter(({ found }) => !found) : copies;
-}
-
-/** The shell line of a hook that tackroom did not write. */
-export function foreignCommand({ copies }: Expectation): string | undefined {
-  const handler = copies[0]?.found?.hook?.handler;
-  return handler === undefined ? undefined : commandOf(handler);
-}
-
-/** The project's subject under the same name as a global one, or the other way round. */
-export function namesakeOf(expected: Expectation, all: readonly Expectation[]): Expectation | undefined {
-  return all.find(
-    (other) =>
-      other.harness === expected.harness &&
-      other.scope !== expected.scope &&
-      other.storedAs === expected.storedAs &&
-      other.alias === expected.alias &&
-      other.unsupported === undefined &&
-      actionOf(other) === actionOf(expected),
-  );
-}
-
-/** Hooks are the same only where they do the same. An unmanaged one's name already stands for its event and command. */
-function actionOf({ item, scope }: Expectation): string | undefined {
-  if (item?.kind !== "hook") return undefined;
-  // A script's path is relative to its scope, so one path names two files.
-  const code = item.command ?? item.files?.map(({ bytes }) => contentDigest(bytes)) ?? scope;
-  return JSON.stringify([item.event, item.matcher, item.script ?? item.module, code]);
+function unmanaged(files: ParsedFiles, scope: Scope, harness: Harness, found: Found): Expectation {
+  const { kind, name, place } = found;
+  const given = kindModule(kind).expect(found, harness, pathOf(scope, place), files);
+  const { path = pathOf(scope, place), document = BLANK, alias = name, ...rest } = given;
+  const copies = [{ path, document, found }];
+  return { kind, name, scope: scope.kind, harness, item: undefined, alias, storedAs: kind, copies, ...rest };
 }

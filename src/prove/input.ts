@@ -1,27 +1,14 @@
 import { dirname, join } from "node:path";
 import { nearestWith, projectScope, type Scope } from "../config/scope.ts";
-import type { Plan } from "../engine/plan.ts";
 import { type Harnesses, installedProgram, isUsedIn } from "../harness/load.ts";
 import type { Harness } from "../harness/schema.ts";
+import { isHook } from "../kinds/hook/item.ts";
+import { kindModule } from "../kinds/index.ts";
+import type { Expectation } from "../kinds/shared/expectation.ts";
+import { contentDigest } from "../system/hash.ts";
 import { isInside, type Machine } from "../system/machine.ts";
-import { type Expectation, expectationsOf } from "./expectations.ts";
-
-/** A scope, with its plan where it has a tackroom.toml. */
-export interface ScopePlan {
-  readonly scope: Scope;
-  readonly plan: Plan | undefined;
-}
-
-export interface CheckTarget {
-  readonly machine: Machine;
-  readonly known: Harnesses;
-  /** Undefined where only the user's own set-up is looked at. */
-  readonly project: ScopePlan | undefined;
-  readonly global: ScopePlan;
-  /** The folder that the harnesses start in, where that is below the project's root. */
-  readonly from: string | undefined;
-  readonly harnesses: readonly Harness[];
-}
+import type { CheckTarget, ScopePlan } from "./check-target.ts";
+import { expectationsOf } from "./expectations.ts";
 
 /** All that `prove`, `doctor` and `cost` look at. */
 export interface CheckInput extends CheckTarget {
@@ -71,4 +58,29 @@ export function expectationsFor({ expectations }: CheckInput, harness: Harness):
 
 export function cacheFolder({ cacheDir }: Machine): string {
   return join(cacheDir, "prove");
+}
+
+/** The project's subject under the same name as a global one, or the other way round. */
+export function namesakeOf(expected: Expectation, all: readonly Expectation[]): Expectation | undefined {
+  return all.find(
+    (other) =>
+      other.harness === expected.harness &&
+      other.scope !== expected.scope &&
+      other.storedAs === expected.storedAs &&
+      other.alias === expected.alias &&
+      other.unsupported === undefined &&
+      actionOf(other) === actionOf(expected),
+  );
+}
+
+/** Hooks are the same only where they do the same. An unmanaged one's name already stands for its event and command. */
+function actionOf({ item, scope }: Expectation): string | undefined {
+  if (!isHook(item)) return undefined;
+  // A script's path is relative to its scope, so one path names two files.
+  const code = item.command ?? item.files?.map(({ bytes }) => contentDigest(bytes)) ?? scope;
+  return JSON.stringify([item.event, item.matcher, item.script ?? item.module, code]);
+}
+
+export function isText({ storedAs }: Expectation): boolean {
+  return kindModule(storedAs).knownBy === "text";
 }

@@ -2,20 +2,23 @@ import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { installedProgram } from "../harness/load.ts";
 import type { Harness } from "../harness/schema.ts";
+import { kindModule } from "../kinds/index.ts";
+import type { ServerSpec } from "../kinds/mcp/item.ts";
+import { sampleFor } from "../kinds/rule/prove.ts";
+import type { Evidence } from "../kinds/shared/evidence.ts";
+import { type Expectation, ownCopies } from "../kinds/shared/expectation.ts";
 import { sectionsOf } from "../kinds/shared/prompt.ts";
+import { throwIfCancelled } from "../model/errors.ts";
 import type { HarnessProof, ItemProof, Judgement, RunStatus } from "../model/proof.ts";
 import type { ModelRequest } from "../model/stand-in.ts";
 import { trustGaps } from "./checks/trust.ts";
-import { type Expectation, ownCopies, type ServerSpec } from "./expectations.ts";
 import { type CheckInput, expectationsFor } from "./input.ts";
 import { explain } from "./judge/causes.ts";
-import { type Evidence, sight } from "./judge/evidence.ts";
 import { dropFault, type Fault, voidFiles } from "./judge/faults.ts";
 import { leaksInto } from "./judge/leaks.ts";
 import { type Diagnosis, diagnose, tellingLine } from "./judge/server-check.ts";
 import { plainEnvironment, serverEnvironment } from "./run/environment.ts";
 import { type Candidate, type Observed, observe, type RunOptions } from "./run/observe.ts";
-import { sampleFor } from "./run/probes.ts";
 import { baseEnvironment, type HeadlessRun } from "./run/run-headless.ts";
 import { askVersion, versionIn } from "./run/versions.ts";
 import { buildWorkspace, type Workspace } from "./run/workspace.ts";
@@ -70,6 +73,7 @@ export async function runProof(input: CheckInput, options: ProofOptions): Promis
         return proof;
       }),
     );
+    throwIfCancelled(options.signal);
     return { harnesses: outcomes.map(settled), requests };
   } finally {
     workspace.remove();
@@ -94,7 +98,7 @@ function serverCheck(
     const key = JSON.stringify([server.command, server.args, server.env, server.url, server.headers]);
     const cwd = mirror.pathOf(start);
     // Its own temporary folder is what tells its processes from those of another server.
-    const base = baseEnvironment(mirror.pathOf(machine.home), cwd, mkdtempSync(join(scratch, "server-")));
+    const base = baseEnvironment(machine.env, mirror.pathOf(machine.home), cwd, mkdtempSync(join(scratch, "server-")));
     const env = { ...base, ...plainEnvironment(machine), ...serverEnvironment(machine, [server]) };
     const diagnosis = tried.get(key) ?? diagnose(server, { cwd, env, signal });
     tried.set(key, diagnosis);
@@ -184,7 +188,9 @@ async function judge(
   if (!seen || !request) return { ...unobserved(input, harness, status, failure ?? { cause: "" }), ...facts };
 
   const { countTokens } = await import("../system/tokens.ts");
-  const allEvidence = new Map(candidate.expectations.map((expected) => [expected, sight(expected, seen)]));
+  const allEvidence = new Map(
+    candidate.expectations.map((expected) => [expected, kindModule(expected.kind).judge(expected, seen)]),
+  );
   const output = workspace.mirror.unveil(run.stderr);
   const clues = { input, voids: voidFiles(input, harness), output, allEvidence, diagnose: serverRun };
   const isShown = (expected: Expectation): boolean =>

@@ -5,14 +5,14 @@ import { capabilitiesOf } from "../harness/capabilities.ts";
 import type { Harnesses } from "../harness/load.ts";
 import type { Harness } from "../harness/schema.ts";
 import type { Surface } from "../harness/surfaces.ts";
-import type { Item } from "../kinds/index.ts";
+import type { AgentSpec } from "../hooks/carrier-setup.ts";
 import type { DeliveryState } from "../model/inventory.ts";
-import type { TreeFile } from "../model/item.ts";
+import type { ItemBase, TreeFile } from "../model/item.ts";
 import { idOf } from "../model/item-id.ts";
 import type { Kind } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Place } from "../model/paths.ts";
-import type { Layer } from "../model/vocabulary.ts";
+import type { HookEvent, Layer } from "../model/vocabulary.ts";
 
 /** How a file that tackroom shares with the user is read. */
 export type DocumentFormat = Pick<Surface, "syntax" | "rejectsBom" | "seed">;
@@ -97,9 +97,14 @@ export interface RenderContext extends Rendered {
   readonly facts: Facts;
   /** Set where the places are those of a plugin's folder, not of a project. */
   readonly packed?: Packed;
+  /** The layer's enabled items, of every kind. */
+  readonly items: readonly ItemBase[];
+  readonly carriers: Map<Harness, CarrierContents>;
+  /** Taken once every kind has rendered. */
+  readonly lastSteps: (() => void)[];
 }
 
-type Named = Pick<Item, "kind" | "name" | "plugin" | "via">;
+type Named = Pick<ItemBase, "kind" | "name" | "plugin" | "via">;
 
 export function emit(
   context: RenderContext,
@@ -138,7 +143,7 @@ export function unsupported(context: RenderContext, item: Named, harness: Harnes
 }
 
 /** The selected harnesses that the item is meant for, and that the capability table allows it on. */
-export function recipients(context: RenderContext, item: Item): Harness[] {
+export function recipients(context: RenderContext, item: ItemBase): Harness[] {
   return context.selected.filter((harness) => {
     if (item.harnesses && !item.harnesses.includes(harness.key)) return false;
     const { install } = capabilitiesOf(harness)[item.kind][context.scope.kind];
@@ -146,4 +151,27 @@ export function recipients(context: RenderContext, item: Item): Harness[] {
     if (!install) unsupported(context, item, harness, `${lack} place for this kind of item`);
     return install;
   });
+}
+
+export type RenderInputs = Pick<
+  RenderContext,
+  "scope" | "layer" | "selected" | "known" | "configs" | "facts" | "packed"
+>;
+
+export function renderContext(inputs: RenderInputs, items: readonly ItemBase[]): RenderContext {
+  return { ...inputs, items, outputs: [], deliveries: [], notices: [], carriers: new Map(), lastSteps: [] };
+}
+
+/** What a harness's carrier, a plugin that tackroom generates for it, has to bring. */
+export interface CarrierContents {
+  readonly hooks: { item: ItemBase; failsClosedOn: HookEvent | undefined }[];
+  readonly agents: { item: ItemBase; entry: Omit<AgentSpec, "file">; place: Place }[];
+  /** These alone call for no carrier. */
+  readonly skills: { name: string; description: string; place: Place }[];
+}
+
+export function carrierOf({ carriers }: RenderContext, harness: Harness): CarrierContents {
+  const contents = carriers.get(harness) ?? { hooks: [], agents: [], skills: [] };
+  carriers.set(harness, contents);
+  return contents;
 }

@@ -8,3 +8,7 @@ export function entryFor(surface: Surface, name: string, value: JsonObject): Ent
   const member = /"id":"([^"]+)"/.exec(JSON.stringify(value))?.[1] ?? name;
   return { kind: "entry", format: surface, at: surface.key, member, value };
 }
+
+export function block(id: string, text: string): Entry {
+  return { kind: "entry", format: { syntax: "markdown", rejectsBom: false, seed: undefined }, at: [id], value: text };
+}

@@ -1,7 +1,7 @@
 import { conform, strictest } from "../harness/names.ts";
 import type { Harness } from "../harness/schema.ts";
 import { nameRuleOf, type Surface, sectionOf, surfacesOf } from "../harness/surfaces.ts";
-import type { Item } from "../kinds/index.ts";
+import type { ItemBase } from "../model/item.ts";
 import type { Kind } from "../model/kinds.ts";
 import type { NameRule } from "../model/vocabulary.ts";
 import { digest } from "../system/hash.ts";
@@ -145,7 +145,7 @@ function sideEffects(context: RenderContext, surface: Surface): string[] {
 }
 
 /** The spots for an item, once what the placement could not avoid has been reported. */
-export function destinationsFor(context: RenderContext, item: Item, placement: Placement): readonly Destination[] {
+export function destinationsFor(context: RenderContext, item: ItemBase, placement: Placement): readonly Destination[] {
   for (const harness of placement.unplaced) {
     const why =
       context.layer === "local"
@@ -158,14 +158,18 @@ export function destinationsFor(context: RenderContext, item: Item, placement: P
 }
 
 /** A name that is too long is shortened, but never a server's: matchers and tool lists would miss its tools. */
-function fitted({ kind }: Item, name: string, rule: NameRule): string | undefined {
+function fitted({ kind }: ItemBase, name: string, rule: NameRule): string | undefined {
   const whole = conform(name, kind === "mcp" ? rule : { rule: rule.rule });
   if (whole === undefined || whole.length <= (rule.max ?? whole.length)) return whole;
   return `${whole.slice(0, (rule.max ?? 0) - 7).replace(/[-_]+$/, "")}-${digest(name).slice(0, 6)}`;
 }
 
 /** The item's name at these spots; undefined, and reported, where their loaders would take no form of it. */
-export function nameAt(context: RenderContext, item: Item, destinations: readonly Destination[]): string | undefined {
+export function nameAt(
+  context: RenderContext,
+  item: ItemBase,
+  destinations: readonly Destination[],
+): string | undefined {
   const joined = item.name.replace("/", destinations.some((destination) => destination.kebab) ? "-" : "__");
   const rules = destinations.flatMap(({ serves, surface }) =>
     serves.map((harness) => ({ harness, ...nameRuleOf(harness, surface.kind) })),
@@ -182,7 +186,7 @@ export function nameAt(context: RenderContext, item: Item, destinations: readonl
 /** Of `wanted`, those whose loader takes some form of the item's name; the others are reported. */
 export function accepting(
   context: RenderContext,
-  item: Item,
+  item: ItemBase,
   wanted: readonly Harness[],
   kind: Kind = item.kind,
 ): Harness[] {

@@ -1,8 +1,7 @@
 import type { JsonObject } from "../formats/editor.ts";
 import { formatFrontmatter } from "../formats/frontmatter.ts";
 import { stringifyToml } from "../formats/toml-write.ts";
-import type { Item } from "../kinds/index.ts";
-import { PLUGIN_ROOT } from "../model/item.ts";
+import { type ItemBase, PLUGIN_ROOT } from "../model/item.ts";
 import type { RenderContext } from "./context.ts";
 import { pluginPlace } from "./runtime.ts";
 
@@ -16,13 +15,13 @@ export function cutDescription(description: string): string {
   return cut ?? description.slice(0, DESCRIPTION_LIMIT).replace(/[\ud800-\udbff]$/, "");
 }
 
-export function withPluginRoot(context: RenderContext, item: Item, text: string): string {
+export function withPluginRoot(context: RenderContext, item: ItemBase, text: string): string {
   const { plugin } = item;
   return plugin === undefined ? text : text.replace(PLUGIN_ROOT, () => pluginPlace(context, plugin));
 }
 
 /** An item's text as it is delivered: the user's extra instructions first, and a plugin's root resolved. */
-export function bodyOf(context: RenderContext, item: Item & { body: string }): string {
+export function bodyOf(context: RenderContext, item: ItemBase & { body: string }): string {
   const body = withPluginRoot(context, item, item.body);
   if (item.extra === undefined) return body;
   return `\n<!-- tackroom:begin extra-instructions -->\n${item.extra}\n<!-- tackroom:end extra-instructions -->\n\n${body.replace(/^\n+/, "")}`;

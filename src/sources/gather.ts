@@ -1,9 +1,10 @@
 import { type Config, declarationsOf } from "../config/config.ts";
 import { type Declaration, TABLES } from "../config/schema.ts";
 import { installKey } from "../harness/names.ts";
-import type { Item } from "../kinds/index.ts";
+import { type Item, kindModule } from "../kinds/index.ts";
 import { located } from "../model/errors.ts";
 import { idOf } from "../model/item-id.ts";
+import { KINDS } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
 import { compare } from "../system/hash.ts";
 import type { Pins, Provided, Provider, ProviderContext } from "./provider.ts";
@@ -35,6 +36,10 @@ export async function gather(providers: readonly Provider[], context: ProviderCo
     for (const message of item.remarks ?? []) notices.push({ level: "warning", item: idOf(item), message });
   }
   if (!config.personal) notices.push(...strayDeclarations(config, items, notices));
+  for (const kind of KINDS) {
+    const own = items.filter((item) => item.kind === kind);
+    notices.push(...(kindModule(kind).checkSettings?.(config, context.harnesses, own) ?? []));
+  }
   return { items: items.sort((a, b) => compare(idOf(a), idOf(b))), notices, pins };
 }
 
@@ -43,19 +48,16 @@ function settle(item: Item, config: Config, declarations: ReadonlyMap<string, De
   const own: Declaration = (item.kind === "instructions" ? settings.instructions : declarations.get(idOf(item))) ?? {};
   const plugin = item.plugin === undefined ? undefined : declarations.get(`plugin/${item.plugin}`);
   const chosen = own.harnesses ?? plugin?.harnesses;
-  const shared = settings["extra-instructions"];
-  const general = item.kind === "skill" || item.kind === "agent" ? [shared?.all, shared?.[TABLES[item.kind]]] : [];
-  const extra = [...general, own.instructions].flatMap((text) => text?.trim() || []).join("\n\n");
-  const method = own.method ?? settings.method;
-  return {
+  const extra = own.instructions?.trim();
+  const settled: Item = {
     ...item,
     harnesses:
       chosen && item.harnesses ? chosen.filter((key) => item.harnesses?.includes(key)) : (chosen ?? item.harnesses),
     disabled: item.disabled || own.enabled === false || plugin?.enabled === false,
     personal: item.personal || personal,
     ...(extra && { extra }),
-    ...(item.kind === "skill" && method === "copy" && { method }),
   };
+  return kindModule(item.kind).configure?.(settled, own, settings) ?? settled;
 }
 
 /** Names that are one file on some system are both refused, as neither may silently replace the other. */

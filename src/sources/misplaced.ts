@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { type HookSettings, TABLES } from "../config/schema.ts";
+import { FILE_KINDS } from "../kinds/index.ts";
+import { isAside, isItemFile } from "../kinds/shared/item-files.ts";
 import type { ItemRoot } from "../kinds/shared/item-root.ts";
 import type { Notice } from "../model/notice.ts";
-import { FILE_KINDS, isAside, isItemFile } from "./item-files.ts";
 
 /** Files in the user's item folders that look meant to be installed, and are not. */
 export function misplacedFiles(

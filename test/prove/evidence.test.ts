@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { sampleOf } from "../../src/kinds/rule/prove.ts";
 import { Prompt } from "../../src/kinds/shared/prompt.ts";
-import { sampleOf } from "../../src/prove/run/probes.ts";
 import { dropping, keeping } from "../../src/prove/run/restate.ts";
 
 const TEXT = "# Shop\n\nPrices are whole cents.\n<!-- a note\nfor people -->\nSee @docs/more.md.\n- Run the tests.\n";

@@ -1,5 +1,3 @@
-import type { Found } from "../../engine/scan.ts";
-import type { Setup } from "../../engine/setup.ts";
 import { isObject, type Json, type JsonObject } from "../../formats/editor.ts";
 import { formatFrontmatter, parseFrontmatter } from "../../formats/frontmatter.ts";
 import { extract } from "../../formats/template.ts";
@@ -7,6 +5,7 @@ import { decode } from "../../formats/text.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { portableTool } from "../../harness/tools.ts";
 import { trimLines } from "../../render/prose.ts";
+import type { Found, NativeSite } from "../shared/found.ts";
 import {
   bytesOf,
   itemFileFor,
@@ -18,16 +17,15 @@ import {
 import { agentFrom } from "./item.ts";
 import { DEFAULT_AGENT_FIELDS, modelFault, valueFault } from "./settings.ts";
 
-export function adoptAgent(setup: Setup, found: Found): NativeCopy {
+export function adoptAgent(found: Found, site: NativeSite): NativeCopy {
   const { harness } = found.surface;
   const { fields: template = DEFAULT_AGENT_FIELDS, format, accepts = {}, tools: toolShape } = harness.agents ?? {};
   if (found.at)
     throw new NotAdoptable(
       `it is a row in ${found.place}, which has no description to go by. Write it in agents/ yourself.`,
     );
-  const bytes = bytesOf(setup, found);
-  // The harness whose dialect is tackroom's own.
-  if (harness.agents?.model?.classes && toolShape?.verbatim) {
+  const bytes = bytesOf(site, found);
+  if (harness.agents?.portable) {
     const agent = agentFrom(found.name, bytes, found.place);
     const renamed = typeof agent.fields.name === "string" && agent.fields.name !== found.name;
     const remarks = renamed
@@ -37,7 +35,7 @@ export function adoptAgent(setup: Setup, found: Found): NativeCopy {
   }
   const { fields, body: prose } = parseNative(bytes, found.place, format);
   const { description, model, effort, tools, denied, body = prose } = extract(template, fields);
-  const listed = toolShape?.style === "permissions" ? undefined : portableTools(tools, setup, harness);
+  const listed = toolShape?.style === "permissions" ? undefined : portableTools(tools, site, harness);
   const own = Object.entries(fields).filter(([key, value]) => {
     const shape = (template as JsonObject)[key];
     return shape === undefined ? key !== "name" : key in accepts && shape !== value;
@@ -48,7 +46,7 @@ export function adoptAgent(setup: Setup, found: Found): NativeCopy {
     description,
     effort,
     tools: listed,
-    disallowedTools: portableTools(denied, setup, harness),
+    disallowedTools: portableTools(denied, site, harness),
   }).filter(([, value]) => value !== undefined);
   const text = formatFrontmatter(Object.fromEntries(common) as JsonObject, `${trimLines(String(body))}\n`);
   agentFrom(found.name, Buffer.from(text), found.place);
@@ -80,7 +78,7 @@ function sameNames(a: Json | undefined, b: Json | undefined): boolean {
   return namesIn(a)?.sort().join() === namesIn(b)?.sort().join();
 }
 
-function portableTools(value: Json | undefined, { known }: Setup, harness: Harness): string[] | undefined {
+function portableTools(value: Json | undefined, { known }: NativeSite, harness: Harness): string[] | undefined {
   return namesIn(value)?.map((name) => {
     const portable = portableTool(name, [harness, ...known.values()]);
     if (portable === undefined)

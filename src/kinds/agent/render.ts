@@ -2,8 +2,16 @@ import type { Json, JsonObject } from "../../formats/editor.ts";
 import { fillObject, fillText, merge, slotPath } from "../../formats/template.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { classFallbacks, EFFORTS, modelClassOf } from "../../model/vocabulary.ts";
-import { type CarriedAgent, type Carriers, carrierOf } from "../../render/carriers.ts";
-import { deliver, emit, note, type RenderContext, recipients, textFile, unsupported } from "../../render/context.ts";
+import {
+  carrierOf,
+  deliver,
+  emit,
+  note,
+  type RenderContext,
+  recipients,
+  textFile,
+  unsupported,
+} from "../../render/context.ts";
 import { entryFor } from "../../render/entries.ts";
 import { accepting, type Destination, destinationsFor, nameAt, placer } from "../../render/place.ts";
 import { bodyOf, formatDocument, outsideCode, trimLines } from "../../render/prose.ts";
@@ -25,7 +33,7 @@ const RESTRICTIONS = new Set([
   "disallowed-tools",
 ]);
 
-export function renderAgents(context: RenderContext, agents: readonly Agent[], carriers: Carriers): void {
+export function renderAgents(context: RenderContext, agents: readonly Agent[]): void {
   if (agents.length === 0) return;
   const place = placer(context, "agent");
   for (const agent of agents) {
@@ -35,18 +43,12 @@ export function renderAgents(context: RenderContext, agents: readonly Agent[], c
       place(accepting(context, agent, recipients(context, agent))),
     )) {
       const name = nameAt(context, agent, [destination]);
-      if (name !== undefined) emitAgent(context, agent, name, destination, carriers);
+      if (name !== undefined) emitAgent(context, agent, name, destination);
     }
   }
 }
 
-function emitAgent(
-  context: RenderContext,
-  source: Agent,
-  name: string,
-  { surface, serves }: Destination,
-  carriers: Carriers,
-): void {
+function emitAgent(context: RenderContext, source: Agent, name: string, { surface, serves }: Destination): void {
   const { harness } = surface;
   const { fields: template = DEFAULT_AGENT_FIELDS, format, model: models, carried } = harness.agents ?? {};
   const isTool = surface.shape === "structured";
@@ -87,8 +89,8 @@ function emitAgent(
   for (const each of serves) deliver(context, agent, each, { name, places: [place] });
   if (carried) {
     const tools = typeof grant.tools === "string" ? grant.tools.split(", ") : (grant.tools as string[] | undefined);
-    const entry: CarriedAgent = { name, description: agent.description, place, model, effort, tools };
-    carrierOf(carriers, harness).agents.push({ item: source, entry });
+    const entry = { name, description: agent.description, model, effort, tools };
+    carrierOf(context, harness).agents.push({ item: source, entry, place });
   }
 }
 

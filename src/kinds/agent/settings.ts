@@ -3,9 +3,11 @@ import { isObject, type Json } from "../../formats/editor.ts";
 import { slotPath } from "../../formats/template.ts";
 import type { Harnesses } from "../../harness/load.ts";
 import type { Harness, ValueRule } from "../../harness/schema.ts";
-import { suggestion } from "../../model/errors.ts";
+import { located, suggestion } from "../../model/errors.ts";
+import type { Notice } from "../../model/notice.ts";
 import { modelClassOf } from "../../model/vocabulary.ts";
 import { invalid } from "../../system/validate.ts";
+import type { Agent } from "./item.ts";
 
 export const DEFAULT_AGENT_FIELDS = { name: "$name", description: "$description" };
 
@@ -85,4 +87,19 @@ function overrideFault(harness: Harness, field: string, value: Json): string | u
   };
   const fault = setting ? faults[setting]() : rule && valueFault(rule, value);
   return fault && `"${field}" cannot be ${JSON.stringify(value)} for ${harness.name}: it must be ${fault}.`;
+}
+
+export function strayOverrides(config: Config, items: readonly Agent[]): Notice[] {
+  const agents = new Set(items.map(({ name }) => name));
+  return Object.entries(config.settings["agent-frontmatter"] ?? {}).flatMap(([key, overrides]) =>
+    Object.keys(overrides)
+      .filter((name) => !agents.has(name))
+      .map((name): Notice => {
+        const line = config.lineOf(["agent-frontmatter", key, name]);
+        return {
+          level: "warning",
+          message: located(config.file, line, `there is no agent "${name}" for these overrides.`),
+        };
+      }),
+  );
 }

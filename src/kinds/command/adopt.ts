@@ -1,7 +1,6 @@
-import type { Found } from "../../engine/scan.ts";
-import type { Setup } from "../../engine/setup.ts";
 import { formatFrontmatter } from "../../formats/frontmatter.ts";
 import { trimLines } from "../../render/prose.ts";
+import type { Found, NativeSite } from "../shared/found.ts";
 import {
   bytesOf,
   itemFileFor,
@@ -11,22 +10,18 @@ import {
   parseNative,
 } from "../shared/native-copy.ts";
 import { commandFrom } from "./item.ts";
+import { portableBody } from "./placeholders.ts";
 
-export function adoptCommand(setup: Setup, found: Found): NativeCopy {
+export function adoptCommand(found: Found, site: NativeSite): NativeCopy {
   const { format, keeps, body_key: bodyKey = "prompt", arguments: given } = found.surface.harness.commands ?? {};
-  const bytes = bytesOf(setup, found);
+  const bytes = bytesOf(site, found);
   const {
     fields: { [bodyKey]: prompt, ...fields },
     body: native,
   } = parseNative(bytes, found.place, format);
   let body = format === "toml" ? `${trimLines(String(prompt ?? ""))}\n` : native;
   if (given && keeps !== "all") {
-    const [open = "", close = ""] = (given.shell ?? "").split("{command}");
-    const literally = (text: string): string => text.replace(/\W/g, "\\$&");
-    body = body.replaceAll(given.all, "$$ARGUMENTS");
-    if (given.shell) body = body.replace(new RegExp(`${literally(open)}([^\\n]+?)${literally(close)}`, "g"), "!`$1`");
-    if (given.first)
-      body = body.replace(/\$([1-9])\b/g, (_whole, digit: string) => `$${Number(digit) - (given.first ?? 0)}`);
+    body = portableBody(body, given);
     if (given.special && new RegExp(given.special).test(body))
       throw new NotAdoptable(`${found.place} uses a placeholder that no other harness has.`);
   }

@@ -1,27 +1,21 @@
 import type { JsonObject } from "../../formats/editor.ts";
 import { formatFrontmatter } from "../../formats/frontmatter.ts";
-import { fillText } from "../../formats/template.ts";
 import { capabilitiesOf } from "../../harness/capabilities.ts";
 import { installKey } from "../../harness/names.ts";
 import type { Harness } from "../../harness/schema.ts";
 import type { Surface } from "../../harness/surfaces.ts";
 import { deliver, emit, note, type RenderContext, recipients, textFile, unsupported } from "../../render/context.ts";
 import { accepting, type Destination, destinationsFor, nameAt, placer, surfacesFor } from "../../render/place.ts";
-import { bodyOf, cutDescription, formatDocument, trimLines } from "../../render/prose.ts";
-import type { Item } from "../index.ts";
+import { cutDescription, formatDocument, trimLines } from "../../render/prose.ts";
 import { SKILL_FILE } from "../skill/item.ts";
 import { emitSkill } from "../skill/render.ts";
 import type { Command } from "./item.ts";
-
-type Placeholders = NonNullable<NonNullable<Harness["commands"]>["arguments"]>;
-
-/** Claude Code's placeholders: all arguments, one by its index from 0, and a shell command's output. */
-const PLACEHOLDER = /\$ARGUMENTS\[(\d+)\]|\$ARGUMENTS\b|\$(\d)(?![\w.,]\d|\w)|(?<=^|\s)!`([^`\n]+)`/g;
+import { translate } from "./placeholders.ts";
 
 /** Keys that narrow what a command may do, or change where it runs. */
 const WEIGHTY_KEYS = ["model", "context", "agent", "hooks", "disallowed-tools"];
 
-export function renderCommands(context: RenderContext, commands: readonly Command[], skills: readonly Item[]): void {
+export function renderCommands(context: RenderContext, commands: readonly Command[]): void {
   if (commands.length === 0) return;
   const asSkill = (harness: Harness): boolean =>
     capabilitiesOf(harness).command[context.scope.kind].installsAs === "skill";
@@ -30,7 +24,7 @@ export function renderCommands(context: RenderContext, commands: readonly Comman
     return { ...surface, use: surface.harness.commands?.as_skill === "also" ? "serves" : "sees" };
   });
   const place = placer(context, "command", [...surfacesFor(context, "command"), ...skillSurfaces]);
-  const skillNames = new Set(skills.map(installKey));
+  const skillNames = new Set(context.items.filter(({ kind }) => kind === "skill").map(installKey));
 
   for (const command of commands) {
     const namesake = skillNames.has(installKey({ kind: "skill", name: command.name }));
@@ -110,56 +104,4 @@ function pick(
   const message = `its commands have no ${lost.map((key) => `"${key}"`).join(" or ")}, so the session's own settings hold.`;
   if (lost.length > 0) for (const harness of serves) note(context, level, command, harness, message);
   return Object.fromEntries(Object.entries(given).filter(([key]) => keeps.includes(key)));
-}
-
-/** The body in a harness's placeholders. What it cannot expand is spelled out for the model instead. */
-function translate(
-  context: RenderContext,
-  command: Command,
-  to: Placeholders | undefined,
-  serves: readonly Harness[],
-): string {
-  const source = bodyOf(context, command);
-  const special = to?.special === undefined ? undefined : new RegExp(to.special, "g");
-  const literal = (text: string): string =>
-    special ? text.replace(special, (hit) => `${hit[0]}\\${hit.slice(1)}`) : text;
-  const unexpanded = new Set<"all" | "indexed" | "shell">();
-  const spelled = (what: "all" | "indexed" | "shell", text: string): string => {
-    unexpanded.add(what);
-    return text;
-  };
-  let result = "";
-  let from = 0;
-  for (const match of source.matchAll(PLACEHOLDER)) {
-    const [whole, bracketed, digit, shell] = match;
-    const index = bracketed ?? digit;
-    result += literal(source.slice(from, match.index));
-    from = match.index + whole.length;
-    if (shell !== undefined) {
-      const inner = shell.replace(PLACEHOLDER, (hit, a?: string, b?: string) => {
-        const position = a ?? b;
-        if (position === undefined) return to?.all ?? spelled("all", hit);
-        return to?.first === undefined ? spelled("indexed", hit) : `$${Number(position) + to.first}`;
-      });
-      result += to?.shell
-        ? fillText(to.shell, { command: inner })
-        : spelled("shell", `(run \`${inner}\` and use its output)`);
-    } else if (index === undefined) result += to?.all ?? spelled("all", whole);
-    else
-      result +=
-        to?.first === undefined ? spelled("indexed", whole) : to.first === 0 ? whole : `$${Number(index) + to.first}`;
-  }
-  result += literal(source.slice(from));
-
-  const typed = to ? `these arguments: ${to.all}` : "what the user typed after the command's name.";
-  const legend = [
-    unexpanded.has("all") && `Above, $ARGUMENTS stands for ${typed}`,
-    unexpanded.has("indexed") && `Above, a numbered placeholder stands for one word, counted from 0, of ${typed}`,
-  ].filter(Boolean);
-  const gaps = [unexpanded.has("indexed") && "numbered arguments", unexpanded.has("shell") && "shell output"].filter(
-    Boolean,
-  );
-  const message = `it does not expand ${gaps.join(" or ")}, so the model is told what is meant.`;
-  if (gaps.length > 0) for (const harness of serves) note(context, "info", command, harness, message);
-  return legend.length > 0 ? `${result.trimEnd()}\n\n${legend.join("\n")}\n` : result;
 }

@@ -79,3 +79,7 @@ function matcherFrom(text: string): string | undefined {
   if (text === "" || text === "*") return undefined;
   return /^[\w-]+(\s*[|,]\s*[\w-]+)*$/.test(text) ? text.replace(/\s*[|,]\s*/g, "|") : text;
 }
+
+export function isHook(item: ItemBase | undefined): item is Hook {
+  return item?.kind === "hook";
+}

@@ -16,8 +16,16 @@ import {
 } from "../../hooks/protocol.ts";
 import { idOf } from "../../model/item-id.ts";
 import type { Layer } from "../../model/vocabulary.ts";
-import { type Carriers, carrierOf } from "../../render/carriers.ts";
-import { deliver, emit, note, type RenderContext, recipients, textFile, unsupported } from "../../render/context.ts";
+import {
+  carrierOf,
+  deliver,
+  emit,
+  note,
+  type RenderContext,
+  recipients,
+  textFile,
+  unsupported,
+} from "../../render/context.ts";
 import { surfacesFor } from "../../render/place.ts";
 import { dataFile, pluginFolder, runtimePlace, safeName, shellCommand } from "../../render/runtime.ts";
 import { ruleRenderer } from "../rule/render.ts";
@@ -26,7 +34,7 @@ import type { Hook, Wiring } from "./item.ts";
 /** The relay keeps the hook's own time limit, and needs a moment more to answer for it. */
 const GRACE_SECONDS = 3;
 
-export function renderHooks(context: RenderContext, hooks: readonly Hook[], carriers: Carriers): void {
+export function renderHooks(context: RenderContext, hooks: readonly Hook[]): void {
   if (hooks.length === 0) return;
   const guests = [...context.known.values()].filter(
     (harness) =>
@@ -74,7 +82,8 @@ export function renderHooks(context: RenderContext, hooks: readonly Hook[], carr
     for (const hook of list) {
       const event = harness.hooks?.dialect?.events[hook.event] ?? {};
       emit(context, hook, [harness], `${runtimePlace(context)}/dialects/${harness.key}.json`, dialect);
-      if (harness.hooks?.carrier) carrierOf(carriers, harness).hooks.push(hook);
+      const failsClosedOn = hook.failClosed && GUARDED.has(hook.event) ? hook.event : undefined;
+      if (harness.hooks?.carrier) carrierOf(context, harness).hooks.push({ item: hook, failsClosedOn });
       else
         register(
           context,

@@ -1,22 +1,18 @@
 import { pathOf } from "../../config/scope.ts";
-import { factsOf } from "../../engine/facts.ts";
-import type { Found } from "../../engine/scan.ts";
-import type { Setup } from "../../engine/setup.ts";
 import { INSTRUCTIONS_FILE } from "../../model/item.ts";
+import { factsOf } from "../../render/facts.ts";
 import { trimLines } from "../../render/prose.ts";
 import { isInside } from "../../system/machine.ts";
+import type { Found, NativeSite } from "../shared/found.ts";
 import { type NativeCopy, NotAdoptable } from "../shared/native-copy.ts";
+import { withoutSharedImport } from "./imports.ts";
 
-export function adoptInstructions({ scope, disk }: Setup, found: Found): NativeCopy {
+export function adoptInstructions(found: Found, { scope, disk }: NativeSite): NativeCopy {
   const { place } = found;
   if (/\.override\./.test(place)) throw new NotAdoptable("it is personal, and AGENTS.md is shared.");
   if (scope.kind === "project" && !isInside(scope.root, disk.realPath(pathOf(scope, place))))
     throw new NotAdoptable("it is a link to a file outside the project.");
-  const text = trimLines(
-    factsOf(scope, disk)
-      .usersText(place)
-      .replace(/^@(\.\.?\/)?AGENTS\.md[ \t]*\n?/m, ""),
-  );
+  const text = trimLines(withoutSharedImport(factsOf(scope, disk).usersText(place)));
   if (text === `(${place})`) throw new NotAdoptable("it cannot be read as text.");
   if (place.includes("/") && /(^|\s)@\.{0,2}\/?[\w./-]+\.md\b/.test(text))
     throw new NotAdoptable("it imports files by paths that would no longer hold. Merge it by hand.");

@@ -4,15 +4,17 @@ import type { Harness } from "../../harness/schema.ts";
 import { surfacesOf, toSurface } from "../../harness/surfaces.ts";
 import { INSTRUCTIONS_FILE } from "../../model/item.ts";
 import { deliver, emit, note, type RenderContext, recipients, unsupported } from "../../render/context.ts";
+import { block } from "../../render/entries.ts";
 import { destinationsFor, placer } from "../../render/place.ts";
-import { outsideCode, trimLines } from "../../render/prose.ts";
-import { block, ruleRenderer } from "../rule/render.ts";
+import { trimLines } from "../../render/prose.ts";
+import { ruleRenderer } from "../rule/render.ts";
+import { importsIn } from "./imports.ts";
 import type { Instructions } from "./item.ts";
 
 const BLOCK = "instructions";
 
 /** Each harness has a global file of its own, so the text is copied into a block there. */
-export function renderGlobalInstructions(context: RenderContext, item: Instructions): void {
+function renderGlobalInstructions(context: RenderContext, item: Instructions): void {
   const wanted = recipients(context, item);
   const asRule = wanted.filter((harness) => capabilitiesOf(harness).instructions.global.installsAs === "rule");
   const placement = placer(context, "instructions")(wanted.filter((harness) => !asRule.includes(harness)));
@@ -25,8 +27,8 @@ export function renderGlobalInstructions(context: RenderContext, item: Instructi
   ruleRenderer(context)(item, { name: "tackroom-instructions", description: "", body: item.body, paths: [] }, asRule);
 }
 
-/** AGENTS.md stays the user's file; a harness that would not read it gets the least that makes it. */
-export function renderShims(context: RenderContext, item: Instructions): void {
+/** AGENTS.md stays the user's file; if a harness does not read it by itself, one setting or import is added so that it does. */
+function renderShims(context: RenderContext, item: Instructions): void {
   const wanted = recipients(context, item);
   for (const harness of context.selected) {
     const place = wanted.includes(harness) ? renderShim(context, item, harness) : undefined;
@@ -96,12 +98,7 @@ function repeats(context: RenderContext, item: Instructions, harness: Harness, f
   const text = context.facts.usersText(file);
   if (item.body.trim() !== "" && text.trim() === item.body.trim()) return true;
   if (!harness.context?.imports || harness.context.no_imports_in?.includes(file)) return false;
-  const imports: string[] = [];
-  outsideCode(text.replace(/<!--[\s\S]*?-->/g, ""), (prose) => {
-    imports.push(...[...prose.matchAll(/(?:^|\s)@(\S+)/g)].map((match) => match[1] ?? ""));
-    return prose;
-  });
-  return imports.some((target) => posix.join(posix.dirname(file), target) === INSTRUCTIONS_FILE);
+  return importsIn(text).some((target) => posix.join(posix.dirname(file), target) === INSTRUCTIONS_FILE);
 }
 
 /** Harnesses send identical files once, so only a repeat beside other text doubles. */
@@ -113,4 +110,18 @@ function doubles(context: RenderContext, item: Instructions, harness: Harness, f
 
 function pathFrom(file: string): string {
   return posix.relative(posix.join("/", posix.dirname(file)), `/${INSTRUCTIONS_FILE}`);
+}
+
+export function renderInstructions(context: RenderContext, items: readonly Instructions[]): void {
+  const written = items.find(({ body }) => body.trim() !== "");
+  if (written && context.layer === "global") renderGlobalInstructions(context, written);
+  if (context.layer !== "committed") return;
+  // Other kinds put blocks in AGENTS.md, and those need it read even where the user wrote nothing in it.
+  context.lastSteps.push(() => {
+    const hasBlocks = context.outputs.some(
+      ({ place, harnesses }) => place === INSTRUCTIONS_FILE && harnesses.length > 0,
+    );
+    const blank: Instructions = { kind: "instructions", name: INSTRUCTIONS_FILE, origin: INSTRUCTIONS_FILE, body: "" };
+    if (written ?? hasBlocks) renderShims(context, written ?? blank);
+  });
 }

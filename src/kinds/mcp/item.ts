@@ -36,3 +36,5 @@ export function serverFrom(name: string, settings: ServerSettings, sourceFile: S
   }
   return { kind: "mcp", name, origin: sourceFile.file, transport, command, args, env, url, headers };
 }
+
+export type ServerSpec = Pick<Server, "transport" | "command" | "args" | "env" | "url" | "headers">;

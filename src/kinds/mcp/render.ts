@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "../../formats/editor.ts";
+import type { Json } from "../../formats/editor.ts";
 import { type Reference, referencesIn, splitReferences } from "../../formats/references.ts";
 import { fillObject, merge, type Values } from "../../formats/template.ts";
 import { capabilitiesOf } from "../../harness/capabilities.ts";
@@ -10,19 +10,10 @@ import { entryFor } from "../../render/entries.ts";
 import { accepting, type Destination, destinationsFor, nameAt, placer } from "../../render/place.ts";
 import { dataFile, nodeArguments, pluginFolder, runtimePlace, safeName } from "../../render/runtime.ts";
 import type { Server } from "./item.ts";
+import { entryTemplates } from "./read.ts";
 
 type Field = "command" | "args" | "env" | "url" | "headers";
 type Text = readonly [field: Field, key: string, text: string];
-
-const DEFAULT_ENTRIES = {
-  stdio: { command: "$command", args: "$args", env: "$env" },
-  http: { type: "http", url: "$url", headers: "$headers" },
-  sse: { type: "sse", url: "$url", headers: "$headers" },
-};
-
-export function entryTemplates(harness: Harness): Partial<Record<Server["transport"], JsonObject>> {
-  return harness.mcp?.entries ?? DEFAULT_ENTRIES;
-}
 
 export function renderServers(context: RenderContext, servers: readonly Server[]): void {
   if (servers.length === 0) return;

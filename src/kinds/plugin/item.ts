@@ -7,3 +7,8 @@ export interface Plugin extends ItemBase {
   /** Empty where no part uses the root variable. */
   readonly files: readonly TreeFile[];
 }
+
+/** The files of the plugin that an item is a part of. */
+export function pluginFilesOf({ plugin }: ItemBase, items: readonly ItemBase[]): readonly TreeFile[] {
+  return items.find((each): each is Plugin => each.kind === "plugin" && each.name === plugin)?.files ?? [];
+}

@@ -1,17 +1,20 @@
-import type { Found } from "../../engine/scan.ts";
-import type { Setup } from "../../engine/setup.ts";
 import { formatFrontmatter } from "../../formats/frontmatter.ts";
 import { decode } from "../../formats/text.ts";
 import { trimLines } from "../../render/prose.ts";
 import { withLf } from "../../system/read.ts";
+import type { Found, NativeSite } from "../shared/found.ts";
 import { bytesOf, itemFileFor, type NativeCopy, NotAdoptable, notWrittenBack } from "../shared/native-copy.ts";
 import { ruleFrom } from "./item.ts";
+import { ruleLoading } from "./read.ts";
 
 const RULE_KEYS = new Set(["description", "paths", "globs", "applyTo", "alwaysApply", "trigger", "enabled"]);
 
-export function adoptRule(setup: Setup, found: Found): NativeCopy {
-  const bytes = bytesOf(setup, found);
-  const { body, paths, description, remarks = [], fields } = ruleFrom(found.name, bytes, found.place);
+export function adoptRule(found: Found, site: NativeSite): NativeCopy {
+  const bytes = bytesOf(site, found);
+  const { harness } = found.surface;
+  const { body, paths: written, description, remarks = [], fields } = ruleFrom(found.name, bytes, found.place);
+  const { paths } = ruleLoading(fields, harness);
+  const isMisread = paths.join() !== written.join();
   if (remarks.length > 0 || fields.enabled === false)
     throw new NotAdoptable(
       `${found.place} loads only on request, and tackroom's rules are always on or scoped by paths.`,
@@ -19,13 +22,22 @@ export function adoptRule(setup: Setup, found: Found): NativeCopy {
   const lost = Object.keys(fields).filter((key) => !RULE_KEYS.has(key));
   if (lost.length > 0) throw notWrittenBack(found, lost);
   const head = withLf(decode(bytes).text).slice(0, -body.length);
-  const text = /(^|\s)#/.test(head)
-    ? bytes
-    : formatFrontmatter({ ...(description && { description }), ...(paths.length > 0 && { paths: [...paths] }) }, body);
+  const text =
+    /(^|\s)#/.test(head) && !isMisread
+      ? bytes
+      : formatFrontmatter(
+          { ...(description && { description }), ...(paths.length > 0 && { paths: [...paths] }) },
+          body,
+        );
   return {
     found,
     essence: { text: trimLines(body), paths: paths.join() },
     files: itemFileFor(found, text),
     rank: description.length,
+    remarks: isMisread
+      ? [
+          `${harness.name} does not heed all of the frontmatter in ${found.place}, so it ${paths.length > 0 ? `loads for ${paths.join(", ")}` : 'is always on. Give it "paths" to scope it'}.`,
+        ]
+      : [],
   };
 }

@@ -1,6 +1,7 @@
 import type { ProseItem } from "../../model/item.ts";
 import { invalid } from "../../system/validate.ts";
 import { listField, parseDocument, requireBody, textField } from "../shared/item-document.ts";
+import { pathsKey, ruleLoading } from "./read.ts";
 
 export interface Rule extends ProseItem {
   readonly kind: "rule";
@@ -13,13 +14,13 @@ export interface Rule extends ProseItem {
 export function ruleFrom(name: string, bytes: Buffer, origin: string): Rule {
   const document = parseDocument(bytes, origin);
   const { fields } = document;
-  const always = fields.alwaysApply === true || fields.trigger === "always_on";
-  const globs = listField(document, "paths") ?? listField(document, "globs") ?? listField(document, "applyTo") ?? [];
-  const paths = always || globs.some((glob) => glob === "**" || glob === "**/*") ? [] : globs;
+  const key = pathsKey(fields);
+  // For its error, where the value is no list.
+  if (key !== undefined) listField(document, key);
+  const { globs, paths, onRequest } = ruleLoading(fields);
   if (paths.some((glob) => /\p{Cc}/u.test(glob))) throw invalid(document, ["paths"], "a path holds a line break.");
   const description = textField(document, "description") ?? "";
-  const onRequest =
-    globs.length === 0 && (fields.alwaysApply === false || /^(manual|model_decision)$/.test(`${fields.trigger}`));
+
   const remarks = onRequest ? [`${origin} is a rule to load on request, and is installed as always on.`] : [];
   const slip = Object.keys(fields).find(
     (key) => /^(paths?|globs?|apply[-_]?to|files?)$/i.test(key) && !/^(paths|globs|applyTo)$/.test(key),

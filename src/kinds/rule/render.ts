@@ -1,30 +1,22 @@
 import { fillObject } from "../../formats/template.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { type Surface, toSurface } from "../../harness/surfaces.ts";
-import { INSTRUCTIONS_FILE } from "../../model/item.ts";
-import {
-  type Delivery,
-  deliver,
-  type Entry,
-  emit,
-  note,
-  type RenderContext,
-  recipients,
-  textFile,
-} from "../../render/context.ts";
+import { INSTRUCTIONS_FILE, type ItemBase } from "../../model/item.ts";
+import { type Delivery, deliver, emit, note, type RenderContext, recipients, textFile } from "../../render/context.ts";
+import { block } from "../../render/entries.ts";
 import { destinationsFor, nameAt, placer, surfacesFor } from "../../render/place.ts";
 import { bodyOf, formatDocument, oneLine, trimLines } from "../../render/prose.ts";
 import { safeName } from "../../render/runtime.ts";
-import type { Item } from "../index.ts";
 import type { Rule } from "./item.ts";
 
 /** What any item says when it is delivered as a rule. */
 export type RuleText = Pick<Rule, "name" | "description" | "body" | "paths">;
-export type RuleRenderer = (item: Item, rule: RuleText, wanted: readonly Harness[], state?: Delivery["state"]) => void;
-
-export function block(id: string, text: string): Entry {
-  return { kind: "entry", format: { syntax: "markdown", rejectsBom: false, seed: undefined }, at: [id], value: text };
-}
+export type RuleRenderer = (
+  item: ItemBase,
+  rule: RuleText,
+  wanted: readonly Harness[],
+  state?: Delivery["state"],
+) => void;
 
 export function renderRules(context: RenderContext, rules: readonly Rule[]): void {
   if (rules.length === 0) return;
@@ -53,7 +45,7 @@ export function ruleRenderer(context: RenderContext): RuleRenderer {
 
   return (item, rule, wanted, state = "installed") => {
     const named = { ...item, name: rule.name };
-    const install = (serves: readonly Harness[], place: string, installsAs: Item["kind"]): void => {
+    const install = (serves: readonly Harness[], place: string, installsAs: ItemBase["kind"]): void => {
       const how = { state, places: [place], ...(installsAs !== item.kind && { installsAs }) };
       for (const harness of serves) deliver(context, item, harness, how);
     };

@@ -36,15 +36,19 @@ export function textField(document: ItemDocument, key: string): string | undefin
   throw invalid(document, [key], `"${key}" must be text. Put it in quotes.`);
 }
 
-/** A list, or one string of members; a comma inside `{}` or `()` belongs to its member. */
 export function listField(document: ItemDocument, key: string, separator = /,/): string[] | undefined {
   const value: Json | undefined = document.fields[key];
   if (value === undefined || value === null) return undefined;
-  if (Array.isArray(value) && value.every((member) => typeof member === "string")) {
+  const members = membersOf(value, separator);
+  if (members) return members;
+  throw invalid(document, [key], `"${key}" must be a list, or names with commas between.`);
+}
+
+/** A list, or one string of members; a comma inside `{}` or `()` belongs to its member. Undefined for anything else. */
+export function membersOf(value: Json | undefined, separator = /,/): string[] | undefined {
+  if (Array.isArray(value) && value.every((member) => typeof member === "string"))
     return value.map((member) => member.trim()).filter(Boolean);
-  }
-  if (typeof value !== "string")
-    throw invalid(document, [key], `"${key}" must be a list, or names with commas between.`);
+  if (typeof value !== "string") return undefined;
   const members = [""];
   let depth = 0;
   for (const char of value) {

@@ -1,13 +1,12 @@
 import { TABLES } from "../../config/schema.ts";
 import { pathOf } from "../../config/scope.ts";
-import type { Found } from "../../engine/scan.ts";
-import type { Setup } from "../../engine/setup.ts";
 import type { JsonObject, KeyPath } from "../../formats/editor.ts";
 import { parseFrontmatter } from "../../formats/frontmatter.ts";
 import { decode } from "../../formats/text.ts";
 import { tomlEditor } from "../../formats/toml.ts";
 import type { TreeFile } from "../../model/item.ts";
 import { inFile, withLf } from "../../system/read.ts";
+import type { Found, NativeSite } from "./found.ts";
 import { itemRootOf, readFile } from "./item-root.ts";
 
 /** One harness's copy of an item, in tackroom's own form. */
@@ -23,6 +22,8 @@ export interface NativeCopy {
   specifics?(base: NativeCopy): (readonly [KeyPath, JsonObject])[];
   /** Of copies that agree, the one with the highest rank becomes the item. */
   readonly rank?: number;
+  /** Why this copy cannot become the item, though it may go with one that can. */
+  readonly unfit?: string;
   readonly remarks?: readonly string[];
 }
 
@@ -37,7 +38,7 @@ export function itemFileFor({ kind, name }: Found, content: Buffer | string): Tr
   return [{ path: `${TABLES[kind as "agent"]}/${name}.md`, bytes: Buffer.from(content), executable: false }];
 }
 
-export function bytesOf({ scope, disk }: Setup, { place }: Found): Buffer {
+export function bytesOf({ scope, disk }: NativeSite, { place }: Found): Buffer {
   return readFile(itemRootOf(scope, disk), pathOf(scope, place)).bytes;
 }
 

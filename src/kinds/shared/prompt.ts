@@ -1,5 +1,5 @@
+import { escapeRegExp } from "../../formats/values.ts";
 import type { ModelRequest, OfferedTool } from "../../model/stand-in.ts";
-import { escapeRegExp } from "../../prove/run/restate.ts";
 
 export function toolText({ name, namespace, description, parameters }: OfferedTool): string {
   return [[namespace, name].filter(Boolean).join("."), description, JSON.stringify(parameters)]

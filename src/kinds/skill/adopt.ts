@@ -1,14 +1,13 @@
 import { join } from "node:path";
 import { pathOf } from "../../config/scope.ts";
-import type { Found } from "../../engine/scan.ts";
-import type { Setup } from "../../engine/setup.ts";
 import { trimLines } from "../../render/prose.ts";
 import { contentDigest } from "../../system/hash.ts";
+import type { Found, NativeSite } from "../shared/found.ts";
 import { itemRootOf, LITTER, readTree } from "../shared/item-root.ts";
 import { type NativeCopy, NotAdoptable } from "../shared/native-copy.ts";
 import { readSkill, SKILL_FILE } from "./item.ts";
 
-export function adoptSkill({ scope, disk }: Setup, found: Found): NativeCopy {
+export function adoptSkill(found: Found, { scope, disk }: NativeSite): NativeCopy {
   const itemRoot = itemRootOf(scope, disk);
   const folder = disk.realPath(pathOf(scope, found.place));
   const odd = (path: string): string | undefined =>

@@ -1,8 +1,9 @@
 import { FormatError } from "../../formats/editor.ts";
 import { formatFrontmatter, setFrontmatterField } from "../../formats/frontmatter.ts";
 import type { Harness } from "../../harness/schema.ts";
-import type { TreeFile } from "../../model/item.ts";
-import { deliver, emit, note, type RenderContext, recipients } from "../../render/context.ts";
+import type { ItemBase, TreeFile } from "../../model/item.ts";
+import { carrierOf, deliver, emit, note, type RenderContext, recipients } from "../../render/context.ts";
+import { block } from "../../render/entries.ts";
 import {
   accepting,
   type Destination,
@@ -13,8 +14,6 @@ import {
   surfacesFor,
 } from "../../render/place.ts";
 import { bodyOf, cutDescription, DESCRIPTION_LIMIT, withPluginRoot } from "../../render/prose.ts";
-import type { Item } from "../index.ts";
-import { block } from "../rule/render.ts";
 import { SHARED_SKILLS, SKILL_FILE, type Skill } from "./item.ts";
 
 export function renderSkills(context: RenderContext, skills: readonly Skill[]): void {
@@ -46,15 +45,15 @@ export function renderSkills(context: RenderContext, skills: readonly Skill[]): 
   }
 }
 
-/** The tree goes to the first spot, and the others link to it. */
+/** The tree goes to the first destination, and the others link to it. */
 export function emitSkill(
   context: RenderContext,
-  item: Item,
+  item: ItemBase,
   name: string,
   destinations: readonly Destination[],
   files: readonly TreeFile[],
 ): void {
-  const skill = item.kind === "skill" ? item : undefined;
+  const skill = item.kind === "skill" ? (item as Skill) : undefined;
   const tree = { kind: "tree", files, verbatim: item.source === undefined } as const;
   const to = `${destinations[0]?.surface.path}/${name}`;
   const everyone = [...new Set(destinations.flatMap((destination) => destination.serves))];
@@ -74,6 +73,8 @@ export function emitSkill(
       .filter((destination) => destination.serves.includes(harness))
       .map(({ surface }) => `${surface.path}/${name}`);
     deliver(context, item, harness, { name, places, ...(!skill && { installsAs: "skill" }) });
+    if (skill?.carried)
+      carrierOf(context, harness).skills.push({ name, description: skill.description, place: places[0] ?? to });
   }
 }
 

@@ -4,14 +4,15 @@ import { ignoredOutputs } from "../../engine/git-ignored.ts";
 import { upToDateOf } from "../../engine/plan-cache.ts";
 import { installedProgram } from "../../harness/load.ts";
 import type { Harness } from "../../harness/schema.ts";
+import { type Expectation, ownCopies } from "../../kinds/shared/expectation.ts";
 import { memoryHealth } from "../../memory/health.ts";
 import { type Check, type HarnessFound, TOPICS, type Topic } from "../../model/checks.ts";
-import { located } from "../../model/errors.ts";
+import { located, throwIfCancelled } from "../../model/errors.ts";
 import { idOf } from "../../model/item-id.ts";
 import { liveDisk } from "../../system/disk.ts";
 import { isTracked } from "../../system/git.ts";
-import { type Expectation, namesakeOf, ownCopies } from "../expectations.ts";
-import { type CheckInput, expectationsFor, mainScope, type ScopePlan } from "../input.ts";
+import type { ScopePlan } from "../check-target.ts";
+import { type CheckInput, expectationsFor, isText, mainScope, namesakeOf } from "../input.ts";
 import { sourcesOf, wayToOne } from "../judge/causes.ts";
 import { dropFault, type Fault, hiddenFault, holdFault, voidFiles } from "../judge/faults.ts";
 import { absentProgram, unsetVariables } from "../judge/server-check.ts";
@@ -45,7 +46,8 @@ export async function examine(
   cwd: string,
   signal: AbortSignal | undefined,
 ): Promise<{ harnesses: HarnessFound[]; checks: Check[] }> {
-  const harnesses = await Promise.all(input.harnesses.map((harness) => lookFor(input, harness, signal)));
+  const looks = Promise.all(input.harnesses.map((harness) => lookFor(input, harness, signal)));
+  const harnesses = await looks.finally(() => throwIfCancelled(signal));
   const present = input.harnesses.filter((_harness, index) => harnesses[index]?.installed);
   const expectations = input.expectations.filter(({ unsupported, incidental }) => !unsupported && !incidental);
   const scopePlans = [input.project, input.global].flatMap((scopePlan) => (scopePlan?.plan ? [scopePlan] : []));
@@ -221,7 +223,7 @@ function subfolderChecks(input: CheckInput, harness: Harness, cwd: string): Foun
 
 function duplicateChecks(input: CheckInput, expected: Expectation): Found[] {
   const { harness, storedAs, scope } = expected;
-  const isProse = storedAs === "instructions" || storedAs === "rule";
+  const isProse = isText(expected);
   const section = storedAs === "skill" ? harness.skills : storedAs === "hook" ? harness.hooks : undefined;
   // A harness can only tell that two hooks are one by their command lines, and each scope has a relay of its own.
   const dedupes = section?.dedupes && !(storedAs === "hook" && expected.item);

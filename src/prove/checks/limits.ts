@@ -1,14 +1,13 @@
 import { join } from "node:path";
 import { placeOf } from "../../config/scope.ts";
 import type { Harness } from "../../harness/schema.ts";
-import { bytesAt, isManual } from "../../kinds/shared/native-document.ts";
+import { listedDescription } from "../../kinds/shared/listing.ts";
+import { bytesAt } from "../../kinds/shared/native-document.ts";
 import { amountOf, type Limit } from "../../model/checks.ts";
 import { errorCode } from "../../model/errors.ts";
 import { INSTRUCTIONS_FILE } from "../../model/item.ts";
 import { liveDisk } from "../../system/disk.ts";
-import { type Expectation, ownCopies } from "../expectations.ts";
 import { type CheckInput, expectationsFor, mainScope } from "../input.ts";
-import { isListed } from "../run/probes.ts";
 
 const NEAR = 0.8;
 const MOST_FOLDERS = 20_000;
@@ -86,15 +85,6 @@ export function isCut(input: CheckInput, harness: Harness, path: string): boolea
     (bytesAt(path)?.length ?? 0) > (harness.context?.max_bytes ?? Number.POSITIVE_INFINITY) ||
     chains(input, harness, [[...input.folders]]).some(({ state, files }) => state === "over" && files?.includes(place))
   );
-}
-
-/** The description as the harness lists it; undefined for what it does not list. */
-export function listedDescription(expected: Expectation): string | undefined {
-  const { document } = ownCopies(expected)[0] ?? {};
-  const { description_chars: most, lists_manual: listsManual } = expected.harness.skills?.listing ?? {};
-  const isOffered =
-    expected.storedAs === "skill" ? document && (listsManual || !isManual(document)) : isListed(expected);
-  return isOffered && expected.hold === undefined ? document?.description.slice(0, most) : undefined;
 }
 
 function skillBudget(input: CheckInput, harness: Harness): Limit[] {

@@ -6,12 +6,12 @@ import { fill } from "../../formats/template.ts";
 import { lenient } from "../../harness/editors.ts";
 import type { Harness, TrustRecord } from "../../harness/schema.ts";
 import { resolvePath } from "../../harness/surfaces.ts";
+import type { Expectation } from "../../kinds/shared/expectation.ts";
 import { bytesAt } from "../../kinds/shared/native-document.ts";
 import { idOf } from "../../model/item-id.ts";
 import type { TrustGap } from "../../model/proof.ts";
 import { isInside } from "../../system/machine.ts";
 import { configFilesOf, readConfig } from "../config-files.ts";
-import type { Expectation } from "../expectations.ts";
 import { type CheckInput, expectationsFor, mainScope } from "../input.ts";
 
 /** What a record is looked up by: a name, and for one that pins content, its digest. */
@@ -43,7 +43,8 @@ function recordFinder(input: CheckInput, harness: Harness): (record: TrustRecord
   const documents = new Map<string, Json | undefined>();
   const read = (place: string): Json | undefined => {
     const path = pathOf(mainScope(input), resolvePath(harness, place, input.machine));
-    if (!documents.has(path)) documents.set(path, readConfig(path, path.endsWith(".toml") ? "toml" : "jsonc")?.value);
+    if (!documents.has(path))
+      documents.set(path, readConfig(input.files, path, path.endsWith(".toml") ? "toml" : "jsonc")?.value);
     return documents.get(path);
   };
   const root = mainScope(input).root;
@@ -79,7 +80,10 @@ function handlerClaims(input: CheckInput, { harness, scope, copies, item, alias 
   const scopePlan = scope === "global" ? input.global : input.project;
   return copies.flatMap(({ path, found }) => {
     const file = scopePlan && configFilesOf(harness, scopePlan.scope).find((each) => each.path === path);
-    const events = valueAt(file && readConfig(path, lenient(file.syntax))?.value, harness.hooks?.key ?? []);
+    const events = valueAt(
+      file && readConfig(input.files, path, lenient(file.syntax))?.value,
+      harness.hooks?.key ?? [],
+    );
     return Object.entries(isObject(events) ? events : {}).flatMap(([event, groups]) =>
       members(groups).flatMap((group, groupIndex) =>
         members(valueAt(group, ["hooks"])).flatMap((handler, index): Claim[] => {

@@ -1,17 +1,19 @@
 import { basename, dirname, join } from "node:path";
 import { placeOf } from "../../config/scope.ts";
-import { documentAt, importsOf } from "../../kinds/shared/native-document.ts";
+import { escapeRegExp } from "../../formats/values.ts";
+import { kindModule } from "../../kinds/index.ts";
+import { importsOf } from "../../kinds/instructions/imports.ts";
+import type { ServerSpec } from "../../kinds/mcp/item.ts";
+import type { Evidence } from "../../kinds/shared/evidence.ts";
+import { type Expectation, ownCopies } from "../../kinds/shared/expectation.ts";
+import { documentAt } from "../../kinds/shared/native-document.ts";
 import { Prompt } from "../../kinds/shared/prompt.ts";
 import { INSTRUCTIONS_FILE } from "../../model/item.ts";
 import { idOf } from "../../model/item-id.ts";
-import type { Kind } from "../../model/kinds.ts";
 import { liveDisk } from "../../system/disk.ts";
 import { isCut } from "../checks/limits.ts";
 import { configFilesOf } from "../config-files.ts";
-import { type Expectation, namesakeOf, ownCopies, type ServerSpec } from "../expectations.ts";
-import { type CheckInput, expectationsFor, mainScope } from "../input.ts";
-import { escapeRegExp } from "../run/restate.ts";
-import type { Evidence } from "./evidence.ts";
+import { type CheckInput, expectationsFor, isText, mainScope, namesakeOf } from "../input.ts";
 import { driftFault, dropFault, type Fault, hiddenFault, holdFault, readsShared, type VoidFile } from "./faults.ts";
 import type { Diagnosis } from "./server-check.ts";
 
@@ -36,7 +38,7 @@ export async function explain(expected: Expectation, evidence: Evidence, clues: 
   const { input } = clues;
   const rival = namesakeOf(expected, input.expectations);
   const isReplaced =
-    rival && ONE_BY_NAME.includes(expected.storedAs) && clues.allEvidence.get(rival)?.result === "loaded";
+    rival && kindModule(expected.storedAs).knownBy === "name" && clues.allEvidence.get(rival)?.result === "loaded";
   const fault: Diagnosis | undefined =
     voidFault(expected, clues) ??
     holdFault(expected) ??
@@ -52,12 +54,10 @@ export async function explain(expected: Expectation, evidence: Evidence, clues: 
   return { ...evidence, result: fault.excused ? "unchecked" : "missing", reason: fault.cause, fix: fault.fix };
 }
 
-/** The kinds of which a harness keeps one for each name. Rules and hooks of one name all take effect. */
-const ONE_BY_NAME: readonly Kind[] = ["skill", "agent", "command", "mcp"];
-
 /** Settles whose the evidence is, where a project's item and a global one share a name. A server's tools never tell. */
 function contestOf(expected: Expectation, evidence: Evidence, clues: Clues): Evidence | undefined {
-  const rival = ONE_BY_NAME.includes(expected.storedAs) ? namesakeOf(expected, clues.input.expectations) : undefined;
+  const rival =
+    kindModule(expected.storedAs).knownBy === "name" ? namesakeOf(expected, clues.input.expectations) : undefined;
   const other = rival && clues.allEvidence.get(rival);
   if (!rival || !other) return undefined;
   const isShared = evidence.result === "loaded" && other.result === "loaded" && evidence.text === other.text;
@@ -165,7 +165,7 @@ function shown(input: CheckInput, path: string): string {
 /** The files that bring the same item to one harness. */
 export function sourcesOf(expected: Expectation, input: CheckInput): string[] {
   const paths = expected.copies.map(({ path }) => path);
-  if (expected.storedAs !== "instructions" && expected.storedAs !== "rule") {
+  if (!isText(expected)) {
     const twins = namesakeOf(expected, input.expectations)?.copies.map(({ path }) => path) ?? [];
     return [...new Set([...paths, ...twins].map((path) => shown(input, path)))];
   }
@@ -178,14 +178,14 @@ interface ProseFile {
   readonly imports: readonly string[];
 }
 
-/** Each text is looked for in every file, so a scene reads each file once. */
+/** Each text is looked for in every file, so a check reads each file once. */
 const proseFiles = new WeakMap<CheckInput, Map<string, ProseFile>>();
 
 function proseAt(input: CheckInput, path: string): ProseFile {
   const files = proseFiles.get(input) ?? new Map<string, ProseFile>();
   const read = (): ProseFile => {
-    const text = documentAt(path)?.body.trim() ?? "";
-    return { text, lines: new Prompt(text), imports: importsOf(path, input.machine.home) };
+    const text = documentAt(input.files, path)?.body.trim() ?? "";
+    return { text, lines: new Prompt(text), imports: importsOf(input.files, path, input.machine.home) };
   };
   const file = files.get(path) ?? read();
   proseFiles.set(input, files.set(path, file));

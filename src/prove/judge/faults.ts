@@ -1,20 +1,18 @@
 import { basename, dirname, join } from "node:path";
 import { pathOf, placeOf, projectScope, type Scope } from "../../config/scope.ts";
-import type { Found } from "../../engine/scan.ts";
-import { isObject, type Json, valueAt } from "../../formats/editor.ts";
-import { conform } from "../../harness/names.ts";
+import { FormatError, isObject, type Json, valueAt } from "../../formats/editor.ts";
 import type { Harness } from "../../harness/schema.ts";
-import { nameRuleOf } from "../../harness/surfaces.ts";
-import { valueFault } from "../../kinds/agent/settings.ts";
-import { documentAt, importsOf, type NativeDocument } from "../../kinds/shared/native-document.ts";
+import { kindModule } from "../../kinds/index.ts";
+import { importsOf } from "../../kinds/instructions/imports.ts";
+import { type Copy, type Expectation, ownCopies } from "../../kinds/shared/expectation.ts";
+import { locationsOf } from "../../kinds/shared/found.ts";
+import { documentAt } from "../../kinds/shared/native-document.ts";
 import { located } from "../../model/errors.ts";
 import { INSTRUCTIONS_FILE } from "../../model/item.ts";
 import { idOf } from "../../model/item-id.ts";
 import type { Kind } from "../../model/kinds.ts";
-import { DESCRIPTION_LIMIT } from "../../render/prose.ts";
 import { liveDisk } from "../../system/disk.ts";
-import { configFilesOf, locationsOf, readConfig } from "../config-files.ts";
-import { type Copy, type Expectation, ownCopies } from "../expectations.ts";
+import { configFilesOf, readConfig } from "../config-files.ts";
 import { type CheckInput, mainScope } from "../input.ts";
 
 /** Two clauses that start in lower case, or with a name, and end in a full stop. */
@@ -45,7 +43,7 @@ const MENDS = [
 export function voidFiles(input: CheckInput, harness: Harness): VoidFile[] {
   const files = scopesOf(input).flatMap((scope) => configFilesOf(harness, scope));
   return files.flatMap(({ path, syntax, rejectsBom, kinds }): VoidFile[] => {
-    const reading = readConfig(path, syntax);
+    const reading = readConfig(input.files, path, syntax);
     const place = placeOf(mainScope(input), path);
     const flaw =
       reading?.fault?.message ??
@@ -70,81 +68,13 @@ function mistypedLimit(value: Json | undefined): string | undefined {
 }
 
 /** Why the harness would leave out this file or entry, as it stands on disk. */
-export function dropFault(input: CheckInput, expected: Expectation, { path, found }: Copy): Fault | undefined {
-  const { harness, storedAs } = expected;
-  const place = placeOf(mainScope(input), path);
-  const refusal = ([flaw, fix]: Flaw): Fault => ({
-    cause: `${place} ${flaw}, which ${harness.name} does not accept.`,
-    fix,
-  });
-  const ofEntry = storedAs === "mcp" ? serverFlaw(expected, found) : found?.hook && eventFlaw(harness, found);
-  if (ofEntry) return refusal(ofEntry);
-  if (!["skill", "agent", "command"].includes(storedAs) || (found?.surface ?? harness.agents)?.syntax === "yaml-list")
-    return undefined;
-  const document = /\.(md|toml)$/.test(path) ? documentAt(path) : undefined;
-  if (!document) return undefined;
-  if (document.fault)
-    return { cause: located(place, document.fault.line, `${document.fault.message}.`), fix: "mend the file." };
-  const flaw = flawIn(expected, document, liveDisk.kind(path) === "link");
-  return flaw && refusal(flaw);
-}
-
-type Flaw = [flaw: string, fix: string];
-
-function serverFlaw({ harness, alias }: Expectation, found: Found | undefined): Flaw | undefined {
-  const isSet = (key: string): boolean => valueAt(found?.value, [key]) !== undefined;
-  const quoted = (keys: readonly string[]): string => keys.map((key) => `"${key}"`).join(" and ");
-  for (const { name, has = [], lacks = [] } of harness.mcp?.refuses ?? []) {
-    if ((name !== undefined && !new RegExp(name).test(alias)) || !has.every(isSet) || lacks.some(isSet)) continue;
-    if (has.length === 0) return [`names a server "${alias}"`, "rename it, with letters, digits and dashes."];
-    return lacks.length > 0
-      ? [`gives it ${quoted(has)} without "${lacks[0]}"`, `add "${lacks[0]}" to its entry.`]
-      : [`gives it both ${quoted(has)}`, `remove "${has.at(-1)}" from its entry.`];
-  }
-  return undefined;
-}
-
-function eventFlaw({ hooks }: Harness, { at, hook }: Found): Flaw | undefined {
-  const event = String(at?.at(-1));
-  if (hooks?.known_events?.includes(event) !== false) return undefined;
-  const own = hook?.event && hooks.dialect?.events[hook.event]?.name;
-  return [
-    `has it under the event "${event}"`,
-    own ? `move it to "${own}".` : `use one of ${hooks.known_events.join(", ")}.`,
-  ];
-}
-
-function flawIn(expected: Expectation, document: NativeDocument, isLink: boolean): Flaw | undefined {
-  const { harness, storedAs, alias } = expected;
-  const { fields, description, bom, strict } = document;
-  const drops =
-    (storedAs === "skill" ? harness.skills : storedAs === "agent" ? harness.agents : undefined)?.drops ?? [];
-  if (drops.includes("link") && isLink) return ["is a link", "put a copy of the file in its place."];
-  if (drops.includes("bom") && bom) return ["starts with a byte order mark", "save it as plain UTF-8."];
-  if (drops.includes("loose-yaml") && !strict)
-    return ["has frontmatter that is not strict YAML", "put quotes around each value that holds a colon."];
-  if (drops.includes("no-description") && description === "") return ['has no "description"', "add one."];
-  if (drops.includes("no-body") && document.body.trim() === "") return ["has no instructions", "add them."];
-  if (drops.includes("no-name") && fields.name === undefined) return ['has no "name"', "add one."];
-  if (drops.includes("long-description") && description.length > DESCRIPTION_LIMIT)
-    return [`has a description of over ${DESCRIPTION_LIMIT} characters`, "shorten it."];
-  const fitting = storedAs === "command" ? alias : conform(alias, nameRuleOf(harness, storedAs));
-  if (fitting !== alias) return [`has the name "${alias}"`, fitting ? `rename it to "${fitting}".` : "rename it."];
-  const { fields: template = {}, accepts = {}, refuses = [], tools } = harness.agents ?? {};
-  for (const [key, value] of Object.entries(storedAs === "agent" ? fields : {})) {
-    const toolsRule = tools?.style === "permissions" ? "map" : tools?.style === "list" ? "list" : undefined;
-    const rule = key === "tools" ? toolsRule : Object.hasOwn(accepts, key) ? accepts[key] : undefined;
-    const wanted = drops.includes("bad-value") && rule && valueFault(rule, value);
-    if (wanted) return [`has a "${key}" that is not ${wanted}`, "change it, or remove it."];
-    const isRefused = refuses.some((each) => new RegExp(each.key).test(key) && !valueFault(each.value ?? "any", value));
-    if (isRefused || (drops.includes("unknown-key") && !rule && !Object.hasOwn(template, key)))
-      return [`has the key "${key}"`, "remove it."];
-    const names = key === "tools" && Array.isArray(value) ? value.map(String) : [];
-    const stranger = names.find((name) => !new RegExp(tools?.known ?? "").test(name));
-    const own = stranger !== undefined && valueAt(harness.tools, [stranger]);
-    if (stranger !== undefined) return [`names the tool "${stranger}"`, own ? `write "${own}".` : "remove it."];
-  }
-  return undefined;
+export function dropFault(input: CheckInput, expected: Expectation, copy: Copy): Fault | undefined {
+  const flaw = kindModule(expected.kind).flaw?.(expected, copy, input.files);
+  if (!flaw) return undefined;
+  const place = placeOf(mainScope(input), copy.path);
+  if (flaw instanceof FormatError)
+    return { cause: located(place, flaw.line, `${flaw.message}.`), fix: "mend the file." };
+  return { cause: `${place} ${flaw[0]}, which ${expected.harness.name} does not accept.`, fix: flaw[1] };
 }
 
 /** Another file that the harness reads in place of this subject's. */
@@ -173,7 +103,7 @@ function hiderIn(input: CheckInput, harness: Harness, folder: string): string | 
   );
   const here = [...hidden_by, ...hidden_by_local]
     .map((file) => join(folder, file))
-    .find((path) => !global.includes(path) && documentAt(path)?.body.trim());
+    .find((path) => !global.includes(path) && documentAt(input.files, path)?.body.trim());
   if (here !== undefined) return placeOf(mainScope(input), here);
   return looksUp && dirname(folder) !== folder ? hiderIn(input, harness, dirname(folder)) : undefined;
 }
@@ -184,7 +114,7 @@ export function readsShared(input: CheckInput, harness: Harness, folder: string)
   if (mode !== "setting") return mode === "native" && hiderIn(input, harness, folder) === undefined;
   const files = scopesOf(input).flatMap((scope) => configFilesOf(harness, scope));
   return files.some(({ path, syntax }) =>
-    [valueAt(readConfig(path, syntax)?.value, setting?.key ?? [])].flat().includes(INSTRUCTIONS_FILE),
+    [valueAt(readConfig(input.files, path, syntax)?.value, setting?.key ?? [])].flat().includes(INSTRUCTIONS_FILE),
   );
 }
 
@@ -200,8 +130,8 @@ function unreadInstructions(
   if ((item && hasShim) || readsShared(input, harness, folder)) return undefined;
   const { reads = [], setting, imports, file: pointer } = harness.context;
   const bringsIt = (file: string): boolean =>
-    Boolean(documentAt(join(folder, file))?.body.includes(document.body.trim())) ||
-    Boolean(imports && importsOf(join(folder, file), input.machine.home).includes(path));
+    Boolean(documentAt(input.files, join(folder, file))?.body.includes(document.body.trim())) ||
+    Boolean(imports && importsOf(input.files, join(folder, file), input.machine.home).includes(path));
   if ([...reads, ...(pointer ? [pointer] : [])].some(bringsIt)) return undefined;
   const hider = hiderIn(input, harness, folder);
   const how = setting ? `${setting.key?.join(".")} in ${setting.path}` : pointer;

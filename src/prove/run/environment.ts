@@ -3,9 +3,10 @@ import { referencesIn } from "../../formats/references.ts";
 import type { Headless } from "../../harness/headless.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { resolvePath } from "../../harness/surfaces.ts";
+import type { ServerSpec } from "../../kinds/mcp/item.ts";
+import type { Expectation } from "../../kinds/shared/expectation.ts";
 import { liveDisk } from "../../system/disk.ts";
 import { expandHome, type Machine } from "../../system/machine.ts";
-import type { Expectation, ServerSpec } from "../expectations.ts";
 import type { Mirror } from "./mirror.ts";
 
 const HARMLESS = [

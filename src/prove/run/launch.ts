@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { x } from "tinyexec";
-import { throwIfCancelled } from "../../model/errors.ts";
 import { type Mark, watchTree } from "./process-tree.ts";
 
 export interface Launch {
@@ -28,7 +27,7 @@ export interface Exit {
 /** Runs a program to its end, and ends whatever it left running. An abort does the same, and then throws. */
 export async function launch(options: Launch): Promise<Exit> {
   const { program, args, cwd, env, stdin, until, timeoutMs, mark, signal, halt } = options;
-  throwIfCancelled(signal);
+  signal?.throwIfAborted();
   // tinyexec, which starts Windows shims, adds our own variables unless each is unset.
   const unset = Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]));
   const nodeOptions = { cwd, env: { ...unset, ...env }, detached: process.platform !== "win32", windowsHide: true };
@@ -64,6 +63,6 @@ export async function launch(options: Launch): Promise<Exit> {
   await Promise.race([closed, sleep(2000, undefined, { ref: false })]);
   child.stdout?.destroy();
   child.stderr?.destroy();
-  throwIfCancelled(signal);
+  signal?.throwIfAborted();
   return { ...ending, ...output };
 }

@@ -4,15 +4,18 @@ import type { Headless } from "../../harness/headless.ts";
 import { launchArguments } from "../../harness/load.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { HOOK_LOG } from "../../hooks/protocol.ts";
+import { commandBatches } from "../../kinds/command/prove.ts";
+import { eventOf } from "../../kinds/hook/prove.ts";
+import { readHookLog } from "../../kinds/hook/run-log.ts";
+import { kindModule } from "../../kinds/index.ts";
+import { EDITED, type Observation, type Probe, TOKEN } from "../../kinds/shared/evidence.ts";
+import type { Expectation } from "../../kinds/shared/expectation.ts";
 import { bytesAt } from "../../kinds/shared/native-document.ts";
 import { Prompt } from "../../kinds/shared/prompt.ts";
-import type { Expectation } from "../expectations.ts";
-import { type CheckInput, cacheFolder } from "../input.ts";
-import type { Observation } from "../judge/evidence.ts";
+import { KINDS } from "../../model/kinds.ts";
+import { type CheckInput, cacheFolder, isText } from "../input.ts";
 import { environmentFor, relocated } from "./environment.ts";
-import { readHookLog } from "./hook-log.ts";
 import { fill } from "./placeholders.ts";
-import { commandBatches, EDITED, eventOf, type Probe, probesFor, TOKEN } from "./probes.ts";
 import { type HeadlessRun, runHeadless } from "./run-headless.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -39,7 +42,7 @@ export interface Observed {
   readonly prompted: readonly Expectation[];
 }
 
-/** Runs one harness on the stage, and collects what there was to see. */
+/** Runs one harness in the workspace, and collects what there was to see. */
 export async function observe(
   input: CheckInput,
   workspace: Workspace,
@@ -51,7 +54,11 @@ export async function observe(
   const { recipe } = candidate;
   const [root, cwd] = [mirror.folder(workspace.root), mirror.folder(workspace.start)];
   const file = join(cwd, `${TOKEN}-${harness.key}.txt`);
-  const probes = probesFor(expectations, recipe, root, file);
+  // Reads that bring a rule come last, so that what they bring cannot change how the other calls go.
+  const probes = KINDS.toReversed().flatMap((kind) => {
+    const own = expectations.filter((expected) => expected.kind === kind);
+    return kindModule(kind).probes?.(own, { recipe, root, file }) ?? [];
+  });
   const env = environmentFor(harness, expectations, input.machine, mirror);
   const isApart =
     Boolean(recipe.command?.without_hooks) && expectations.some((each) => eventOf(each) === "SessionStart");
@@ -70,6 +77,7 @@ export async function observe(
       cwd,
       projectRoot: root,
       home: mirror.folder(input.machine.home),
+      inherits: input.machine.env,
       env: { ...env, [HOOK_LOG]: log },
       command: first && { name: first.alias, args },
       steps: steps.map(({ step }) => step),
@@ -81,7 +89,7 @@ export async function observe(
     return { ...run, log };
   };
 
-  const batches = options.commands === "none" ? [] : commandBatches(expectations, recipe);
+  const batches = options.commands === "none" ? [] : commandBatches(expectations, recipe, input.files);
   const [batch = [], ...rest] = isApart ? [[], ...batches] : batches;
   const invoked = new Map<Expectation, string>();
   const note = (commands: readonly Expectation[], { turns, outcome }: HeadlessRun): void => {
@@ -97,9 +105,7 @@ export async function observe(
   const written = bytesAt(file)?.toString() ?? "";
   if (options.commands === "all") for (const more of rest) note(more, await start(more, []));
 
-  const prose = expectations
-    .filter(({ storedAs }) => storedAs === "instructions" || storedAs === "rule")
-    .flatMap(({ copies }) => copies.map(({ document }) => document.body));
+  const prose = expectations.filter(isText).flatMap(({ copies }) => copies.map(({ document }) => document.body));
   const seen: Observation = {
     request,
     first: new Prompt(request.text, prose),
@@ -113,6 +119,7 @@ export async function observe(
     }),
     hooks: readHookLog(run.log),
     invoked,
+    files: input.files,
     servers: expectations.filter(({ kind }) => kind === "mcp").map(({ alias }) => alias),
   };
   return { run, seen, prompted: isRefused ? [] : batch };

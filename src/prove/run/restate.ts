@@ -1,8 +1,10 @@
 import { isObject, type Json, type JsonObject } from "../../formats/editor.ts";
 import { stringifyToml } from "../../formats/toml-write.ts";
+import { escapeRegExp } from "../../formats/values.ts";
 import { stringifyYaml } from "../../formats/yaml-write.ts";
 import { lenient } from "../../harness/editors.ts";
 import type { Syntax } from "../../harness/surfaces.ts";
+import type { ParsedFiles } from "../../kinds/shared/parsed-files.ts";
 import { readConfig } from "../config-files.ts";
 
 type Keys = readonly (readonly string[])[];
@@ -10,10 +12,6 @@ type Keys = readonly (readonly string[])[];
 function matches(pattern: string | undefined, key: string): boolean {
   if (pattern === undefined || !pattern.includes("*")) return pattern === key;
   return new RegExp(`^${pattern.split("*").map(escapeRegExp).join(".*")}$`, "is").test(key);
-}
-
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 }
 
 function below(keys: Keys, key: string): Keys {
@@ -64,8 +62,13 @@ export function mapStrings(value: Json, change: (text: string) => string): Json 
  * A config file written anew from its changed value, so that nothing else of it, not even a comment, is carried along.
  * Its flaws are: the run must show what the harness makes of a comment, a trailing comma or a byte order mark.
  */
-export function restate(path: string, syntax: Syntax, change: (value: Json) => Json): string | undefined {
-  const reading = readConfig(path, lenient(syntax));
+export function restate(
+  files: ParsedFiles,
+  path: string,
+  syntax: Syntax,
+  change: (value: Json) => Json,
+): string | undefined {
+  const reading = readConfig(files, path, lenient(syntax));
   if (!reading) return undefined;
   if (reading.value === undefined) return "{ the original of this file cannot be read";
   const value = change(reading.value);
@@ -73,7 +76,7 @@ export function restate(path: string, syntax: Syntax, change: (value: Json) => J
   if (syntax === "toml") return bom + stringifyToml(value as JsonObject);
   if (syntax === "yaml-list") return bom + stringifyYaml(value);
   const text = JSON.stringify(value, null, 2);
-  if (!readConfig(path, "json")?.fault) return bom + text;
-  if (!readConfig(path, "json-comments")?.fault) return `${bom}// The original has a comment.\n${text}`;
+  if (!readConfig(files, path, "json")?.fault) return bom + text;
+  if (!readConfig(files, path, "json-comments")?.fault) return `${bom}// The original has a comment.\n${text}`;
   return bom + (text === "{}" ? '{ "$comment": "", }' : text.replace(/\n[}\]]$/, ",$&"));
 }

@@ -2,12 +2,13 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Headless } from "../../harness/headless.ts";
-import type { ModelRequest, Script } from "../../model/stand-in.ts";
+import type { ModelRequest, Script, Step } from "../../model/stand-in.ts";
+import type { Env } from "../../system/machine.ts";
 import { type Exit, launch } from "./launch.ts";
 import { fillDeep } from "./placeholders.ts";
 import { lendFile, runFiles } from "./run-files.ts";
 import { startStandin } from "./standin.ts";
-import { type Conversation, type Step, scriptSteps } from "./steps.ts";
+import { type Conversation, scriptSteps } from "./steps.ts";
 
 export interface HeadlessOptions {
   /** A path, or a name to find on `PATH`. */
@@ -18,7 +19,9 @@ export interface HeadlessOptions {
   projectRoot?: string;
   /** A scratch home, never the user's own: the harness writes there. */
   home: string;
-  /** Wins over the recipe's variables. Of ours, only `PATH` and what Windows needs are passed on. */
+  /** Of this, only `PATH` and what Windows needs are passed on. Default: the process's environment. */
+  inherits?: Env;
+  /** Wins over the recipe's variables. */
   env?: Record<string, string>;
   prompt?: string;
   /** A custom command to invoke in place of a prompt. */
@@ -42,10 +45,10 @@ export interface HeadlessRun extends Exit, Conversation {
   isEndless: boolean;
 }
 
-const passedOn = ["PATH", "PATHEXT", "SystemRoot", "ComSpec"];
+const PASSED_ON = ["PATH", "PATHEXT", "SystemRoot", "ComSpec"];
 
-export function baseEnvironment(home: string, cwd: string, temp: string): Record<string, string> {
-  const inherited = passedOn.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []));
+export function baseEnvironment(from: Env, home: string, cwd: string, temp: string): Record<string, string> {
+  const inherited = PASSED_ON.flatMap((name) => (from[name] ? [[name, from[name]]] : []));
   const windows = {
     USERPROFILE: home,
     APPDATA: join(home, "AppData", "Roaming"),
@@ -93,7 +96,11 @@ export async function runHeadless(options: HeadlessOptions): Promise<HeadlessRun
     cleanUps.push(() => rmSync(run, { recursive: true, force: true, maxRetries: 3 }));
     const values = { url: standin.url, cwd, project, home, run, cache: resolve(options.cacheDir ?? run) };
     for (const [path, text] of runFiles(recipe, values)) cleanUps.push(lendFile(path, text));
-    const env = { ...baseEnvironment(home, cwd, run), ...fillDeep(recipe.env ?? {}, values), ...options.env };
+    const env = {
+      ...baseEnvironment(options.inherits ?? process.env, home, cwd, run),
+      ...fillDeep(recipe.env ?? {}, values),
+      ...options.env,
+    };
     const started = performance.now();
     const exit = await launch({
       program,

@@ -1,22 +1,24 @@
 import { join } from "node:path";
 import { pathOf, placeOf, type Scope } from "../../config/scope.ts";
-import { hasConsent, type Runnable, runnableOf } from "../../engine/consent.ts";
+import { hasConsent, runnablesOf } from "../../engine/consent.ts";
 import type { Plan } from "../../engine/plan.ts";
-import { commandOf, type Found, scan } from "../../engine/scan.ts";
-import { renderSetup } from "../../engine/wanted.ts";
+import { scan } from "../../engine/scan.ts";
 import { type Json, valueAt } from "../../formats/editor.ts";
-import { findSecrets, looksSecret } from "../../formats/secrets.ts";
+import { findSecrets } from "../../formats/secrets.ts";
 import { sameValue } from "../../formats/values.ts";
 import { lenient } from "../../harness/editors.ts";
 import type { Harness } from "../../harness/schema.ts";
+import { kindModule } from "../../kinds/index.ts";
+import type { Found } from "../../kinds/shared/found.ts";
 import { bytesAt } from "../../kinds/shared/native-document.ts";
+import type { Runnable } from "../../kinds/shared/runnable.ts";
 import { idOf } from "../../model/item-id.ts";
 import { runtimePlace } from "../../render/runtime.ts";
 import { liveDisk } from "../../system/disk.ts";
 import { contentDigest, valueDigest } from "../../system/hash.ts";
 import { isInside } from "../../system/machine.ts";
 import { configFilesOf, readConfig } from "../config-files.ts";
-import { personalServers, serverIn } from "../expectations.ts";
+import { personalServers } from "../expectations.ts";
 import { type CheckInput, mainScope } from "../input.ts";
 import { scopesOf } from "../judge/faults.ts";
 
@@ -31,11 +33,9 @@ export function unconsentedOnDisk(input: CheckInput, harnesses: readonly Harness
   const all = scopesOf(input).flatMap((scope) => {
     const plan = [input.project, input.global].find((scopePlan) => scopePlan?.scope.base === scope.base)?.plan;
     const keys = harnesses.map(({ key }) => key);
-    const wanted = plan ? renderSetup(plan.setup).outputs : [];
+    const wanted = plan?.outputs ?? [];
     const entries = scan(scope, liveDisk, [...input.known.values()], {})
-      .found.filter(
-        ({ kind, readers }) => (kind === "hook" || kind === "mcp") && readers.some((key) => keys.includes(key)),
-      )
+      .found.filter(({ kind, readers }) => kindModule(kind).nativeRuns && readers.some((key) => keys.includes(key)))
       // The lock comes with the clone, so only what tackroom.toml gives now counts as tackroom's own.
       .filter(({ value }) => !wanted.some((output) => output.kind === "entry" && sameValue(output.value, value)));
     const isOwn = (place: string, value?: Json): boolean =>
@@ -46,12 +46,15 @@ export function unconsentedOnDisk(input: CheckInput, harnesses: readonly Harness
           entries.some((found) => sameValue(found.value, value));
     const runnables = [
       ...(plan ? [...declared(plan, keys), ...altered(plan)] : []),
-      ...[...entries, ...harnesses.flatMap((harness) => personalServers(scope, harness))].map((found) =>
+      ...[...entries, ...harnesses.flatMap((harness) => personalServers(input.files, scope, harness))].map((found) =>
         foreign(scope, found),
       ),
       ...(scope.kind === "project"
         ? [
-            ...harnesses.flatMap((harness) => [...otherCode(scope, harness, isOwn), ...linkedIn(scope, harness)]),
+            ...harnesses.flatMap((harness) => [
+              ...otherCode(input, scope, harness, isOwn),
+              ...linkedIn(scope, harness),
+            ]),
             ...unknownRuntimeFiles(scope, isOwn),
           ]
         : []),
@@ -73,10 +76,9 @@ type Named = Omit<Asked, "scope">;
 function declared({ setup, deliveries }: Plan, keys: readonly string[]): Named[] {
   const delivered = deliveries.filter(({ harness, state }) => keys.includes(harness) && state !== "unsupported");
   const ids = new Set(delivered.map(({ item }) => item));
-  return setup.items.flatMap((item) =>
-    (item.kind === "hook" || item.kind === "mcp") && ids.has(idOf(item))
-      ? [{ id: idOf(item), ...runnableOf(item, setup.items, setup.scope, setup.disk) }]
-      : [],
+  return runnablesOf(
+    setup,
+    setup.items.filter((item) => ids.has(idOf(item))),
   );
 }
 
@@ -97,10 +99,10 @@ function unknownRuntimeFiles(scope: Scope, isOwn: (place: string) => boolean): N
     .map((path) => codeFile(scope, path, "a file among the generated code that tackroom would not write"));
 }
 
-/** No survey follows a link out of the project, but a harness does. */
+/** No scan follows a link out of the project, but a harness does. */
 function linkedIn(scope: Scope, harness: Harness): Named[] {
   return configFilesOf(harness, scope)
-    .filter(({ kinds }) => kinds.includes("hook") || kinds.includes("mcp"))
+    .filter(({ kinds }) => kinds.some((kind) => kindModule(kind).nativeRuns))
     .filter(({ path }) => bytesAt(path) && !isInside(scope.root, liveDisk.realPath(path)))
     .map(({ path }) => codeFile(scope, path, `whatever ${liveDisk.realPath(path)} names, to which this links`));
 }
@@ -118,16 +120,7 @@ function codeFile(scope: Scope, path: string, command: string): Named {
 }
 
 function foreign(scope: Scope, found: Found): Named {
-  const server = found.kind === "mcp" ? serverIn(found) : undefined;
-  const value = found.hook?.handler ?? found.value ?? null;
-  const line = found.hook && commandOf(value);
-  const pairs = (table: Readonly<Record<string, string>>, sign: string): string[] =>
-    Object.entries(table).map(([key, text]) => `${key}${sign}${looksSecret(key, text) ? "…" : text}`);
-  const words = server
-    ? [...pairs(server.env, "="), server.command ?? server.url ?? "", ...server.args, ...pairs(server.headers, ": ")]
-    : line === undefined
-      ? [JSON.stringify(value)]
-      : [`on ${found.at?.at(-1)}:`, line];
+  const { words = [], value = null } = kindModule(found.kind).nativeRuns?.(found) ?? {};
   // The scripts that it names are part of what is agreed to.
   const scripts = words
     .flatMap((word) => word.split(/[\s"']+/))
@@ -144,7 +137,12 @@ function masked(text: string): string {
   );
 }
 
-function otherCode(scope: Scope, harness: Harness, isOwn: (place: string, value?: Json) => boolean): Named[] {
+function otherCode(
+  input: CheckInput,
+  scope: Scope,
+  harness: Harness,
+  isOwn: (place: string, value?: Json) => boolean,
+): Named[] {
   return (harness.headless?.runs ?? []).flatMap(({ path: place, key }) => {
     const path = pathOf(scope, place);
     if (key === undefined) {
@@ -152,7 +150,7 @@ function otherCode(scope: Scope, harness: Harness, isOwn: (place: string, value?
       return files.map((file) => codeFile(scope, file, `code that ${harness.name} loads`));
     }
     const syntax = configFilesOf(harness, scope).find((file) => file.path === path)?.syntax ?? "jsonc";
-    const value = valueAt(readConfig(path, lenient(syntax))?.value, key);
+    const value = valueAt(readConfig(input.files, path, lenient(syntax))?.value, key);
     const members = (Array.isArray(value) ? value : value === undefined ? [] : [value]).filter(
       (each) => !isOwn(place, each),
     );

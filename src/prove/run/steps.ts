@@ -1,19 +1,7 @@
 import { resolve } from "node:path";
 import type { Headless } from "../../harness/headless.ts";
-import type { ModelRequest, Reply, Script, ToolCall } from "../../model/stand-in.ts";
+import type { ModelRequest, Reply, Script, Step, ToolCall } from "../../model/stand-in.ts";
 import { fillDeep, type Values } from "./placeholders.ts";
-
-/** Something for the model to do, in words that suit every harness. A `ToolCall` is passed on as it is. */
-export type Step =
-  | { shell: string }
-  | { read: string }
-  | { write: string; text: string }
-  | { edit: string; old: string; text: string }
-  /** Left out where the harness offers no tool for it, as it then declares its MCP tools. */
-  | { listMcp: readonly string[] }
-  | { delegate: string; steps?: Step[] }
-  | { mcp: { server: string; tool: string; input?: Record<string, unknown> } }
-  | ToolCall;
 
 export interface StepResult {
   /** What the harness told the model about the step; undefined if it never did. */

@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, statSync, writeFileSync }
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { valueAt } from "../../formats/editor.ts";
+import { escapeRegExp } from "../../formats/values.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { parseObject } from "../../hooks/protocol.ts";
 import { bytesAt } from "../../kinds/shared/native-document.ts";
@@ -12,7 +13,6 @@ import { cacheFolder } from "../input.ts";
 import { plainEnvironment } from "./environment.ts";
 import { launch } from "./launch.ts";
 import { fillDeep } from "./placeholders.ts";
-import { escapeRegExp } from "./restate.ts";
 import { baseEnvironment } from "./run-headless.ts";
 
 const VERSION = /\d+\.\d+\.\d+(?:-[\w.]*\w)?/;
@@ -54,7 +54,7 @@ export async function askVersion(
     // The recipe's variables switch updates off, and say where to unpack.
     const offline = Object.entries(harness.headless?.env ?? {}).filter(([, text]) => !text.includes("{url}"));
     const own = fillDeep(Object.fromEntries(offline), values);
-    const env = { ...baseEnvironment(run, run, run), ...plainEnvironment(machine), ...own };
+    const env = { ...baseEnvironment(machine.env, run, run, run), ...plainEnvironment(machine), ...own };
     const mark = { folders: [run], variable: `TMPDIR=${run}` };
     const exit = await launch({
       program,

@@ -2,20 +2,23 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { CONFIG_FILE, ITEMS_FOLDER, nearestWith, pathOf, type Scope } from "../../config/scope.ts";
-import { isObject, type Json } from "../../formats/editor.ts";
+import { isObject, type Json, valueAt } from "../../formats/editor.ts";
+import { escapeRegExp } from "../../formats/values.ts";
 import type { Harness } from "../../harness/schema.ts";
-import { importsOf } from "../../kinds/shared/native-document.ts";
+import { isHook } from "../../kinds/hook/item.ts";
+import { COMMAND_KEYS, handlersIn } from "../../kinds/hook/read.ts";
+import { foreignCommand, withLogging } from "../../kinds/hook/run-log.ts";
+import { importsOf } from "../../kinds/instructions/imports.ts";
+import { TOKEN } from "../../kinds/shared/evidence.ts";
+import { locationsOf } from "../../kinds/shared/found.ts";
 import { INSTRUCTIONS_FILE } from "../../model/item.ts";
 import { KINDS } from "../../model/kinds.ts";
 import { liveDisk } from "../../system/disk.ts";
-import { type ConfigFile, configFilesOf, isStructured, locationsOf } from "../config-files.ts";
-import { foreignCommand } from "../expectations.ts";
-import type { CheckInput } from "../input.ts";
+import { type ConfigFile, configFilesOf, isStructured } from "../config-files.ts";
+import { type CheckInput, isText } from "../input.ts";
 import { scopesOf } from "../judge/faults.ts";
-import { withLogging } from "./hook-log.ts";
 import { Mirror } from "./mirror.ts";
-import { TOKEN } from "./probes.ts";
-import { dropping, escapeRegExp, keeping, mapStrings, restate } from "./restate.ts";
+import { dropping, keeping, mapStrings, restate } from "./restate.ts";
 
 /** Where the harnesses run: a mirror of the project, and a shadow home with the config that the manifests allow. */
 export interface Workspace {
@@ -92,10 +95,10 @@ function homeConfig({ global: { scope } }: CheckInput, harnesses: readonly Harne
 }
 
 function imported(input: CheckInput): string[] {
-  const prose = input.expectations.filter(({ storedAs }) => storedAs === "instructions" || storedAs === "rule");
+  const prose = input.expectations.filter(isText);
   const files = new Set(prose.flatMap(({ copies }) => copies.map(({ path }) => path)));
   for (const folder of input.folders) files.add(join(folder, INSTRUCTIONS_FILE));
-  return [...files].flatMap((file) => importsOf(file, input.machine.home));
+  return [...files].flatMap((file) => importsOf(input.files, file, input.machine.home));
 }
 
 function restateConfig(input: CheckInput, scope: Scope, harnesses: readonly Harness[], mirror: Mirror): void {
@@ -112,7 +115,7 @@ function restateConfig(input: CheckInput, scope: Scope, harnesses: readonly Harn
   const root = input.project?.scope.root ?? "";
   for (const { path, syntax, keep, drop, kinds } of files.values()) {
     const allowed = keep.map((keys) => keys.map((key) => (key === "$project" ? root : key)));
-    const text = restate(path, syntax, (value) => {
+    const text = restate(input.files, path, syntax, (value) => {
       const kept = dropping(scope.kind === "global" ? keeping(value, allowed) : value, drop);
       return mapStrings(kinds.includes("hook") ? logged(input, path, kept) : kept, move);
     });
@@ -135,20 +138,18 @@ function logged({ expectations }: CheckInput, path: string, value: Json): Json {
   const foreign = expectations.filter(
     ({ kind, copies }) => kind === "hook" && copies.some((copy) => copy.found && copy.path === path),
   );
-  const visit = (node: Json, event: string | undefined): Json => {
-    if (Array.isArray(node)) return node.map((member) => visit(member, event));
-    if (!isObject(node)) return node;
-    const entries = Object.entries(node).map(([key, inner]) => {
-      const isEvent = foreign.some(({ copies }) => copies.some(({ found }) => found?.at?.at(-1) === key));
-      if (key !== "command" && key !== "bash") return [key, visit(inner, isEvent ? key : event)];
-      const expected = foreign.find(
-        (each) => foreignCommand(each) === inner && each.copies.some(({ found }) => found?.at?.at(-1) === event),
-      );
-      return [key, (expected && withLogging(expected)) ?? inner];
-    });
-    return Object.fromEntries(entries);
-  };
-  return foreign.length > 0 ? visit(value, undefined) : value;
+  const copy = structuredClone(value);
+  for (const expected of foreign) {
+    const [command, logging] = [foreignCommand(expected), withLogging(expected)];
+    for (const { found } of expected.copies.filter((each) => each.path === path)) {
+      const at = found?.at ?? [];
+      for (const { written, handler } of handlersIn(valueAt(copy, at.slice(0, -1)))) {
+        if (logging === undefined || written !== at.at(-1) || !isObject(handler)) continue;
+        for (const key of COMMAND_KEYS) if (handler[key] === command) handler[key] = logging;
+      }
+    }
+  }
+  return copy;
 }
 
 const SCRIPT = /\.(sh|bash|py|[cm]?[jt]s|rb)$/;
@@ -157,7 +158,7 @@ const SCRIPT = /\.(sh|bash|py|[cm]?[jt]s|rb)$/;
 function namedInHome({ expectations, machine }: CheckInput): string[] {
   const words = expectations.flatMap((expected) => {
     const { item, server } = expected;
-    const own = item?.kind === "hook" ? item.command : foreignCommand(expected);
+    const own = isHook(item) ? item.command : foreignCommand(expected);
     return [own ?? "", server?.command ?? "", ...(server?.args ?? []), ...Object.values(server?.env ?? {})];
   });
   const paths = [...new Set(words)].flatMap((text) =>

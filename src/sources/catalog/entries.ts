@@ -5,13 +5,13 @@ import { formatFrontmatter, parseFrontmatter } from "../../formats/frontmatter.t
 import { tomlEditor } from "../../formats/toml.ts";
 import { fold, nameFault } from "../../harness/names.ts";
 import { type Command, commandFrom } from "../../kinds/command/item.ts";
-import type { Item } from "../../kinds/index.ts";
+import { type Item, readItemFile } from "../../kinds/index.ts";
+import { type FileKind, type ItemFile, itemFilesIn } from "../../kinds/shared/item-files.ts";
 import { follow, type ItemRoot, LITTER, refuse } from "../../kinds/shared/item-root.ts";
 import { SKILL_FILE } from "../../kinds/skill/item.ts";
 import type { Notice } from "../../model/notice.ts";
 import { inFile } from "../../system/read.ts";
 import { shown } from "../address.ts";
-import { type FileKind, type ItemFile, itemFilesIn, readItemFile } from "../item-files.ts";
 import { attempt, locate, type SourceFolder, textAt, textOf } from "./files.ts";
 
 /** One item of a catalog, seen but not yet read. */

@@ -1,7 +1,8 @@
 import { basename } from "node:path";
 import { TABLES } from "../../config/schema.ts";
 import { CONFIG_FILE, ITEMS_FOLDER } from "../../config/scope.ts";
-import { FILE_KINDS, type FileKind, itemFilesIn } from "../item-files.ts";
+import { FILE_KINDS } from "../../kinds/index.ts";
+import { type FileKind, itemFilesIn } from "../../kinds/shared/item-files.ts";
 import {
   addEntries,
   type Entry,

@@ -3,14 +3,23 @@ import { isObject, type JsonObject } from "../../formats/editor.ts";
 import type { Harnesses } from "../../harness/load.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { type Hook, hookFrom } from "../../kinds/hook/item.ts";
-import { HOOK_EVENTS, type HookEvent } from "../../model/vocabulary.ts";
+import {
+  commandOf,
+  countsMilliseconds,
+  eventNamed,
+  handlersIn,
+  portableMatcher,
+  timeoutOf,
+} from "../../kinds/hook/read.ts";
+import { ROOT } from "../../model/item.ts";
+import type { HookEvent } from "../../model/vocabulary.ts";
 import { digest } from "../../system/hash.ts";
 import { type SourceFile, validate } from "../../system/validate.ts";
 import { shown } from "../address.ts";
 import { type Entry, type Listing, slug, warn } from "../catalog/entries.ts";
-import { listOf, textOf, wordsOf } from "../catalog/files.ts";
+import { textOf, wordsOf } from "../catalog/files.ts";
 import type { PluginFolder } from "./manifest.ts";
-import { anchored, portable, ROOT, stringsOf, workingFolder } from "./root.ts";
+import { anchored, portable, stringsOf, workingFolder } from "./root.ts";
 
 /** One command of a hooks file. */
 export interface Handler {
@@ -24,56 +33,31 @@ export interface Handler {
 }
 
 /** Events hold groups of handlers or bare ones, and stand under "hooks", at the top, or under names of the author's. */
-export function handlersIn(listing: Listing, document: JsonObject, origin: string, harnesses: Harnesses): Handler[] {
+export function pluginHandlers(
+  listing: Listing,
+  document: JsonObject,
+  origin: string,
+  harnesses: Harnesses,
+): Handler[] {
   const named = Object.values(document)
     .filter(isObject)
     .filter((set) => set.enabled !== false);
   const sets = isObject(document.hooks) ? [document.hooks] : [document, ...named];
-  const events = sets.flatMap((set) => Object.entries(set).filter(([, groups]) => Array.isArray(groups)));
-  return events.flatMap(([written, groups]) => {
+  return sets.flatMap(handlersIn).flatMap(({ written, matcher, handler: fields }): Handler[] => {
     const leaveOut = (cause: string): [] => {
       warn(listing, `${origin}: a hook for "${shown(written)}" is left out, as ${cause}.`);
       return [];
     };
-    return listOf(groups)
-      .filter(isObject)
-      .flatMap((group) =>
-        listOf(group.hooks ?? group)
-          .filter(isObject)
-          .flatMap((fields): Handler[] => {
-            const command = textOf(fields.command ?? fields.bash);
-            const meaning = eventNamed(written, textOf(group.matcher), harnesses);
-            if (meaning === undefined) return leaveOut("tackroom has no such event");
-            if ((fields.type ?? "command") !== "command")
-              return leaveOut(`it is of type "${shown(wordsOf(fields.type))}", not a command`);
-            if (command === undefined) return leaveOut("it has no shell command");
-            if (fields.if !== undefined)
-              return leaveOut('its "if" condition cannot be kept, and it would run on every call');
-            return [{ origin, ...meaning, matcher: textOf(group.matcher), command, fields }];
-          }),
-      );
+    if (!isObject(fields)) return [];
+    const command = textOf(commandOf(fields));
+    const meaning = eventNamed(written, matcher, harnesses);
+    if (meaning === undefined) return leaveOut("tackroom has no such event");
+    if ((fields.type ?? "command") !== "command")
+      return leaveOut(`it is of type "${shown(wordsOf(fields.type))}", not a command`);
+    if (command === undefined) return leaveOut("it has no shell command");
+    if (fields.if !== undefined) return leaveOut('its "if" condition cannot be kept, and it would run on every call');
+    return [{ origin, ...meaning, matcher: textOf(matcher), command, fields }];
   });
-}
-
-function eventNamed(
-  written: string,
-  matcher: string | undefined,
-  harnesses: Harnesses,
-): Pick<Handler, "event" | "speakers"> | undefined {
-  const all = [...harnesses.values()];
-  const words: readonly string[] = matcher?.match(/\w+/g) ?? [];
-  const common = all.some(({ tools = {} }) => words.some((word) => Object.hasOwn(tools, word)));
-  // Where a harness shares the portable name of an event, only its tools' names give its dialect away.
-  const namesTools = ({ tools = {} }: Harness): boolean =>
-    !common && Object.values(tools).some((tool) => words.includes(tool));
-  for (const event of HOOK_EVENTS) {
-    const speakers = all.filter((harness) => {
-      const dialect = harness.hooks?.dialect?.events[event];
-      return dialect !== undefined && (dialect.name ?? event) === written && (event !== written || namesTools(harness));
-    });
-    if (event === written || speakers.length > 0) return { event, speakers };
-  }
-  return undefined;
 }
 
 /** Named by event and script, so that a name outlives reordering, a new neighbour and a change of arguments. */
@@ -118,35 +102,19 @@ function readHook(plugin: PluginFolder, name: string, handler: Handler): Hook {
   if (fields.async === true || fields.asyncRewake === true)
     remarks.push("asks to run in the background, but is waited for.");
   const convert = (text: string): string => portable(text, "${CLAUDE_PROJECT_DIR}", remarks);
-  const inMilliseconds =
-    plugin.format.milliseconds ||
-    speakers.some((each) => JSON.stringify(each.hooks?.dialect?.entry ?? {}).includes("$milliseconds"));
-  const timeout = Number(wordsOf(fields.timeoutSec)) || Number(wordsOf(fields.timeout)) / (inMilliseconds ? 1000 : 1);
+  const timeout = timeoutOf(fields, plugin.format.milliseconds || speakers.some(countsMilliseconds));
   const table = {
     event,
-    matcher: portableMatcher(handler),
+    matcher: speakers.length > 0 ? portableMatcher(event, handler.matcher, speakers) : handler.matcher,
     description: textOf(fields.description),
     command: commandLine(plugin, handler, convert),
-    timeout: timeout > 0 ? Math.min(Math.ceil(timeout), 86_400) : undefined,
+    timeout: timeout && Math.ceil(timeout),
     env: stringsOf(fields.env, convert),
     "fail-closed": fields.failClosed === true,
   };
   const sourceFile: SourceFile = { file: origin, code: "invalid_item", lineOf: () => undefined };
   const hook = hookFrom(name, validate(hookSchema, table, sourceFile), sourceFile, []);
   return { ...hook, remarks: [...new Set(remarks)].map((remark) => `${origin}: hook "${name}" ${remark}`) };
-}
-
-function portableMatcher({ matcher, speakers }: Handler): string | undefined {
-  const tools = speakers.flatMap((harness) => Object.entries(harness.tools ?? {}));
-  if (matcher === undefined || tools.length === 0) return matcher;
-  return matcher.replace(/\w+/g, (word) => {
-    const names = [...new Set(tools.filter(([, native]) => native === word).map(([common]) => common))];
-    return names.length === 0
-      ? word
-      : names.length === 1 || /^[\w|]+$/.test(matcher)
-        ? names.join("|")
-        : `(${names.join("|")})`;
-  });
 }
 
 function commandLine(plugin: PluginFolder, { command, fields }: Handler, convert: (text: string) => string): string {

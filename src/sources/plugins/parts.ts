@@ -2,6 +2,8 @@ import { basename, dirname } from "node:path";
 import { TABLES } from "../../config/schema.ts";
 import { isObject, type Json, type JsonObject } from "../../formats/editor.ts";
 import type { Harnesses } from "../../harness/load.ts";
+import { FILE_KINDS } from "../../kinds/index.ts";
+import type { FileKind } from "../../kinds/shared/item-files.ts";
 import { refuse } from "../../kinds/shared/item-root.ts";
 import { PLUGIN_ROOT } from "../../model/item.ts";
 import { shown } from "../address.ts";
@@ -17,8 +19,7 @@ import {
 } from "../catalog/entries.ts";
 import { has, kindAt, listOf, locate, objectAt, type SourceFolder, textOf, wordsOf } from "../catalog/files.ts";
 import { rootSkill } from "../catalog/loose.ts";
-import { FILE_KINDS, type FileKind } from "../item-files.ts";
-import { type Handler, handlersIn, hookEntries } from "./hooks.ts";
+import { type Handler, hookEntries, pluginHandlers } from "./hooks.ts";
 import type { PluginFolder } from "./manifest.ts";
 import { serverEntries } from "./servers.ts";
 
@@ -87,7 +88,7 @@ export function listParts(plugin: PluginFolder, listed: Listed, harnesses: Harne
   documents("mcpServers", SERVER_FILES, (document, origin) => serverEntries(listing, plugin, document, origin));
   let handlers: Handler[] = [];
   documents("hooks", HOOK_FILES, (document, origin) => {
-    handlers = handlers.concat(handlersIn(listing, document, origin, harnesses));
+    handlers = handlers.concat(pluginHandlers(listing, document, origin, harnesses));
     return [];
   });
   addEntries(listing, () => hookEntries(plugin, handlers));

@@ -1,12 +1,10 @@
 import { posix } from "node:path";
 import type { Json } from "../../formats/editor.ts";
 import type { Item } from "../../kinds/index.ts";
-import { PLUGIN_ROOT } from "../../model/item.ts";
+import { PLUGIN_ROOT, ROOT } from "../../model/item.ts";
 import { leavesFolder } from "../../system/machine.ts";
 import { shown } from "../address.ts";
 import { kindAt, type SourceFolder } from "../catalog/files.ts";
-
-export const ROOT = "${CLAUDE_PLUGIN_ROOT}";
 
 /** Where a harness sets the variable, a shell takes these too. */
 const SHELL_SPELLINGS =

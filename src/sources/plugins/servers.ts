@@ -1,22 +1,14 @@
 import { serverSchema } from "../../config/schema.ts";
 import { isObject, type JsonObject } from "../../formats/editor.ts";
 import { type Server, serverFrom } from "../../kinds/mcp/item.ts";
+import { isSwitchedOff, readServerEntry, type ServerEntry, unknownType } from "../../kinds/mcp/read.ts";
 import { type SourceFile, validate } from "../../system/validate.ts";
 import { shown } from "../address.ts";
 import { type Entry, type Listing, slug, warn } from "../catalog/entries.ts";
-import { listOf, textOf, wordsOf } from "../catalog/files.ts";
+import { textOf, wordsOf } from "../catalog/files.ts";
 import type { PluginFolder } from "./manifest.ts";
 import { absentProgram, anchored, portable, stringsOf, workingFolder } from "./root.ts";
 
-const TRANSPORTS = new Map([
-  ["stdio", "stdio"],
-  ["local", "stdio"],
-  ["http", "http"],
-  ["remote", "http"],
-  ["url", "http"],
-  ["streamablehttp", "http"],
-  ["sse", "sse"],
-]);
 const CARRIED =
   /^(\$\w+|_\w+|type|transport|command|args|env|env_vars|cwd|url|httpUrl|serverUrl|headers|http_headers|bearer_token_env_var|description|name|title|note|icons?|disabled|enabled)$/;
 
@@ -24,21 +16,20 @@ const CARRIED =
 export function serverEntries(listing: Listing, plugin: PluginFolder, document: JsonObject, origin: string): Entry[] {
   const servers = [document.mcpServers, document.mcp_servers, document.servers, document].find(isObject) ?? {};
   return Object.entries(servers).flatMap(([key, server]): Entry[] => {
-    if (!isObject(server) || server.disabled === true || server.enabled === false) return [];
-    const type = textOf(server.type ?? server.transport);
-    const transport = TRANSPORTS.get(type?.toLowerCase().replace(/[_-]/g, "") ?? "");
-    if (type !== undefined && transport === undefined) {
+    if (!isObject(server) || isSwitchedOff(server)) return [];
+    const type = unknownType(server);
+    if (type !== undefined) {
       warn(listing, `${origin}: server "${shown(key)}" is left out, as tackroom has no transport "${shown(type)}".`);
       return [];
     }
-    const target = server.httpUrl ?? server.url ?? server.serverUrl ?? server.command;
+    const entry = readServerEntry(server);
     return [
       {
         kind: "mcp",
         name: slug(key, "server"),
         address: `${origin} (${shown(key)})`,
-        describe: () => textOf(server.description) ?? wordsOf(target, server.args),
-        read: (name) => readServer(plugin, name, server, transport, origin),
+        describe: () => textOf(server.description) ?? wordsOf(entry.url, [...entry.words]),
+        read: (name) => readServer(plugin, name, server, entry, origin),
       },
     ];
   });
@@ -48,38 +39,29 @@ function readServer(
   plugin: PluginFolder,
   name: string,
   server: JsonObject,
-  given: string | undefined,
+  entry: ServerEntry,
   origin: string,
 ): Server {
   const remarks: string[] = [];
   const convert = (text: string): string => portable(text, ".", remarks);
   const reference = (text: string): string => convert(text).replace(/^((?:Bearer )?)\$([A-Z_][A-Z0-9_]*)$/, "$1${$2}");
-  const url = textOf(server.httpUrl ?? server.url ?? server.serverUrl);
-  const table: JsonObject = given === undefined ? {} : { transport: given };
+  const url = textOf(entry.url);
+  const table: JsonObject = {};
   if (url !== undefined) {
-    const bearer = textOf(server.bearer_token_env_var);
-    const headers = stringsOf(server.headers ?? server.http_headers, reference);
-    if (given === undefined && server.httpUrl === undefined && /\/sse\/?$/.test(url)) table.transport = "sse";
     Object.assign(table, {
+      transport: entry.transport,
       url: convert(url),
-      headers: { ...headers, ...(bearer && { Authorization: `Bearer \${${bearer}}` }) },
+      headers: stringsOf(entry.headers, reference),
     });
   } else if (server.command !== undefined) {
-    const words = [...listOf(server.command), ...listOf(server.args)].map((word) =>
-      typeof word === "object" ? word : convert(String(word)),
-    );
+    const words = entry.words.map((word) => (typeof word === "object" ? word : convert(String(word))));
     const [command = "", ...args] = words.map((word) => (typeof word === "string" && anchored(plugin, word)) || word);
     const absent = absentProgram(
       plugin,
       [command, ...args.slice(0, 1)].map((word) => wordsOf(word)),
     );
     if (absent) remarks.push(`runs ${shown(absent)}, which is not in the source. It may need a build.`);
-    const forwarded = listOf(server.env_vars).flatMap((key) => (typeof key === "string" ? [[key, `\${${key}}`]] : []));
-    Object.assign(table, {
-      command,
-      args,
-      env: { ...Object.fromEntries(forwarded), ...stringsOf(server.env, reference) },
-    });
+    Object.assign(table, { command, args, env: stringsOf(entry.env, reference) });
   }
   const lost = Object.keys(server).filter(
     (key) => !CARRIED.test(key) && !(key === "tools" && wordsOf(server[key]) === "*"),

@@ -4,11 +4,11 @@ import { withoutBlocks } from "../formats/blocks.ts";
 import { FormatError } from "../formats/editor.ts";
 import { decode } from "../formats/text.ts";
 import { errorCode } from "../model/errors.ts";
-import type { Facts } from "../render/context.ts";
 import { readAsset } from "../system/assets.ts";
 import { type Disk, readBytes } from "../system/disk.ts";
 import { isInside } from "../system/machine.ts";
 import { withLf } from "../system/read.ts";
+import type { Facts } from "./context.ts";
 
 function remembered<T>(compute: (key: string) => T): (key: string) => T {
   const answers = new Map<string, T>();

@@ -1,9 +1,9 @@
 import { valueAt } from "../../formats/editor.ts";
 import { HOOK_LOG, type LogEntry, parseObject } from "../../hooks/protocol.ts";
-import { bytesAt } from "../../kinds/shared/native-document.ts";
-import { type Expectation, foreignCommand } from "../expectations.ts";
-
-export type HookRun = Omit<LogEntry, "layer"> & { readonly layer: string };
+import type { HookRun } from "../shared/evidence.ts";
+import type { Expectation } from "../shared/expectation.ts";
+import { bytesAt } from "../shared/native-document.ts";
+import { commandOf } from "./read.ts";
 
 const FOREIGN = "foreign";
 
@@ -34,4 +34,10 @@ export function runsOf({ item, name, scope }: Expectation, log: readonly HookRun
   const isOwn = (layer: string): boolean =>
     item ? layer !== FOREIGN && (layer === "global") === (scope === "global") : layer === FOREIGN;
   return log.filter(({ hook, layer }) => hook === name && isOwn(layer));
+}
+
+/** The shell line of a hook that tackroom did not write. */
+export function foreignCommand({ copies }: Expectation): string | undefined {
+  const handler = copies[0]?.found?.hook?.handler;
+  return handler === undefined ? undefined : commandOf(handler);
 }

@@ -1,14 +1,6 @@
 import { join } from "node:path";
-import { nameFault } from "../harness/names.ts";
-import { agentFrom } from "../kinds/agent/item.ts";
-import { commandFrom } from "../kinds/command/item.ts";
-import type { Item } from "../kinds/index.ts";
-import { ruleFrom } from "../kinds/rule/item.ts";
-import { follow, type ItemRoot, LITTER, readFile, refuse } from "../kinds/shared/item-root.ts";
-import { readSkill } from "../kinds/skill/item.ts";
-
-export type FileKind = "rule" | "skill" | "agent" | "command";
-export const FILE_KINDS: readonly FileKind[] = ["rule", "skill", "agent", "command"];
+import type { DeclaredKind } from "../../config/schema.ts";
+import { follow, type ItemRoot, LITTER, readFile } from "./item-root.ts";
 
 /** An item seen in a folder, not yet read. */
 export interface ItemFile {
@@ -16,8 +8,6 @@ export interface ItemFile {
   readonly name: string;
   readonly path: string;
 }
-
-const READERS = { rule: ruleFrom, agent: agentFrom, command: commandFrom } as const;
 const ENDING = /(\.(agent|prompt|instructions))?\.(md|mdc|markdown)$/i;
 
 /** Whether a name in an item folder is plainly no item. `/readme` is a likely command, though. */
@@ -58,9 +48,11 @@ export function itemFilesIn(
   });
 }
 
-export function readItemFile(itemRoot: ItemRoot, { kind, name, path }: ItemFile): Item {
-  const fault = nameFault(name);
-  if (fault) throw refuse(itemRoot, path, `its name ${fault}. Rename it.`);
-  if (kind === "skill") return readSkill(itemRoot, path, name);
-  return READERS[kind](name, readFile(itemRoot, path).bytes, itemRoot.label(path));
+export type FileKind = Exclude<DeclaredKind, "plugin">;
+
+/** The reader for a kind whose items are one file each. */
+export function fileReader<I>(
+  from: (name: string, bytes: Buffer, origin: string) => I,
+): (itemRoot: ItemRoot, file: ItemFile) => I {
+  return (itemRoot, { name, path }) => from(name, readFile(itemRoot, path).bytes, itemRoot.label(path));
 }

@@ -1,0 +1,100 @@
+import { isObject, type Json, type JsonObject, valueAt } from "../../formats/editor.ts";
+import { slotPath } from "../../formats/template.ts";
+import { isRegExp } from "../../formats/values.ts";
+import type { Harnesses } from "../../harness/load.ts";
+import type { Harness } from "../../harness/schema.ts";
+import { toolsOf } from "../../hooks/dialect.ts";
+import { isPlainMatcher, TOOL_EVENTS } from "../../hooks/protocol.ts";
+import { HOOK_EVENTS, type HookEvent } from "../../model/vocabulary.ts";
+
+export function eventNamed(
+  written: string,
+  matcher: string | undefined,
+  harnesses: Harnesses,
+): { event: HookEvent; speakers: Harness[] } | undefined {
+  const all = [...harnesses.values()];
+  const words: readonly string[] = matcher?.match(/\w+/g) ?? [];
+  const common = all.some(({ tools = {} }) => words.some((word) => Object.hasOwn(tools, word)));
+  // Where a harness shares the portable name of an event, only its tools' names give its dialect away.
+  const namesTools = ({ tools = {} }: Harness): boolean =>
+    !common && Object.values(tools).some((tool) => words.includes(tool));
+  for (const event of HOOK_EVENTS) {
+    const speakers = all.filter((harness) => {
+      const dialect = harness.hooks?.dialect?.events[event];
+      return dialect !== undefined && (dialect.name ?? event) === written && (event !== written || namesTools(harness));
+    });
+    if (event === written || speakers.length > 0) return { event, speakers };
+  }
+  return undefined;
+}
+
+/** One handler in a table of events, as a harness's file or a plugin's has it. */
+export interface NativeHandler {
+  /** The event's name as written. */
+  readonly written: string;
+  /** The member of the event's list: a group of handlers, or the handler itself. */
+  readonly group: Json;
+  readonly groupIndex: number;
+  readonly index: number;
+  readonly matcher: string | undefined;
+  readonly handler: Json;
+}
+
+/** The one reader of a table of hooks. */
+export function handlersIn(events: Json | undefined): NativeHandler[] {
+  return Object.entries(isObject(events) ? events : {}).flatMap(([written, groups]) =>
+    (Array.isArray(groups) ? groups : []).flatMap((group, groupIndex) => {
+      const [inner, given] = [valueAt(group, ["hooks"]), valueAt(group, ["matcher"])];
+      const matcher = typeof given === "string" ? given : undefined;
+      const handlers = Array.isArray(inner) ? inner : [isObject(inner) ? inner : group];
+      return handlers.map((handler, index) => ({ written, group, groupIndex, index, matcher, handler }));
+    }),
+  );
+}
+
+export const COMMAND_KEYS = ["command", "bash"];
+
+export function commandOf(handler: Json | undefined): string | undefined {
+  return COMMAND_KEYS.map((key) => valueAt(handler, [key])).find((command) => typeof command === "string");
+}
+
+export function countsMilliseconds({ hooks }: Harness): boolean {
+  return slotPath(hooks?.dialect?.entry ?? {}, "milliseconds") !== undefined;
+}
+
+/** In seconds. `timeoutSec` names its unit, and `timeout` is in the writer's own. */
+export function timeoutOf({ timeout, timeoutSec }: JsonObject, inMilliseconds: boolean): number | undefined {
+  const seconds = Number(timeoutSec) || Number(timeout) / (inMilliseconds ? 1000 : 1);
+  return seconds > 0 ? Math.min(seconds, 86_400) : undefined;
+}
+
+/** A matcher in the tool names of `writers`, rewritten to take the same tools by their portable names. */
+export function portableMatcher(
+  event: HookEvent,
+  written: string | undefined,
+  writers: readonly Harness[],
+): string | undefined {
+  const matcher = written?.trim();
+  if (!matcher || matcher === "*") return undefined;
+  if (!TOOL_EVENTS.includes(event)) return matcher;
+  const tools = writers.flatMap((harness) => Object.entries(toolsOf(harness)));
+  const portable = (takes: (native: string) => boolean): string[] => [
+    ...new Set(tools.flatMap(([native, names]) => (takes(native) ? names : []))),
+  ];
+  const namesFor = (word: string): string[] => {
+    const names = portable((native) => native === word);
+    return names.length > 0 ? names : [word];
+  };
+  if (isPlainMatcher(matcher)) return [...new Set(matcher.split("|").flatMap(namesFor))].sort().join("|");
+  const reworded = matcher.replace(/(?<!\\)\b\w+/g, (word) => {
+    const names = namesFor(word);
+    return names.length === 1 ? names.join() : `(${names.join("|")})`;
+  });
+  // A pattern may take a tool without spelling it out, as `apply_.*` does.
+  const takes =
+    (pattern: string) =>
+    (name: string): boolean =>
+      isRegExp(pattern) && new RegExp(pattern).test(name);
+  const missed = portable(takes(matcher)).filter((name) => !takes(reworded)(name));
+  return missed.length > 0 ? `${reworded}|^(${missed.sort().join("|")})$` : reworded;
+}

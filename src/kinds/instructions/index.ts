@@ -1,0 +1,58 @@
+import { join } from "node:path";
+import { toSurface } from "../../harness/surfaces.ts";
+import { INSTRUCTIONS_FILE } from "../../model/item.ts";
+import { factsOf } from "../../render/facts.ts";
+import type { KindModule } from "../kind-module.ts";
+import type { Rule } from "../rule/item.ts";
+import { judgeText } from "../shared/evidence.ts";
+import { locationsOf } from "../shared/found.ts";
+import { loosePassages } from "../shared/passages.ts";
+import { adoptInstructions } from "./adopt.ts";
+import { withoutSharedImport } from "./imports.ts";
+import { type Instructions, readInstructions } from "./item.ts";
+import { expectInstructions, instructionsCost } from "./prove.ts";
+import { renderInstructions } from "./render.ts";
+
+export const instructionsKind: KindModule<Instructions> = {
+  readFile: null,
+  readOwn({ scope, config, itemRoot, add }) {
+    const path = join(scope.base, INSTRUCTIONS_FILE);
+    if (!config.personal && itemRoot.disk.kind(path))
+      add(`instructions/${INSTRUCTIONS_FILE}`, () => readInstructions(itemRoot, path));
+  },
+  configure: null,
+  checkSettings: null,
+
+  render: renderInstructions,
+  needsRuntime: false,
+  pack(item) {
+    const rule: Rule = { ...item, kind: "rule", name: "instructions", description: "", fields: {}, paths: [] };
+    return item.body.trim() === "" ? [] : [rule];
+  },
+
+  locations(harness, scope) {
+    if (scope.kind === "global") return locationsOf(harness, "instructions", scope);
+    const { reads = [], file } = harness.context ?? {};
+    return [...reads, ...(file ? [file] : [])].map((path) =>
+      toSurface(harness, "instructions", { path }, scope.machine),
+    );
+  },
+  scan({ path }, { scope, disk }) {
+    const facts = factsOf(scope, disk);
+    const source = scope.kind === "global" ? join(scope.base, INSTRUCTIONS_FILE) : INSTRUCTIONS_FILE;
+    const isEmpty = withoutSharedImport(facts.usersText(path)).trim() === "";
+    return isEmpty || facts.sameFile(path, source) ? [] : [{ name: path, place: path }];
+  },
+  adopt: adoptInstructions,
+
+  runs: null,
+  nativeRuns: null,
+  audit: (item) => ({ passages: loosePassages(item, item.body), settings: [] }),
+
+  knownBy: "text",
+  expect: (_found, _harness, path, files) => expectInstructions(path, files),
+  probes: null,
+  judge: judgeText,
+  flaw: null,
+  cost: instructionsCost,
+};

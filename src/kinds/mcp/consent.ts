@@ -1,0 +1,38 @@
+import { looksSecret } from "../../formats/secrets.ts";
+import { pluginFilesOf } from "../plugin/item.ts";
+import type { Found } from "../shared/found.ts";
+import { type Auditable, loosePassages, programSettings, type Setting } from "../shared/passages.ts";
+import { type ItemSite, type NativeRun, quoted, type Runnable, runnable, variableWords } from "../shared/runnable.ts";
+import type { Server } from "./item.ts";
+import { serverIn } from "./read.ts";
+
+export function serverRuns(server: Server, { items }: ItemSite): Runnable {
+  const { url, command = "", args, env, headers } = server;
+  const words =
+    url === undefined
+      ? [...variableWords(env), ...[command, ...args].map(quoted)]
+      : [url, ...Object.entries(headers).map(([key, value]) => quoted(`${key}: ${value}`))];
+  return runnable(words, pluginFilesOf(server, items));
+}
+
+export function nativeServerRuns(found: Found): NativeRun {
+  const [server, value] = [serverIn(found), found.value ?? null];
+  if (!server) return { words: [JSON.stringify(value)], value };
+  const pairs = (table: Readonly<Record<string, string>>, sign: string): string[] =>
+    Object.entries(table).map(([key, text]) => `${key}${sign}${looksSecret(key, text) ? "…" : text}`);
+  const { command, url = "", args, env, headers } = server;
+  return { words: [...pairs(env, "="), command ?? url, ...args, ...pairs(headers, ": ")], value };
+}
+
+export function auditServer(server: Server): Auditable {
+  const { command, args, env, url, headers } = server;
+  const values = [...Object.entries(env), ...Object.entries(headers)].flat();
+  return {
+    passages: loosePassages(server, [command, ...args].join(" "), url, ...values),
+    settings: [
+      ...programSettings(env, args),
+      ...Object.entries(headers).map(([key, value]): Setting => [`the header ${key}`, key, value]),
+      ["the URL", "", url ?? ""],
+    ],
+  };
+}

@@ -1,0 +1,56 @@
+import type { Scope } from "../../config/scope.ts";
+import type { Json, KeyPath } from "../../formats/editor.ts";
+import { decode } from "../../formats/text.ts";
+import { editorFor, lenient } from "../../harness/editors.ts";
+import type { Harnesses } from "../../harness/load.ts";
+import type { Harness } from "../../harness/schema.ts";
+import { type Surface, type Syntax, surfacesOf } from "../../harness/surfaces.ts";
+import type { Kind } from "../../model/kinds.ts";
+import type { HookEvent } from "../../model/vocabulary.ts";
+import { type Disk, readBytes } from "../../system/disk.ts";
+
+export const DISABLED = ".disabled";
+
+/** Something that a harness holds, and that tackroom did not write. */
+export interface Found {
+  readonly kind: Kind;
+  readonly name: string;
+  readonly place: string;
+  /** Of the harness whose form it is in. */
+  readonly surface: Surface;
+  readonly readers: readonly string[];
+  readonly disabled: boolean;
+  /** For an entry in a structured file: where it stands, and for a list's member its index. */
+  readonly at?: KeyPath;
+  readonly index?: number;
+  readonly value?: Json;
+  /** For a hook: one handler of the entry, which may be a group of several. */
+  readonly hook?: {
+    readonly event: HookEvent | undefined;
+    readonly matcher: string | undefined;
+    readonly handler: Json;
+  };
+}
+
+export type NativeEntry = Omit<Found, "kind" | "surface" | "readers" | "disabled"> & { readonly disabled?: boolean };
+
+/** A harness's config as a value, read as leniently as its syntax allows; undefined where there is none. */
+export function readDocument(disk: Disk, path: string, syntax: Syntax): Json | undefined {
+  const bytes = readBytes(disk, path);
+  return bytes && editorFor(lenient(syntax)).parse(decode(bytes).text);
+}
+
+/** Every location of a kind that the harness reads in this scope, alternatives included. */
+export function locationsOf(harness: Harness, kind: Kind, scope: Scope): Surface[] {
+  const layers = scope.kind === "global" ? (["global"] as const) : (["committed", "local"] as const);
+  return layers
+    .flatMap((layer) => surfacesOf(harness, kind, layer, scope.machine))
+    .flatMap((surface) => [surface.path, ...surface.instead, ...surface.hides].map((path) => ({ ...surface, path })));
+}
+
+/** Where what was found is read from. */
+export interface NativeSite {
+  readonly scope: Scope;
+  readonly disk: Disk;
+  readonly known: Harnesses;
+}
