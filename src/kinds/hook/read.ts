@@ -64,7 +64,8 @@ export function countsMilliseconds({ hooks }: Harness): boolean {
 
 /** In seconds. `timeoutSec` names its unit, and `timeout` is in the writer's own. */
 export function timeoutOf({ timeout, timeoutSec }: JsonObject, inMilliseconds: boolean): number | undefined {
-  const seconds = Number(timeoutSec) || Number(timeout) / (inMilliseconds ? 1000 : 1);
+  const number = (value: Json | undefined): number => (typeof value === "object" || value === true ? 0 : Number(value));
+  const seconds = number(timeoutSec) || number(timeout) / (inMilliseconds ? 1000 : 1);
   return seconds > 0 ? Math.min(seconds, 86_400) : undefined;
 }
 

@@ -82,12 +82,8 @@ export function unknownType(entry: JsonObject): string | undefined {
 }
 
 function typeOf({ type, transport }: JsonObject): Transport | "remote" | undefined {
-  return TYPES.get(
-    String(type ?? transport)
-      .trim()
-      .toLowerCase()
-      .replace(/[_-]/g, ""),
-  );
+  const given = type ?? transport;
+  return typeof given === "string" ? TYPES.get(given.trim().toLowerCase().replace(/[_-]/g, "")) : undefined;
 }
 
 /** The one reader of a server's entry. With `owner`, the keys are those of that harness's templates. */
@@ -100,7 +96,8 @@ export function readServerEntry(entry: JsonObject, owner?: Harness): ServerEntry
   const isLocal = url === undefined || (Boolean(local.command ?? local.argv) && (type ?? "stdio") === "stdio");
   const isStated = type === "http" || type === "sse" || entry.httpUrl !== undefined;
   // A harness that has no SSE speaks HTTP to any URL.
-  const isGuessed = !isLocal && !isStated && templates.sse !== undefined && /\/sse\/?$/.test(String(url));
+  const mayBeSse = !isLocal && !isStated && templates.sse !== undefined;
+  const isGuessed = mayBeSse && typeof url === "string" && /\/sse\/?$/.test(url);
   const transport = isLocal ? "stdio" : type === "sse" || isGuessed ? "sse" : "http";
   const template = templates[transport] ?? remote ?? {};
   const slots = extract(template, entry);
