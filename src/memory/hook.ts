@@ -3,9 +3,9 @@ import type { PortableEvent } from "../hooks/protocol.ts";
 import { prune } from "./cache.ts";
 import { contextOf, unavailable } from "./context.ts";
 import { inTurn, lastTold, setTold, type Told } from "./conversations.ts";
+import { currentBrief } from "./current-brief.ts";
 import { noteRun } from "./hook-runs.ts";
 import { projectRoot, stateStats } from "./places.ts";
-import { currentBrief } from "./snapshot.ts";
 import type { Conversation } from "./state.ts";
 
 const PROMPT = "prompt";

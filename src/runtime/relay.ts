@@ -1,27 +1,25 @@
 import { readSync, writeSync } from "node:fs";
-import type { JsonObject } from "../formats/editor.ts";
+import type { Relay } from "../hooks/carriers/carrier.ts";
 import { stopAll } from "../hooks/child.ts";
 import { dispatch, locationOf, readDialect, readSpecs } from "../hooks/dispatch.ts";
-import { moduleOf, type NativeCommand } from "../hooks/execute.ts";
+import { moduleOf } from "../hooks/execute.ts";
 import { ALL_HOOKS, combine, FAIL_CLOSED, parseObject, type Verdict, verdictOf } from "../hooks/protocol.ts";
 import { fitVerdict, toPortable, toReply } from "../hooks/translate.ts";
 import type { HookEvent } from "../model/vocabulary.ts";
 
 const runtime = import.meta.dirname;
 
-/** For a carrier: runs every hook of the event on the harness's own payload. */
-export async function fire(harness: string, event: HookEvent, payload: JsonObject): Promise<Verdict> {
+export const fire: Relay["fire"] = async (harness, event, payload) => {
   const specs = readSpecs(runtime, harness, event, ALL_HOOKS);
   return dispatch(readDialect(runtime, harness), event, payload, specs, (spec) =>
     locationOf(runtime, spec, process.env),
   );
-}
+};
 
-/** For a carrier: the commands that the hooks' modules answer themselves. */
-export function commands(harness: string): NativeCommand[] {
+export const commands: Relay["commands"] = (harness) => {
   const specs = readSpecs(runtime, harness, "SessionStart", ALL_HOOKS);
   return specs.flatMap((spec) => moduleOf(spec, locationOf(runtime, spec, process.env))?.commands ?? []);
-}
+};
 
 /** For a registered command, whose last words are the harness, the event and the hook. The reply says the rest. */
 export async function main(): Promise<void> {

@@ -3,8 +3,8 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "no
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parse } from "smol-toml";
-import type { AgentSpec } from "../hooks/carrier-setup.ts";
-import { classFallbacks, modelClassOf } from "../model/vocabulary.ts";
+import { classFallbacks, modelClassOf } from "../../model/vocabulary.ts";
+import type { AgentSpec } from "../carrier-setup.ts";
 import { contained, fromHere, identity, setup } from "./carrier.ts";
 import { AGENT_VARIABLE, type Pi, type PiContext } from "./pi-host.ts";
 

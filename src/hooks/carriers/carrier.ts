@@ -1,10 +1,19 @@
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { JsonObject } from "../formats/editor.ts";
-import type { CarrierSetup } from "../hooks/carrier-setup.ts";
-import type { Verdict } from "../hooks/protocol.ts";
-import type { HookEvent } from "../model/vocabulary.ts";
+import type { JsonObject } from "../../formats/editor.ts";
+import type { HookEvent } from "../../model/vocabulary.ts";
+import type { CarrierSetup } from "../carrier-setup.ts";
+import type { NativeCommand } from "../execute.ts";
+import type { Verdict } from "../protocol.ts";
+
+/** What a carrier uses of the relay's exports. */
+export interface Relay {
+  /** Runs every hook of the event on the harness's own payload. */
+  fire(harness: string, event: HookEvent, payload: JsonObject): Promise<Verdict>;
+  /** The commands that the hooks' modules answer themselves. */
+  commands(harness: string): NativeCommand[];
+}
 
 declare const TACKROOM_SETUP: CarrierSetup;
 export const setup: CarrierSetup = TACKROOM_SETUP;
@@ -16,9 +25,9 @@ export function fromHere(path: string): string {
   return resolve(dirname(fileURLToPath(import.meta.url)), path);
 }
 
-export function relay(): typeof import("./relay.ts") {
+export function relay(): Relay {
   const file = join(fromHere(setup.runtime), "relay.cjs");
-  return createRequire(file)(file) as typeof import("./relay.ts");
+  return createRequire(file)(file) as Relay;
 }
 
 /** Runs the event's hooks. It never throws: a carrier that did could stop the harness. */

@@ -1,0 +1,146 @@
+import type { HookEvent } from "../../model/vocabulary.ts";
+import type { Verdict } from "../protocol.ts";
+import { contained, fire, identity, joined, take, textOf } from "./carrier.ts";
+
+interface Part {
+  id?: string;
+  sessionID?: string;
+  messageID?: string;
+  type?: string;
+  text?: string;
+  synthetic?: boolean;
+}
+interface Host {
+  directory: string;
+  client: {
+    session: { promptAsync(request: object): Promise<unknown> };
+    tui: { showToast(request: object): Promise<unknown> };
+  };
+}
+interface Call {
+  tool: string;
+  sessionID: string;
+  callID: string;
+  args?: object;
+}
+interface BusEvent {
+  type: string;
+  properties: { sessionID: string; permission?: string; info?: { id: string; parentID?: string } };
+}
+
+/** OpenCode has no shell hooks, so this plugin runs them. */
+export default async function tackroom({ client, directory }: Host): Promise<Record<string, unknown>> {
+  const created = new Set<string>();
+  const children = new Set<string>();
+  const continued = new Set<string>();
+  const openings = new Map<string, Promise<string | undefined>>();
+  const callContexts = new Map<string, string | undefined>();
+  const pending = new Set<Promise<unknown>>();
+
+  const warn = (message: string): void =>
+    void client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
+  const run = (event: HookEvent, session: string, more: object = {}): Promise<Verdict> =>
+    fire(event, { session_id: session, cwd: directory, ...more }, warn);
+  const open = (session: string, source: string): void =>
+    void openings.set(
+      session,
+      run("SessionStart", session, { source }).then(({ context }) => context),
+    );
+
+  const onPrompt = contained(
+    async ({ sessionID }: { sessionID: string }, output: { message: { id: string }; parts: Part[] }) => {
+      if (children.has(sessionID) || output.parts.every((part) => part.synthetic)) return undefined;
+      continued.delete(sessionID);
+      if (!openings.has(sessionID)) open(sessionID, created.has(sessionID) ? "startup" : "resume");
+      await openings.get(sessionID);
+      const prompt = textOf(output.parts.filter((part) => !part.synthetic));
+      const { context, deny } = await run("UserPromptSubmit", sessionID, { prompt });
+      // Parts are shown in the order of their ids.
+      const id = `${output.parts.at(-1)?.id ?? "prt_"}${identity}`;
+      if (context)
+        output.parts.push({
+          id,
+          sessionID,
+          messageID: output.message.id,
+          type: "text",
+          text: context,
+          synthetic: true,
+        });
+      return deny;
+    },
+  );
+
+  const onCall = contained(async (call: Call, output: { args: object }) => {
+    const { context, deny, rewrite } = await run("PreToolUse", call.sessionID, {
+      tool_name: call.tool,
+      tool_input: output.args,
+    });
+    if (rewrite) Object.assign(output.args, rewrite);
+    if (deny === undefined) callContexts.set(call.callID, context);
+    return deny;
+  });
+
+  const onEvent = contained(async ({ type, properties }: BusEvent) => {
+    const { sessionID, info } = properties;
+    if (type === "session.created" && info) (info.parentID ? children : created).add(info.id);
+    if (type === "session.compacted" && openings.has(sessionID)) open(sessionID, "compact");
+    if (type === "permission.asked") {
+      await run("Notification", sessionID, {
+        notification_type: "permission_prompt",
+        message: `Permission needed: ${properties.permission}`,
+      });
+    }
+    if (type !== "session.idle") return;
+    const { deny } = await run(children.has(sessionID) ? "SubagentStop" : "Stop", sessionID, {
+      stop_hook_active: continued.has(sessionID),
+    });
+    if (deny === undefined) return;
+    continued.add(sessionID);
+    await client.session.promptAsync({
+      path: { id: sessionID },
+      body: { parts: [{ type: "text", text: deny, synthetic: true }] },
+    });
+  });
+
+  // Throwing is how a plugin denies, so it happens outside the containment.
+  const denying =
+    <A extends unknown[]>(handler: (...args: A) => Promise<string | undefined>) =>
+    async (...args: A): Promise<void> => {
+      const reason = await handler(...args);
+      if (reason !== undefined) throw new Error(reason);
+    };
+
+  return {
+    "chat.message": denying(onPrompt),
+    "tool.execute.before": denying(onCall),
+    "tool.execute.after": contained(async (call: Call, output: { output?: string; content?: Part[] }) => {
+      const response = output.output ?? textOf(output.content);
+      const { context } = await run("PostToolUse", call.sessionID, {
+        tool_name: call.tool,
+        tool_input: call.args ?? {},
+        tool_response: response,
+      });
+      const text = joined(take(callContexts, call.callID), context);
+      if (text && output.content) output.content.push({ type: "text", text });
+      else if (text) output.output = `${response}\n\n${text}`;
+    }),
+    "experimental.chat.system.transform": contained(
+      async ({ sessionID }: { sessionID?: string }, output: { system: string[] }) => {
+        const context = await openings.get(sessionID ?? "");
+        if (context) output.system.push(context);
+      },
+    ),
+    "experimental.session.compacting": contained(({ sessionID }: { sessionID: string }) =>
+      run("PreCompact", sessionID),
+    ),
+    // OpenCode awaits no event, so they are tracked for `dispose`.
+    event: contained(async ({ event }: { event: BusEvent }) => {
+      const work = onEvent(event).finally(() => pending.delete(work));
+      pending.add(work);
+    }),
+    dispose: contained(async () => {
+      await Promise.all(pending);
+      await Promise.all([...openings.keys()].map((session) => run("SessionEnd", session, { reason: "other" })));
+    }),
+  };
+}

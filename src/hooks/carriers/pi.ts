@@ -1,0 +1,98 @@
+import type { HookEvent } from "../../model/vocabulary.ts";
+import type { Verdict } from "../protocol.ts";
+import { contained, fire, joined, setup, take, textOf } from "./carrier.ts";
+import { offerAgents } from "./pi-agents.ts";
+import { AGENT_VARIABLE, type Pi, type PiContext } from "./pi-host.ts";
+
+interface Call {
+  toolName: string;
+  toolCallId: string;
+  input: object;
+  content?: { type: string; text?: string }[];
+}
+
+/** Pi has neither shell hooks nor agents, so this extension brings both. */
+export default async function tackroom(pi: Pi): Promise<void> {
+  await contained(async () => offerAgents(pi))();
+  if (setup.hooks) await contained(async () => carryHooks(pi))();
+}
+
+function carryHooks(pi: Pi): void {
+  const agent = process.env[AGENT_VARIABLE];
+  const callContexts = new Map<string, string | undefined>();
+  let waiting: string | undefined;
+  let continued = false;
+
+  const tell = (context: PiContext, message: string): void =>
+    context.hasUI ? context.ui.notify(message, "warning") : console.error(message);
+  const run = (event: HookEvent, context: PiContext, more: object = {}): Promise<Verdict> =>
+    fire(event, { session_id: context.sessionManager.getSessionId(), cwd: context.cwd, ...more }, (message) =>
+      tell(context, message),
+    );
+  const on = <E>(name: string, handler: (event: E, context: PiContext) => Promise<unknown>): void =>
+    pi.on(name, contained(handler));
+  const hidden = (content: string): object => ({ customType: "tackroom", content, display: false });
+
+  on("tool_call", async (call: Call, context) => {
+    const {
+      context: text,
+      deny,
+      rewrite,
+    } = await run("PreToolUse", context, { tool_name: call.toolName, tool_input: call.input });
+    if (deny !== undefined) return { block: true, reason: deny };
+    if (rewrite) Object.assign(call.input, rewrite);
+    callContexts.set(call.toolCallId, text);
+    return undefined;
+  });
+  on("tool_result", async (call: Call, context) => {
+    const verdict = await run("PostToolUse", context, {
+      tool_name: call.toolName,
+      tool_input: call.input,
+      tool_response: textOf(call.content),
+    });
+    const text = joined(take(callContexts, call.toolCallId), verdict.context);
+    return text ? { content: [...(call.content ?? []), { type: "text", text }] } : undefined;
+  });
+  on("agent_before_settle", async (event: { entries: object[] }, context) => {
+    const { deny } = await run(agent ? "SubagentStop" : "Stop", context, {
+      stop_hook_active: continued,
+      agent_type: agent,
+    });
+    continued = deny !== undefined;
+    return deny === undefined
+      ? undefined
+      : { entries: [...event.entries, { type: "custom_message", ...hidden(deny) }], continue: true };
+  });
+  // To hooks, a child Pi is a subagent and not a session.
+  if (agent) return;
+
+  on("session_start", async ({ reason }: { reason: string }, context) => {
+    const resumed = context.sessionManager.getEntries?.().some(({ type }) => type === "message");
+    waiting = (
+      await run("SessionStart", context, { source: reason === "new" ? "clear" : resumed ? "resume" : "startup" })
+    ).context;
+  });
+  on("session_compact", async (_event, context) => {
+    waiting = (await run("SessionStart", context, { source: "compact" })).context;
+  });
+  on("input", async ({ text }: { text: string }, context) => {
+    const verdict = await run("UserPromptSubmit", context, { prompt: text });
+    if (verdict.deny === undefined) waiting = joined(waiting, verdict.context);
+    else tell(context, verdict.deny);
+    return verdict.deny === undefined ? undefined : { action: "handled" };
+  });
+  on("before_agent_start", async () => {
+    const content = waiting;
+    waiting = undefined;
+    return content ? { message: hidden(content) } : undefined;
+  });
+  on("ui_prompt_start", async ({ title }: { title?: string }, context) => {
+    await run("Notification", context, { notification_type: "elicitation_dialog", message: title ?? "" });
+  });
+  on("session_before_compact", async ({ reason }: { reason: string }, context) => {
+    await run("PreCompact", context, { trigger: reason === "manual" ? "manual" : "auto" });
+  });
+  on("session_shutdown", async ({ reason }: { reason: string }, context) => {
+    await run("SessionEnd", context, { reason: reason === "new" ? "clear" : "other" });
+  });
+}
