@@ -13,7 +13,7 @@ export interface Invocation<Options = object> {
   /** In camel case: `--dry-run` is `dryRun`. */
   readonly options: Readonly<Partial<Options>>;
   /** What every operation takes: the folder, the scope, and this terminal's prompts and progress. */
-  readonly call: ChangeOptions;
+  readonly call: ChangeOptions & { readonly cwd: string };
   readonly cwd: string;
   readonly machine: Machine;
   readonly global: boolean;
@@ -38,11 +38,17 @@ export interface Outcome {
 export type Handler = (invocation: Invocation<never>) => Outcome | Promise<Outcome>;
 
 /** The values that the shell may complete an argument or option with. */
-export type Completer = (machine: Machine) => Promise<readonly string[]>;
+export type Completer = () => Promise<readonly string[]>;
 
 /** The keys of an option such as `--harness a,b`. */
 export function keysIn(list: string | undefined): string[] | undefined {
   return list?.split(/[\s,]+/).filter(Boolean);
+}
+
+/** The values of `--env NAME=VALUE`. A word without `=` gets no name, which the operation refuses. */
+export function variablesIn(pairs: readonly string[] | undefined): Record<string, string> | undefined {
+  const entries = pairs?.map((pair) => /^([^=]*)=(.*)$/s.exec(pair)?.slice(1) ?? ["", ""]);
+  return entries && Object.fromEntries(entries);
 }
 
 export interface CommandSpec {

@@ -1,5 +1,4 @@
 import { type Command as Completion, RootCommand } from "@bomb.sh/tab";
-import { machineOf } from "../system/machine.ts";
 import type { CommandSpec } from "./command.ts";
 import { COMMANDS } from "./specs/index.ts";
 import { printable } from "./terminal.ts";
@@ -21,7 +20,7 @@ export async function complete(words: readonly string[]): Promise<void> {
 async function describe(command: Completion, spec: CommandSpec, args: readonly string[]): Promise<void> {
   const offer = async (name: string): Promise<(add: (value: string, description: string) => void) => void> => {
     // Completion must stay silent in a folder that has no set-up, or a broken one.
-    const values = (await spec.completes?.[name]?.(machineOf(process.env)).catch(() => [])) ?? [];
+    const values = (await spec.completes?.[name]?.().catch(() => [])) ?? [];
     return (add) => {
       for (const value of values) if (/^[^\s$`'"\\;&|<>()]+$/.test(value)) add(printable(value), "");
     };

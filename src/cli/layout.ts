@@ -1,3 +1,4 @@
+import { abbreviateHome, machineOf } from "../system/machine.ts";
 import { columns, printLines, red, widthOf } from "./terminal.ts";
 
 export function pad(text: string, width: number): string {
@@ -14,6 +15,11 @@ export function shorten(text: string, width: number): string {
     kept += char;
   }
   return `${kept}…`;
+}
+
+/** With `~` for the user's home. */
+export function shortPath(path: string): string {
+  return abbreviateHome(path, machineOf().home);
 }
 
 export function table(rows: readonly (readonly string[])[], gap = 2): string[] {

@@ -1,8 +1,8 @@
 import { cancelled } from "../model/errors.ts";
 import type { ConsentRequest, Question } from "../model/options.ts";
 import { consentLines } from "../model/wording.ts";
-import { shorten } from "./layout.ts";
-import { clearProgress, columns, printable, printLines } from "./terminal.ts";
+import { shorten, wrap } from "./layout.ts";
+import { clearProgress, columns, dim, printable, printLines } from "./terminal.ts";
 
 export async function confirm(question: string, initialValue = false): Promise<boolean> {
   clearProgress();
@@ -12,13 +12,13 @@ export async function confirm(question: string, initialValue = false): Promise<b
   return answer;
 }
 
-export interface Choice {
+interface Choice {
   readonly value: string;
   readonly label?: string;
   readonly hint?: string;
 }
 
-export async function pickOne(question: string, choices: readonly Choice[]): Promise<string> {
+async function pickOne(question: string, choices: readonly Choice[]): Promise<string> {
   clearProgress();
   const prompts = await import("@clack/prompts");
   const answer = await prompts.select<string>({ message: printable(question), options: shown(choices), maxItems: 15 });
@@ -35,7 +35,7 @@ function shown(choices: readonly Choice[]): { value: string; label: string; hint
 }
 
 /** Several of a list; a long one can be searched by typing. */
-export async function pick(
+async function pick(
   question: string,
   choices: readonly Choice[],
   initialValues: string[] = [],
@@ -50,10 +50,12 @@ export async function pick(
   return answer;
 }
 
-export async function ask({ message, choices, several, preselected }: Question): Promise<string[]> {
+export async function ask({ message, context = [], choices, several, preselected }: Question): Promise<string[]> {
+  clearProgress();
+  printLines(context.map((line) => dim(printable(line))));
   const fitted = choices.map(({ hint, ...choice }) => ({
     ...choice,
-    ...(hint && { hint: shorten(hint, columns() - (choice.label ?? choice.value).length - 14) }),
+    ...(hint && { hint: shorten(printable(hint), columns() - (choice.label ?? choice.value).length - 14) }),
   }));
   return several
     ? pick(message, fitted, [...(preselected ?? [])], preselected === undefined)
@@ -63,6 +65,7 @@ export async function ask({ message, choices, several, preselected }: Question):
 /** Shows exactly what is asked for. With `--yes` nothing is asked, and only commands are shown. */
 export async function askConsent(request: ConsentRequest, yes: boolean, stream: NodeJS.WriteStream): Promise<boolean> {
   clearProgress();
-  if (!yes || request.topic === "command") printLines(consentLines(request), stream);
+  if (!yes || request.topic === "command")
+    printLines(consentLines({ ...request, heading: wrap(request.heading).join("\n") }), stream);
   return yes || confirm("Go on?");
 }

@@ -1,7 +1,8 @@
+import type { Prompt } from "../model/agent-prompt.ts";
+import type { AgentStatus } from "../model/fleet.ts";
 import type { Machine } from "../system/machine.ts";
 import { loadMarkers, type Markers } from "./markers.ts";
-import type { Prompt } from "./prompt.ts";
-import { readScreen, reconcile, type Status } from "./status.ts";
+import { readScreen, reconcile } from "./status.ts";
 import { type AgentRecord, readRecords, readSignal, type Signal } from "./store.ts";
 import { hasTmux, type Pane, Tmux } from "./tmux.ts";
 
@@ -13,10 +14,11 @@ export interface Placed {
 }
 
 export interface Agent extends Placed {
-  readonly status: Status;
+  readonly status: AgentStatus;
   readonly source: "hook" | "screen" | "process";
   /** When the status began, where that is known. */
   readonly since: number | undefined;
+  readonly exitCode: number | undefined;
   readonly screen: string;
   readonly line: string;
   readonly prompt: Prompt | undefined;
@@ -63,7 +65,8 @@ export function observe(machine: Machine, placed: readonly Placed[], markers: Ma
 }
 
 function judge({ record, pane, tmux }: Placed, screen: string, signal: Signal, markers: Markers): Agent {
-  const base = { record, pane, tmux, screen, signal };
+  const exitCode = pane.dead ? (signal.code ?? pane.exitCode) : undefined;
+  const base = { record, pane, tmux, screen, signal, exitCode };
   if (pane.dead) {
     const text = screen.replace(/^Pane is dead \(.*\s*$/m, "").trimEnd();
     const lines = text.split("\n").slice(-12);
@@ -85,8 +88,4 @@ export async function listAgents(machine: Machine, markers?: Markers): Promise<R
     [status === "waiting" ? 0 : 1, record.workspace, record.harness, record.instance?.padStart(4) ?? ""].join("\0");
   const keyed = seen.map((agent) => ({ agent, key: keyOf(agent) }));
   return { agents: keyed.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ agent }) => agent), stopped };
-}
-
-export function exitCodeOf({ pane, signal }: Agent): number | undefined {
-  return pane.dead ? (signal.code ?? pane.exitCode) : undefined;
 }

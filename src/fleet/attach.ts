@@ -1,6 +1,6 @@
-import { spawn } from "node:child_process";
 import { dirname } from "node:path";
 import { TackroomError } from "../model/errors.ts";
+import type { Terminal } from "../model/fleet.ts";
 import { assetPath } from "../system/assets.ts";
 import type { Machine } from "../system/machine.ts";
 import type { Placed } from "./agents.ts";
@@ -64,38 +64,35 @@ export function furnish(machine: Machine, { tmux, pane }: Placed, wanted: { bar:
 }
 
 /** Floats the board, or one agent, over the current pane until the user closes it. */
-export async function float(machine: Machine, popup: Popup, number?: number): Promise<void> {
+export async function float(machine: Machine, terminal: Terminal, popup: Popup, number?: number): Promise<void> {
   const tmux = new Tmux(machine.env);
   if (!tmux.isAround) throw new TackroomError("not_in_tmux", "a popup works only inside tmux.");
-  await onTerminal(tmux, [...selfVariables(machine), popupCommand(popup, number)], machine.env);
+  const [program, args] = tmux.commandLine([...selfVariables(machine), popupCommand(popup, number)]);
+  await terminal({ program, args, env: machine.env });
 }
 
 /**
- * Shows the agent. Inside its tmux server the client switches over and this returns at once; anywhere else, and when
- * `nested`, it returns once the user detaches.
+ * Inside the agent's tmux server the client switches over and this returns at once; anywhere else, and when `nested`, it
+ * returns once the user detaches.
  */
-export async function attach(machine: Machine, { tmux, pane }: Placed, nested = false): Promise<void> {
+export async function showAgent(
+  machine: Machine,
+  { record, tmux, pane }: Placed,
+  terminal: Terminal | undefined,
+  nested = false,
+): Promise<void> {
   const focus = [
     ["select-window", "-t", pane.id],
     ["select-pane", "-t", pane.id],
   ];
   if (tmux.isAround && !nested) return void tmux.run([["switch-client", "-t", pane.session], ...focus]);
-  const env = { ...machine.env, TMUX: undefined, TMUX_PANE: undefined };
-  await onTerminal(tmux, [...focus, ["attach-session", "-t", pane.session]], env);
-}
-
-function onTerminal(tmux: Tmux, commands: readonly Command[], env: Machine["env"]): Promise<void> {
-  const child = spawn(...tmux.commandLine(commands), { env, stdio: ["inherit", "inherit", "pipe"] });
-  let complaint = "";
-  child.stderr.on("data", (chunk) => {
-    complaint += chunk;
-  });
-  return new Promise((settle, fail) => {
-    child.on("error", fail);
-    child.on("close", (code) =>
-      code && complaint ? fail(new TackroomError("tmux_failed", `tmux: ${complaint.trim()}`)) : settle(),
+  if (!terminal)
+    throw new TackroomError(
+      "no_terminal",
+      `attaching needs a terminal. \`tackroom peek ${record.name}\` prints its screen.`,
     );
-  });
+  const [program, args] = tmux.commandLine([...focus, ["attach-session", "-t", pane.session]]);
+  await terminal({ program, args, env: { ...machine.env, TMUX: undefined, TMUX_PANE: undefined } });
 }
 
 /** The session that this process's pane or popup belongs to. */

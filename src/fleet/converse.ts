@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { type Choice, choiceFor, type Prompt, promptId, spelledOut } from "../model/agent-prompt.ts";
 import type { ErrorCode } from "../model/error-codes.ts";
-import { TackroomError } from "../model/errors.ts";
+import { TackroomError, throwIfCancelled } from "../model/errors.ts";
 import type { Machine } from "../system/machine.ts";
 import { type Agent, observe, type Placed } from "./agents.ts";
 import type { Markers } from "./markers.ts";
-import { approval, type Choice, type Prompt, promptId, refusal, spelledOut } from "./prompt.ts";
 import { dropSignal, randomId } from "./store.ts";
 
 /** An Enter that follows a paste more closely is taken for part of it. */
@@ -21,16 +21,21 @@ export interface Answered {
   readonly closed: boolean;
 }
 
-/** Types into one agent's pane, and looks at it again before every step. */
+/**
+ * Types into one agent's pane, and looks at it again before every step. `signal` stops it only where no text would be left
+ * half typed.
+ */
 export class Conversation {
   readonly #machine: Machine;
   readonly #agent: Placed;
   readonly #markers: Markers;
+  readonly #signal: AbortSignal | undefined;
 
-  constructor(machine: Machine, agent: Placed, markers: Markers) {
+  constructor(machine: Machine, agent: Placed, markers: Markers, signal?: AbortSignal) {
     this.#machine = machine;
     this.#agent = agent;
     this.#markers = markers;
+    this.#signal = signal;
   }
 
   /**
@@ -90,7 +95,7 @@ export class Conversation {
     else if (prompt.form === "list" || prompt.form === "buttons") await this.#steer(prompt, choice);
     else await this.#type(before, prompt, choice);
     dropSignal(this.#machine, this.#agent.record.id, started);
-    return { prompt, choice, closed: await this.#until((now) => !isSame(now.prompt, prompt)) };
+    return { prompt, choice, closed: await this.#until((now) => !isSame(now.prompt, prompt), this.#signal) };
   }
 
   /** Most menus close on the key alone, and a needless Enter could answer the next one. So Enter needs a sign. */
@@ -121,6 +126,7 @@ export class Conversation {
     const cursorIn = (now: Agent): number | undefined =>
       isSame(now.prompt, prompt) ? (now.prompt?.cursor ?? this.#highlighted(prompt)) : undefined;
     for (let steps = 0; steps <= prompt.choices.length; steps++) {
+      throwIfCancelled(this.#signal);
       const cursor = cursorIn(this.#look());
       if (cursor === index) return this.#press("Enter");
       if (cursor === undefined) break;
@@ -137,6 +143,7 @@ export class Conversation {
 
   /** A pane's id can mean another pane after tmux has restarted, so its owner is checked first. */
   #start(): Agent {
+    throwIfCancelled(this.#signal);
     const { tmux, record, pane: known } = this.#agent;
     const pane = tmux.panes().find(({ agent, id }) => agent === record.id && id === known.id);
     if (!pane || pane.dead) throw this.#refuse("agent_exited", "has exited. `tackroom run` starts it again.");
@@ -145,14 +152,21 @@ export class Conversation {
 
   #look(pane = this.#agent.pane): Agent {
     const agent = { ...this.#agent, pane };
-    const gone = { status: "exited", source: "process", since: undefined, prompt: undefined, signal: {} } as const;
+    const gone = {
+      status: "exited",
+      source: "process",
+      since: undefined,
+      exitCode: undefined,
+      prompt: undefined,
+      signal: {},
+    } as const;
     return observe(this.#machine, [agent], this.#markers)[0] ?? { ...agent, ...gone, screen: "", line: "" };
   }
 
-  async #until(holds: (agent: Agent) => boolean): Promise<boolean> {
+  async #until(holds: (agent: Agent) => boolean, signal?: AbortSignal): Promise<boolean> {
     for (const deadline = Date.now() + REACTION_MS; ; await sleep(POLL_MS)) {
       if (holds(this.#look())) return true;
-      if (Date.now() > deadline) return false;
+      if (Date.now() > deadline || signal?.aborted) return false;
     }
   }
 
@@ -175,12 +189,6 @@ function isMenu({ form }: Prompt): boolean {
 
 function isSame(a: Prompt | undefined, b: Prompt): boolean {
   return a !== undefined && promptId(a) === promptId(b);
-}
-
-export function choiceFor(prompt: Prompt, word: string): Choice | undefined {
-  if (/^(y|yes|approve)$/i.test(word)) return approval(prompt);
-  if (/^(n|no|deny)$/i.test(word)) return refusal(prompt);
-  return prompt.choices.find(({ key }) => key === word.toLowerCase());
 }
 
 /** Of three or more buttons, the one that is drawn unlike the others. `screen` holds tmux's colour codes. */

@@ -1,7 +1,4 @@
-import { spawn } from "node:child_process";
-import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { x } from "tinyexec";
 import { TackroomError } from "../model/errors.ts";
 import { assetPath } from "../system/assets.ts";
 import type { Env, Machine } from "../system/machine.ts";
@@ -49,8 +46,12 @@ const GRACE_MS = 3000;
 /** The size of a pane that no terminal has shown yet. */
 const DETACHED_SIZE = ["-x", "120", "-y", "40"];
 
-async function withFleetLock<T>(machine: Machine, work: () => T | Promise<T>): Promise<T> {
-  const release = await acquire(fleetPath(machine, "lock"));
+async function withFleetLock<T>(
+  machine: Machine,
+  signal: AbortSignal | undefined,
+  work: () => T | Promise<T>,
+): Promise<T> {
+  const release = await acquire(fleetPath(machine, "lock"), { signal });
   try {
     return await work();
   } finally {
@@ -71,9 +72,10 @@ function inFreeSlot(recipe: Recipe, holders: readonly Recipe[]): Recipe {
 export function launchInTmux(
   machine: Machine,
   launch: Launch,
-  placement: Placement = {},
+  placement: Placement,
+  signal?: AbortSignal,
 ): Promise<{ agent: Placed; launched: boolean }> {
-  return withFleetLock(machine, () => {
+  return withFleetLock(machine, signal, () => {
     const { agents, stopped } = roster(machine);
     // An agent that has exited, and whose pane has gone since, can be neither seen nor restored.
     const kept = new Set([...agents.map(({ record }) => record), ...stopped].map(({ id }) => id));
@@ -93,8 +95,14 @@ export function launchInTmux(
 }
 
 /** Takes in a pane that the user started. */
-export function enlistPane(machine: Machine, tmux: Tmux, pane: Pane, recipe: Recipe): Promise<AgentRecord> {
-  return withFleetLock(machine, () => {
+export function enlistPane(
+  machine: Machine,
+  tmux: Tmux,
+  pane: Pane,
+  recipe: Recipe,
+  signal?: AbortSignal,
+): Promise<AgentRecord> {
+  return withFleetLock(machine, signal, () => {
     return register(machine, inFreeSlot(recipe, readRecords(machine)), undefined, (draft) => {
       const record = { ...draft, socket: tmux.run(tagging(pane.id, draft.id)) };
       writeState(recordPath(machine, record.id), record);
@@ -208,14 +216,17 @@ function paneCommands(
   return { commands, target: `=${session}:` };
 }
 
-/** Ends the agent and forgets it, so that `restore` never brings it back. It returns once the program has gone. */
-export async function stop(machine: Machine, { record, pane, tmux }: Placed): Promise<void> {
+/**
+ * Ends the agent and forgets it, so that `restore` never brings it back. It returns once the program has gone, or once
+ * `signal` ends that wait.
+ */
+export async function stop(machine: Machine, { record, pane, tmux }: Placed, signal?: AbortSignal): Promise<void> {
   forget(machine, record.id);
   if (!tmux.panes().some(({ id, agent }) => id === pane.id && agent === record.id)) return;
   tmux.run([["kill-pane", "-t", pane.id]]);
   // The pane's first process leads a group, and a harness that starts through a wrapper can outlive that process.
   for (const deadline = Date.now() + GRACE_MS; !pane.dead && signalGroup(pane.pid, 0); await sleep(20))
-    if (Date.now() > deadline && signalGroup(pane.pid, "SIGKILL")) break;
+    if (signal?.aborted || (Date.now() > deadline && signalGroup(pane.pid, "SIGKILL"))) break;
   // Its last hook may have written meanwhile.
   forget(machine, record.id);
 }
@@ -227,20 +238,4 @@ function signalGroup(leader: number, signal: 0 | "SIGKILL"): boolean {
   } catch {
     return false;
   }
-}
-
-/** Runs the agent on this terminal, and gives its exit code. */
-export function launchHere({ recipe, program, args, env }: Launch): Promise<number> {
-  const options = { cwd: recipe.root, env: { ...env, PWD: recipe.root }, stdio: "inherit" } as const;
-  // On Windows, a harness from npm is a batch file, which tinyexec knows how to start.
-  const child =
-    process.platform === "win32"
-      ? x(program, [...args], { nodePath: false, nodeOptions: options }).process
-      : spawn(program, args, options);
-  for (const signal of ["SIGINT", "SIGQUIT"]) process.on(signal, () => {});
-  for (const signal of ["SIGHUP", "SIGTERM"] as const) process.on(signal, () => child?.kill(signal));
-  return new Promise((settle, fail) => {
-    child?.on("error", (error) => fail(new TackroomError("launch_failed", `${program}: ${error.message}`)));
-    child?.on("exit", (code, signal) => settle(code ?? 128 + (signal ? constants.signals[signal] : 0)));
-  });
 }

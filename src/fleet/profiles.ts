@@ -88,15 +88,10 @@ export function deleteProfile(machine: Machine, name: string): void {
   rmSync(profilePath(machine, name));
 }
 
-/** The values of `--env KEY=VALUE`. */
-export function parseVariables(pairs: readonly string[] = []): Record<string, string> {
-  const entries = pairs.map((pair) => {
-    const [, key = "", value = ""] = /^([^=]*)=(.*)$/s.exec(pair) ?? [];
-    // The word is not repeated, as it may be a secret given without its name.
-    if (!VARIABLE.test(key)) throw new TackroomError("usage", "--env takes NAME=VALUE, where NAME is a variable's.");
-    return [key, value];
-  });
-  return Object.fromEntries(entries);
+export function checkVariables(values: Readonly<Record<string, string>>): Record<string, string> {
+  if (Object.keys(values).every((name) => VARIABLE.test(name))) return { ...values };
+  // The word is not repeated, as it may be a secret given without its name.
+  throw new TackroomError("usage", "--env takes NAME=VALUE, where NAME is a variable's.");
 }
 
 /** A leading `~/`, `$NAME` and `${NAME}` are filled in, and `$$` is a dollar. An unset variable would pick the wrong account. */

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { PortableEvent } from "../hooks/protocol.ts";
+import type { Env } from "../system/machine.ts";
 import { readState, type Signal, writeState } from "./store.ts";
 
 // What a status hook does. Outside an agent that `tackroom run` started, that is nothing.
@@ -15,10 +16,10 @@ const STATES: Partial<Record<string, State>> = {
 };
 
 /** `change` gives the new signal from the conversation that is known, or nothing to leave it as it is. */
-function record(harness: string, change: (conversation: string | undefined) => Signal | undefined): void {
-  const file = process.env.TACKROOM_FLEET_SIGNAL;
+function record(env: Env, harness: string, change: (conversation: string | undefined) => Signal | undefined): void {
+  const file = env.TACKROOM_FLEET_SIGNAL;
   // A harness that the agent starts inherits its variables.
-  if (!file || process.env.TACKROOM_FLEET_HARNESS !== harness || !existsSync(file)) return;
+  if (!file || env.TACKROOM_FLEET_HARNESS !== harness || !existsSync(file)) return;
   const last = readState<Signal>(file);
   const next = last.state === "exited" ? undefined : change(last.conversation);
   try {
@@ -28,9 +29,12 @@ function record(harness: string, change: (conversation: string | undefined) => S
   }
 }
 
-export function signalEvent({ hook_event_name: event, harness, session_id: id, reason }: PortableEvent): undefined {
+export function signalEvent(
+  { hook_event_name: event, harness, session_id: id, reason }: PortableEvent,
+  env: Env,
+): undefined {
   // Subagents may have ids of their own, so the one at the end of a turn is the one that counts.
-  record(harness, (known) => ({
+  record(env, harness, (known) => ({
     state: STATES[event],
     conversation: reason === "clear" ? undefined : (event === "Stop" ? id || known : (known ?? id)) || undefined,
   }));
@@ -40,7 +44,11 @@ export function signalEvent({ hook_event_name: event, harness, session_id: id, r
  * For a command that a manifest's `hooks` block registers: `HARNESS STATE` with the event on stdin, or
  * `HARNESS notify TYPE=STATE… EVENT` with the event as the last word.
  */
-export function signalWords([harness = "", mode = "", ...rest]: readonly string[], readInput: () => string): void {
+export function signalWords(
+  [harness = "", mode = "", ...rest]: readonly string[],
+  readInput: () => string,
+  env: Env,
+): void {
   let event: Record<string, unknown> = {};
   try {
     event = { ...JSON.parse(mode === "notify" ? (rest.at(-1) ?? "") : readInput()) };
@@ -53,5 +61,5 @@ export function signalWords([harness = "", mode = "", ...rest]: readonly string[
   // `notify` also fires for side threads, such as the one that makes a title, so its id is never the one to resume.
   const isAside = (known: string | undefined): boolean =>
     known !== undefined && (event["thread-id"] ?? known) !== known;
-  record(harness, (known) => (isAside(known) ? undefined : { state, conversation: id ?? known }));
+  record(env, harness, (known) => (isAside(known) ? undefined : { state, conversation: id ?? known }));
 }

@@ -1,7 +1,6 @@
 import { configPath, parseConfig } from "../config/config.ts";
 import { placeOf, type Scope } from "../config/scope.ts";
-import { EditSet } from "../engine/edits.ts";
-import type { Edits } from "../engine/setup.ts";
+import type { EditSet } from "../engine/edits.ts";
 import { isObject, valueAt } from "../formats/editor.ts";
 import type { Harnesses } from "../harness/load.ts";
 import type { Harness } from "../harness/schema.ts";
@@ -31,14 +30,13 @@ export function scopeFor(harness: Harness, scopes: readonly Scope[], known: Harn
 }
 
 /** Sets the list of harnesses that have status hooks. A personal file that held nothing else goes with it. */
-export function hookEdits(scope: Scope, change: (keys: string[]) => string[]): Edits {
-  const edits = new EditSet(scope);
+export function setHooked(edits: EditSet, scope: Scope, hooked: readonly string[]): void {
   const path = personalPath(scope);
-  const keys = [...new Set(change(hookedIn(scope)))];
+  const keys = [...new Set(hooked)];
   if (keys.length > 0) {
     if (scope.kind === "global" && !liveDisk.kind(path)) edits.set(["harnesses"], []);
     edits.set(KEY, keys, scope.kind === "project");
-    return edits.edits;
+    return;
   }
   edits.edit(path, "toml", (editor, draft) => {
     const table = valueAt(editor.parse(draft.text), KEY.slice(0, 1));
@@ -47,7 +45,6 @@ export function hookEdits(scope: Scope, change: (keys: string[]) => string[]): E
   });
   const left = edits.disk.state(path);
   if (scope.kind === "project" && left?.kind === "file" && left.bytes.toString().trim() === "") edits.remove(path);
-  return edits.edits;
 }
 
 /** The commands to register by hand, by the harness's own names for its events. */

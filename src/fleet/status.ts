@@ -1,9 +1,9 @@
 import type { Manifest } from "../harness/schema.ts";
-import { findPrompt, type Prompt } from "./prompt.ts";
+import type { Prompt } from "../model/agent-prompt.ts";
+import type { AgentStatus } from "../model/fleet.ts";
+import { findPrompt } from "./prompt.ts";
 import { endsInBarePrompt, isInputLine, lastWords, type Row, rowsOf, showsWork } from "./rows.ts";
 import type { Signal } from "./store.ts";
-
-export type Status = "working" | "waiting" | "idle" | "exited" | "unknown";
 
 /** What a screen shows. `ready` is an input line with no work going on; `other` is text that says neither. */
 export interface Reading {
@@ -58,7 +58,7 @@ export function reconcile(
   { state, at = 0 }: Signal,
   printed: number | undefined,
   now: number,
-): { status: Status; source: "hook" | "screen" } {
+): { status: AgentStatus; source: "hook" | "screen" } {
   const seen = ({ prompt: "waiting", work: "working", ready: "idle", other: "idle", nothing: "unknown" } as const)[
     shows
   ];

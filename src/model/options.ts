@@ -1,3 +1,4 @@
+import type { PlanView } from "./plan-view.ts";
 import type { RunStatus } from "./proof.ts";
 
 /** Something that an operation will do only if the user agrees. */
@@ -12,6 +13,8 @@ export interface ConsentRequest {
 /** A choice that the call's options left open. */
 export interface Question {
   readonly message: string;
+  /** Lines that say what it is about. */
+  readonly context?: readonly string[];
   readonly choices: readonly { readonly value: string; readonly label?: string; readonly hint?: string }[];
   /** Whether more than one may be chosen. */
   readonly several: boolean;
@@ -23,6 +26,8 @@ export interface Progress {
   /** In `prove`: the harnesses that still run, and the one that has just ended. */
   readonly running?: readonly string[];
   readonly ended?: { readonly key: string; readonly status: RunStatus; readonly seconds: number };
+  /** In `run` and `restore`: what applying the set-up did, before an agent starts. */
+  readonly applied?: Pick<PlanView, "changes" | "conflicts" | "notices">;
 }
 
 /** What every operation takes. */

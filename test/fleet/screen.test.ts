@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { approval, promptId, refusal } from "../../src/fleet/prompt.ts";
 import { readScreen, reconcile } from "../../src/fleet/status.ts";
+import { approval, promptId, refusal } from "../../src/model/agent-prompt.ts";
 import { ROOT } from "../support/sandbox.ts";
 
 const MANIFESTS = JSON.parse(readFileSync(join(ROOT, "dist/harnesses.json"), "utf8"));

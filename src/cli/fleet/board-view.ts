@@ -1,17 +1,17 @@
-import type { Agent } from "../../fleet/agents.ts";
-import { approval, refusal } from "../../fleet/prompt.ts";
+import type { BoardAgent } from "../../app/fleet/board.ts";
+import { approval, refusal } from "../../model/agent-prompt.ts";
 import { count } from "../../model/wording.ts";
 import { pad, shorten } from "../layout.ts";
 import { bold, dim, printable, widthOf, yellow } from "../terminal.ts";
 import { ageOf, gistOf, STATUS_COLOURS } from "./view.ts";
 
 export interface BoardState {
-  readonly agents: readonly Agent[];
+  readonly agents: readonly BoardAgent[];
   readonly stopped: number;
   /** The id of the selected agent, so that the selection follows it when the order changes. */
   readonly selected: string | undefined;
   /** What is being asked at the bottom, and about whom. */
-  readonly asking: { readonly kind: "send" | "kill"; readonly agent: Agent; readonly text: string } | undefined;
+  readonly asking: { readonly kind: "send" | "kill"; readonly agent: BoardAgent; readonly text: string } | undefined;
   readonly message: string;
   readonly now: number;
 }
@@ -79,14 +79,14 @@ function agentRows({ agents, selected, now }: BoardState, first: number, listed:
   return agents.slice(first, first + listed).map((agent) => {
     const isSelected = agent.record.id === selected;
     const name = pad(tail(printable(agent.record.name), nameWidth), nameWidth);
-    const age = rest >= 5 ? ` ${dim(ageOf(agent, now).padStart(4))}` : "";
+    const age = rest >= 5 ? ` ${dim(ageOf(agent.since ?? agent.record.started, now).padStart(4))}` : "";
     const gist = rest >= 15 ? shorten(gistOf(agent), rest - 7) : "";
     const status = STATUS_COLOURS[agent.status](agent.status.padEnd(7));
     return `${isSelected ? `❯ ${status} ${bold(name)}` : `  ${status} ${name}`}${age}${gist && `  ${agent.status === "waiting" ? gist : dim(gist)}`}`;
   });
 }
 
-function preview({ record, screen, prompt }: Agent, width: number, height: number): string[] {
+function preview({ record, screen, prompt }: BoardAgent, width: number, height: number): string[] {
   if (height < 2) return [];
   const facts = [record.name, record.model, record.effort].filter(Boolean).join(" · ");
   const title = clip(`── ${printable(facts)} `, width);
@@ -104,7 +104,7 @@ function preview({ record, screen, prompt }: Agent, width: number, height: numbe
   ];
 }
 
-function footer({ asking, message }: BoardState, chosen: Agent | undefined, width: number): string[] {
+function footer({ asking, message }: BoardState, chosen: BoardAgent | undefined, width: number): string[] {
   const name = printable(asking?.agent.record.name ?? "");
   if (asking?.kind === "kill") return [yellow(`Kill ${tail(name, Math.max(1, width - 10))}? y/n`)];
   if (asking) {

@@ -1,34 +1,31 @@
 import type { Key } from "node:readline";
-import { type Agent, listAgents } from "../../fleet/agents.ts";
-import { attach, POPUP_VARIABLE } from "../../fleet/attach.ts";
-import { Conversation, choiceFor } from "../../fleet/converse.ts";
-import { stop } from "../../fleet/launch.ts";
-import { loadMarkers, type Markers } from "../../fleet/markers.ts";
-import { promptId } from "../../fleet/prompt.ts";
+import { type BoardAgent, type BoardSource, floatBoard, openBoard } from "../../app/fleet/board.ts";
+import { choiceFor, promptId } from "../../model/agent-prompt.ts";
 import { TackroomError } from "../../model/errors.ts";
-import type { Machine } from "../../system/machine.ts";
+import type { AgentView } from "../../model/fleet.ts";
+import type { CallOptions } from "../../model/options.ts";
 import { type BoardState, drawBoard, withoutLast } from "./board-view.ts";
+import { runTmuxClient } from "./foreground.ts";
 import { FullScreen } from "./full-screen.ts";
 
 const REFRESH_MS = 1000;
 /** A key that follows a change this closely was meant for what stood there before. */
 const REACTION_MS = 400;
 
-export interface BoardOptions {
-  readonly shows: (agent: Agent) => boolean;
-  /** Is given every look at the fleet. */
-  readonly observer?: ((agents: readonly Agent[]) => void) | undefined;
+type OnWaiting = (agents: readonly AgentView[]) => void;
+
+/** The live board. It returns when the user leaves it. `onWaiting` is told of the agents that start to wait. */
+export async function showBoard(options: Parameters<typeof openBoard>[0], onWaiting: OnWaiting): Promise<void> {
+  await new Board(await openBoard(options), onWaiting).show();
 }
 
-/** The live board. It returns when the user leaves it. */
-export async function showBoard(machine: Machine, options: BoardOptions): Promise<void> {
-  await new Board(machine, await loadMarkers(machine), options).show();
+export function showPopup(options: CallOptions): Promise<void> {
+  return floatBoard({ ...options, terminal: runTmuxClient });
 }
 
 class Board {
-  readonly #machine: Machine;
-  readonly #markers: Markers;
-  readonly #options: BoardOptions;
+  readonly #source: BoardSource;
+  readonly #onWaiting: OnWaiting;
   readonly #screen = new FullScreen({ key: (text, key) => this.#onKey(text, key), redraw: () => this.#update({}) });
   #state: BoardState = { agents: [], stopped: 0, selected: undefined, asking: undefined, message: "", now: 0 };
   #busy = false;
@@ -36,10 +33,9 @@ class Board {
   #changedAt = 0;
   #leave: (error?: unknown) => void = () => {};
 
-  constructor(machine: Machine, markers: Markers, options: BoardOptions) {
-    this.#machine = machine;
-    this.#markers = markers;
-    this.#options = options;
+  constructor(source: BoardSource, onWaiting: OnWaiting) {
+    this.#source = source;
+    this.#onWaiting = onWaiting;
   }
 
   async show(): Promise<void> {
@@ -57,7 +53,7 @@ class Board {
     }
   }
 
-  get #chosen(): Agent | undefined {
+  get #chosen(): BoardAgent | undefined {
     return this.#state.agents.find(({ record }) => record.id === this.#state.selected);
   }
 
@@ -68,14 +64,13 @@ class Board {
   }
 
   async #refresh(): Promise<void> {
-    const fleet = await listAgents(this.#machine, this.#markers);
-    this.#options.observer?.(fleet.agents);
-    const agents = fleet.agents.filter(this.#options.shows);
-    const subject = (agent?: Agent): string => `${agent?.record.id} ${agent?.prompt && promptId(agent.prompt)}`;
+    const { agents, stopped, startedWaiting } = await this.#source.list();
+    this.#onWaiting(startedWaiting);
+    const subject = (agent?: BoardAgent): string => `${agent?.record.id} ${agent?.prompt && promptId(agent.prompt)}`;
     const before = this.#chosen;
     const chosen = agents.find(({ record }) => record.id === before?.record.id) ?? agents[0];
     if (subject(chosen) !== subject(before)) this.#changedAt = Date.now();
-    this.#update({ agents, stopped: fleet.stopped.length, selected: chosen?.record.id });
+    this.#update({ agents, stopped, selected: chosen?.record.id });
   }
 
   #report(error: unknown): void {
@@ -136,32 +131,32 @@ class Board {
     else if (text !== undefined && /^[yn1-9]$/.test(text)) void this.#act(() => this.#answer(agent, text));
   }
 
-  async #answer(agent: Agent, word: string): Promise<string> {
+  async #answer(agent: BoardAgent, word: string): Promise<string> {
     const { prompt, record } = agent;
     if (!prompt || !choiceFor(prompt, word)) return `${record.name} offers no "${word}".`;
     if (Date.now() - this.#changedAt < REACTION_MS) return "The question has just changed, so nothing was sent.";
-    const { choice } = await new Conversation(this.#machine, agent, this.#markers).answer(word, promptId(prompt));
+    const choice = await this.#source.answer(agent, word);
     return `${record.name}: ${choice.label}`;
   }
 
-  async #send(agent: Agent, text: string): Promise<string> {
-    await new Conversation(this.#machine, agent, this.#markers).send(text, agent.prompt ? promptId(agent.prompt) : "");
+  async #send(agent: BoardAgent, text: string): Promise<string> {
+    await this.#source.send(agent, text);
     return `Sent to ${agent.record.name}.`;
   }
 
-  async #kill(agent: Agent): Promise<string> {
-    await stop(this.#machine, agent);
+  async #kill(agent: BoardAgent): Promise<string> {
+    await this.#source.kill(agent);
     return `Killed ${agent.record.name}.`;
   }
 
-  async #attach(agent: Agent): Promise<string> {
+  async #attach(agent: BoardAgent): Promise<string> {
     this.#screen.release();
     try {
-      await attach(this.#machine, agent);
+      await this.#source.attach(agent, runTmuxClient);
     } finally {
       this.#screen.hold();
     }
-    if (this.#machine.env[POPUP_VARIABLE]) this.#leave();
+    if (this.#source.inPopup) this.#leave();
     return "";
   }
 }

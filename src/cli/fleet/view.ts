@@ -1,10 +1,7 @@
-import { type Agent, exitCodeOf } from "../../fleet/agents.ts";
-import { promptId } from "../../fleet/prompt.ts";
-import type { Status } from "../../fleet/status.ts";
-import type { AgentRecord } from "../../fleet/store.ts";
+import { type AgentStatus, summaryOf } from "../../model/fleet.ts";
 import { cyan, dim, green, printable, red, yellow } from "../terminal.ts";
 
-export const STATUS_COLOURS: Readonly<Record<Status, (text: string) => string>> = {
+export const STATUS_COLOURS: Readonly<Record<AgentStatus, (text: string) => string>> = {
   waiting: yellow,
   working: cyan,
   idle: green,
@@ -12,35 +9,8 @@ export const STATUS_COLOURS: Readonly<Record<Status, (text: string) => string>> 
   unknown: dim,
 };
 
-/** Variables are left out: their values may be secrets. */
-export function recordView(record: AgentRecord): object {
-  const { name, number, harness, workspace, root, instance, profile, model, effort, worktree } = record;
-  const started = new Date(record.started || 0).toISOString();
-  return { name, number, harness, workspace, root, instance, profile, model, effort, worktree, started };
-}
-
-export function agentView(agent: Agent): object {
-  const { record, pane, status, source, since, line, prompt, signal } = agent;
-  return {
-    ...recordView(record),
-    status,
-    source,
-    since: since && new Date(since).toISOString(),
-    exitCode: exitCodeOf(agent),
-    line,
-    prompt: prompt && {
-      id: promptId(prompt),
-      question: prompt.question,
-      context: prompt.context,
-      choices: prompt.choices,
-    },
-    conversation: signal.conversation,
-    tmux: { socket: record.socket, session: pane.sessionName, pane: pane.id },
-  };
-}
-
-export function ageOf({ since, record }: Agent, now: number): string {
-  const seconds = Math.max(0, Math.floor((now - (since ?? record.started)) / 1000));
+export function ageOf(since: number, now: number): string {
+  const seconds = Math.max(0, Math.floor((now - since) / 1000));
   const [size, unit] = (
     [
       [86_400, "d"],
@@ -51,9 +21,7 @@ export function ageOf({ since, record }: Agent, now: number): string {
   return `${Math.floor(seconds / size)}${unit}`;
 }
 
-/** The question, the cause of an exit, or the last thing said. A pane's text never brings colours with it. */
-export function gistOf(agent: Agent): string {
-  const code = exitCodeOf(agent);
-  const text = agent.prompt?.question || agent.line;
-  return printable(code === undefined ? text : `exit ${code}${text && `: ${text}`}`).replace(/\s+/g, " ");
+/** A pane's text never brings colours with it. */
+export function gistOf(agent: Parameters<typeof summaryOf>[0]): string {
+  return printable(summaryOf(agent)).replace(/\s+/g, " ");
 }

@@ -3,10 +3,10 @@ import { harnessKeys } from "./completers.ts";
 import { DRY_RUN } from "./setup.ts";
 
 const from =
-  (name: keyof typeof import("../fleet/completions.ts")): Completer =>
-  async (machine) =>
-    (await import("../fleet/completions.ts"))[name](machine);
-const agent = from("agents");
+  (name: keyof typeof import("../../app/fleet/completions.ts")): Completer =>
+  async () =>
+    (await import("../../app/fleet/completions.ts"))[name]({});
+const agent: Completer = async () => (await import("../../app/fleet/ps.ts")).agentNames();
 const listProfiles: CommandSpec["load"] = async () => (await import("../commands/profile.ts")).list;
 const DROP_IGNORED = { "--drop-ignored": "also delete the worktree's git-ignored files, such as node_modules" };
 
@@ -88,7 +88,7 @@ export const FLEET: readonly CommandSpec[] = [
     options: { "--expect <id>": "only if it still asks the question of this id, from ps --json" },
     completes: { agent, choice: async () => ["yes", "no"] },
     examples: ["answer", "answer shop/claude yes", "answer 3 2"],
-    load: async () => (await import("../commands/send.ts")).answer,
+    load: async () => (await import("../commands/answer.ts")).answer,
   },
   {
     usage: "kill [agent...]",
@@ -107,7 +107,7 @@ export const FLEET: readonly CommandSpec[] = [
     usage: "restore [agent...]",
     summary: "Start again the agents that went with their tmux server",
     options: { "--resume": "go on with each one's conversation", "--dry-run": "only list them" },
-    completes: { agent: from("stopped") },
+    completes: { agent: from("stoppedNames") },
     examples: ["restore", "restore shop/claude --resume"],
     load: async () => (await import("../commands/restore.ts")).restore,
   },

@@ -99,7 +99,7 @@ export const SHARE: readonly CommandSpec[] = [
     },
     completes: {
       item: itemIds,
-      harness: async (machine) => [...(await harnessKeys(machine)), "portable"],
+      harness: async () => [...(await harnessKeys()), "portable"],
       builtin: async () => ["memory"],
     },
     examples: [

@@ -1,27 +1,11 @@
 import { spawn } from "node:child_process";
-import { type Env, findProgram } from "../system/machine.ts";
-import type { Agent } from "./agents.ts";
-import { promptId } from "./prompt.ts";
+import { type Env, findProgram } from "./machine.ts";
 
 const TITLE = "TACKROOM_TITLE";
 const BODY = "TACKROOM_BODY";
 const BALLOON = `Add-Type -AssemblyName System.Windows.Forms,System.Drawing; $n = New-Object Windows.Forms.NotifyIcon;
 $n.Icon = [Drawing.SystemIcons]::Information; $n.Visible = $true;
 $n.ShowBalloonTip(5000, $env:${TITLE}, $env:${BODY}, 'Info'); Start-Sleep 6; $n.Dispose()`;
-
-/** Returns a function that is given each look at the fleet, and yields the agents that have just begun to wait. */
-export function newlyWaiting(): (agents: readonly Agent[]) => Agent[] {
-  let asked = new Map<string, string | undefined>();
-  return (agents) => {
-    const before = asked;
-    const waiting = agents.filter(({ status }) => status === "waiting");
-    asked = new Map(waiting.map(({ record, prompt }) => [record.id, prompt && promptId(prompt)]));
-    return waiting.filter(({ record: { id } }) => {
-      const [was, is] = [before.get(id), asked.get(id)];
-      return !before.has(id) || (was !== undefined && is !== undefined && was !== is);
-    });
-  };
-}
 
 /** A desktop notification, where the machine can show one. The text is never part of a script. */
 export function notify(env: Env, title: string, body: string): void {

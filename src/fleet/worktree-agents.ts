@@ -1,0 +1,27 @@
+import { TackroomError } from "../model/errors.ts";
+import type { RemovedWorktree } from "../model/fleet.ts";
+import { isInside, type Machine } from "../system/machine.ts";
+import type { Placed } from "./agents.ts";
+import { forget, readRecords } from "./store.ts";
+import { removeWorktree, type Worktree } from "./worktrees.ts";
+
+/** The names of the agents that are running in it. */
+export function agentsIn({ folder }: Worktree, agents: readonly Placed[]): string[] {
+  return agents
+    .filter(({ record, pane }) => !pane.dead && isInside(folder, record.root))
+    .map(({ record }) => record.name);
+}
+
+export function refuseWhileUsed(worktree: Worktree, agents: readonly Placed[]): void {
+  const names = agentsIn(worktree, agents);
+  if (names.length === 0) return;
+  throw new TackroomError("worktree_in_use", `${worktree.folder}: is in use by ${names.join(", ")}. Kill that first.`);
+}
+
+/** Removes the worktree, and forgets its agents, which could not be restored. */
+export function removeWithRecords(machine: Machine, worktree: Worktree, dropIgnored: boolean): RemovedWorktree {
+  const { name, folder } = worktree;
+  const { branchKept } = removeWorktree(machine, worktree, dropIgnored);
+  for (const { id, root } of readRecords(machine)) if (isInside(folder, root)) forget(machine, id);
+  return { name, folder, branchKept };
+}

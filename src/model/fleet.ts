@@ -1,0 +1,68 @@
+import type { Choice } from "./agent-prompt.ts";
+
+export type AgentStatus = "working" | "waiting" | "idle" | "exited" | "unknown";
+
+/** An agent as it was started. Its variables are left out, as their values may be secrets. */
+export interface AgentInfo {
+  readonly name: string;
+  readonly number: number;
+  readonly harness: string;
+  readonly workspace: string;
+  readonly root: string;
+  readonly instance?: string | undefined;
+  readonly profile?: string | undefined;
+  readonly model?: string | undefined;
+  readonly effort?: string | undefined;
+  readonly worktree?: string | undefined;
+  /** An ISO 8601 time. */
+  readonly started: string;
+}
+
+/** An agent with what it is doing now. */
+export interface AgentView extends AgentInfo {
+  readonly status: AgentStatus;
+  /** What the status was read from. */
+  readonly source: "hook" | "screen" | "process";
+  /** When the status began, where that is known. */
+  readonly since?: string | undefined;
+  readonly exitCode?: number | undefined;
+  /** The last thing that it said. */
+  readonly line: string;
+  readonly prompt?:
+    | {
+        /** For `expect` of `answer`. */
+        readonly id: string;
+        readonly question: string;
+        readonly context: readonly string[];
+        readonly choices: readonly Choice[];
+      }
+    | undefined;
+  readonly conversation?: string | undefined;
+  readonly tmux: { readonly socket: string; readonly session: string; readonly pane: string };
+}
+
+export interface RemovedWorktree {
+  readonly name: string;
+  readonly folder: string;
+  /** False where tackroom made the branch and it held nothing unmerged. */
+  readonly branchKept: boolean;
+}
+
+/** A program that needs the user's terminal. */
+export interface TerminalCommand {
+  readonly program: string;
+  readonly args: readonly string[];
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly cwd?: string;
+}
+
+/** Runs the program on the caller's terminal, and gives its exit code. */
+export type Terminal = (command: TerminalCommand) => number | Promise<number>;
+
+/** The question, the cause of an exit, or the last thing said. */
+export function summaryOf(
+  agent: Pick<AgentView, "line" | "exitCode"> & { readonly prompt?: { readonly question: string } | undefined },
+): string {
+  const text = agent.prompt?.question || agent.line;
+  return agent.exitCode === undefined ? text : `exit ${agent.exitCode}${text && `: ${text}`}`;
+}
