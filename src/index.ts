@@ -1,6 +1,7 @@
 // The library: each command's operation under the command's name. docs/library.md describes them.
 
 import type { ApplyOptions, ApplyResult } from "./app/apply.ts";
+import { disableMemory, enableMemory, memoryOperation } from "./app/memory/operations.ts";
 import { operation } from "./app/operation.ts";
 import { areApplyOptions, carryOut } from "./app/released.ts";
 import type { PlanView } from "./model/plan-view.ts";
@@ -9,13 +10,69 @@ export type { Added, AddOptions, AddResult, Offered } from "./app/add.ts";
 export type { Adoptable, Adopted, AdoptOptions, AdoptResult } from "./app/adopt.ts";
 export type { ApplyOptions, ApplyResult } from "./app/apply.ts";
 export type { AuditOptions, AuditResult } from "./app/audit.ts";
+export type {
+  CapsuleAgentOptions,
+  CapsuleApplyOptions,
+  CapsuleAttachOptions,
+  CapsuleAttachResult,
+} from "./app/capsule/attach.ts";
+export type { CapsuleCapabilitiesResult, CapsulePlugin, CapsuleServer } from "./app/capsule/capabilities.ts";
+export type { CapsuleRemoveAgentOptions, CapsuleRemoveOptions, CapsuleRemoveResult } from "./app/capsule/detach.ts";
+export type { CapsuleEquipOptions, CapsuleEquipResult, CapsuleFile } from "./app/capsule/equip.ts";
+export type { CapsuleInfo, CapsuleListOptions, CapsuleListResult } from "./app/capsule/list.ts";
+export type {
+  CapsuleDeleteResult,
+  CapsuleIndexOptions,
+  CapsuleIndexResult,
+  CapsuleInitOptions,
+  CapsuleInitResult,
+  CapsuleNewResult,
+  RegistryChanged,
+  RegistryChecked,
+} from "./app/capsule/maintain.ts";
 export type { CostResult } from "./app/cost.ts";
 export type { DoctorResult } from "./app/doctor.ts";
+export type { AnswerOptions, AnswerResult } from "./app/fleet/answer.ts";
+export type { AttachOptions, AttachResult, PeekResult } from "./app/fleet/attach.ts";
+export type { BarOptions, BarResult } from "./app/fleet/bar.ts";
+export type { EnlistOptions, EnlistResult } from "./app/fleet/enlist.ts";
+export type { KillOptions, KillResult } from "./app/fleet/kill.ts";
+export type {
+  ProfileAddOptions,
+  ProfileAddResult,
+  ProfileInfo,
+  ProfileListResult,
+  ProfileRemoveOptions,
+  ProfileRemoveResult,
+} from "./app/fleet/profile.ts";
+export type { PsOptions, PsResult } from "./app/fleet/ps.ts";
+export type { RestoreOptions, RestoreResult } from "./app/fleet/restore.ts";
+export type { RunOptions, RunResult } from "./app/fleet/run.ts";
+export type { SendOptions, SendResult } from "./app/fleet/send.ts";
+export type { SignalOptions, SignalResult } from "./app/fleet/signal.ts";
+export type {
+  HookedHarness,
+  ManualHooks,
+  ScopeChanged,
+  StatusHooksInstallResult,
+  StatusHooksListOptions,
+  StatusHooksListResult,
+  StatusHooksOptions,
+  StatusHooksRemoveResult,
+} from "./app/fleet/status-hooks.ts";
+export type { AgentChanges, WatchAgentsOptions } from "./app/fleet/watch-agents.ts";
+export type {
+  WorktreeInfo,
+  WorktreeListResult,
+  WorktreeRemoveOptions,
+  WorktreeRemoveResult,
+} from "./app/fleet/worktree.ts";
 export type { HarnessesOptions, HarnessInfo } from "./app/harnesses.ts";
 export { harnesses } from "./app/harnesses.ts";
 export type { HookTestOptions, HookTestResult } from "./app/hook-test.ts";
 export type { InitOptions, InitResult } from "./app/init.ts";
 export type { ListResult } from "./app/list.ts";
+export type { MemoryDisableOptions, MemoryEnableOptions, MemorySwitchResult } from "./app/memory/switch.ts";
 export type { PackOptions, PackResult } from "./app/pack.ts";
 export type { ProveOptions, ProveResult } from "./app/prove.ts";
 export type { ItemInfo, LoadOptions, PlanViewOptions as PlanOptions, SetupView as Setup } from "./app/released.ts";
@@ -27,9 +84,18 @@ export type { UndoResult } from "./app/undo.ts";
 export type { UninstallOptions, UninstallResult } from "./app/uninstall.ts";
 export type { UpdateOptions, UpdateResult } from "./app/update.ts";
 export type { WatchOptions } from "./app/watch.ts";
+export type { CapsuleOptions, CapsuleStatus, Problem as RegistryProblem, RegistryOptions } from "./model/capsules.ts";
 export type { ErrorCode } from "./model/error-codes.ts";
 export { TackroomError } from "./model/errors.ts";
+export type { AgentInfo, AgentStatus, AgentView, RemovedWorktree, Terminal, TerminalCommand } from "./model/fleet.ts";
 export type { Kind } from "./model/kinds.ts";
+export type {
+  Decision as MemoryDecision,
+  Section as MemorySection,
+  State as MemoryState,
+  Task as MemoryTask,
+} from "./model/memory.ts";
+export type { MemoryOptions, MemoryResult, MemoryStanding } from "./model/memory-verbs.ts";
 export type { Notice } from "./model/notice.ts";
 export type { CallOptions, ChangeOptions, CheckOptions, ConsentRequest, Progress, Question } from "./model/options.ts";
 export type { FileDiff, PlanView as Plan, SetupChanged } from "./model/plan-view.ts";
@@ -56,6 +122,86 @@ export const pack = operation(async () => (await import("./app/pack.ts")).pack);
 export const prove = operation(async () => (await import("./app/prove.ts")).prove);
 export const doctor = operation(async () => (await import("./app/doctor.ts")).doctor);
 export const cost = operation(async () => (await import("./app/cost.ts")).cost);
+
+export const run = operation(async () => (await import("./app/fleet/run.ts")).run);
+export const ps = operation(async () => (await import("./app/fleet/ps.ts")).ps);
+export const watchAgents = operation(async () => (await import("./app/fleet/watch-agents.ts")).watchAgents);
+export const attach = operation(async () => (await import("./app/fleet/attach.ts")).attach);
+export const peek = operation(async () => (await import("./app/fleet/attach.ts")).peek);
+export const send = operation(async () => (await import("./app/fleet/send.ts")).send);
+export const answer = operation(async () => (await import("./app/fleet/answer.ts")).answer);
+export const kill = operation(async () => (await import("./app/fleet/kill.ts")).kill);
+export const restore = operation(async () => (await import("./app/fleet/restore.ts")).restore);
+export const enlist = operation(async () => (await import("./app/fleet/enlist.ts")).enlist);
+export const signal = operation(async () => (await import("./app/fleet/signal.ts")).signal);
+export const bar = operation(async () => (await import("./app/fleet/bar.ts")).bar);
+
+export const worktree = {
+  list: operation(async () => (await import("./app/fleet/worktree.ts")).worktreeList),
+  remove: operation(async () => (await import("./app/fleet/worktree.ts")).worktreeRemove),
+};
+
+export const profile = {
+  add: operation(async () => (await import("./app/fleet/profile.ts")).profileAdd),
+  list: operation(async () => (await import("./app/fleet/profile.ts")).profileList),
+  remove: operation(async () => (await import("./app/fleet/profile.ts")).profileRemove),
+};
+
+export const statusHooks = {
+  install: operation(async () => (await import("./app/fleet/status-hooks.ts")).statusHooksInstall),
+  remove: operation(async () => (await import("./app/fleet/status-hooks.ts")).statusHooksRemove),
+  list: operation(async () => (await import("./app/fleet/status-hooks.ts")).statusHooksList),
+};
+
+export const capsule = {
+  init: operation(async () => (await import("./app/capsule/maintain.ts")).capsuleInit),
+  new: operation(async () => (await import("./app/capsule/maintain.ts")).capsuleNew),
+  delete: operation(async () => (await import("./app/capsule/maintain.ts")).capsuleDelete),
+  index: operation(async () => (await import("./app/capsule/maintain.ts")).capsuleIndex),
+  list: operation(async () => (await import("./app/capsule/list.ts")).capsuleList),
+  equip: operation(async () => (await import("./app/capsule/equip.ts")).capsuleEquip),
+  capabilities: operation(async () => (await import("./app/capsule/capabilities.ts")).capsuleCapabilities),
+  apply: operation(async () => (await import("./app/capsule/attach.ts")).capsuleApply),
+  agent: operation(async () => (await import("./app/capsule/attach.ts")).capsuleAgent),
+  remove: operation(async () => (await import("./app/capsule/detach.ts")).capsuleRemove),
+  removeAgent: operation(async () => (await import("./app/capsule/detach.ts")).capsuleRemoveAgent),
+};
+
+export const memory = {
+  enable: enableMemory,
+  disable: disableMemory,
+  status: memoryOperation("status"),
+  recover: memoryOperation("recover"),
+  render: memoryOperation("render"),
+  merge: memoryOperation("merge"),
+  task: {
+    create: memoryOperation("task create"),
+    update: memoryOperation("task update"),
+    link: memoryOperation("task link"),
+    unlink: memoryOperation("task unlink"),
+    list: memoryOperation("task list"),
+    show: memoryOperation("task show"),
+  },
+  decision: {
+    create: memoryOperation("decision create"),
+    update: memoryOperation("decision update"),
+    select: memoryOperation("decision select"),
+    implement: memoryOperation("decision implement"),
+    verify: memoryOperation("decision verify"),
+    abandon: memoryOperation("decision abandon"),
+    supersede: memoryOperation("decision supersede"),
+    evidence: memoryOperation("decision evidence"),
+    list: memoryOperation("decision list"),
+    show: memoryOperation("decision show"),
+  },
+  section: {
+    set: memoryOperation("section set"),
+    remove: memoryOperation("section remove"),
+    check: memoryOperation("section check"),
+    list: memoryOperation("section list"),
+    show: memoryOperation("section show"),
+  },
+};
 
 const applyNow = operation(async () => (await import("./app/apply.ts")).apply);
 

@@ -49,7 +49,7 @@ export interface Capsule extends SourceFile {
 export interface Located {
   /** Relative to the registry. */
   readonly path: string;
-  /** For `registry.shelf`. */
+  /** For `registry.itemRoot`. */
   readonly real: string;
 }
 

@@ -5,6 +5,7 @@ import { findSecrets } from "../formats/secrets.ts";
 import { decode } from "../formats/text.ts";
 import type { Harnesses } from "../harness/load.ts";
 import { follow, LITTER, readFile } from "../kinds/shared/item-root.ts";
+import type { Problem } from "../model/capsules.ts";
 import { located } from "../model/errors.ts";
 import { attempt, locate, textAt } from "../sources/catalog/files.ts";
 import { inFile } from "../system/read.ts";
@@ -12,12 +13,6 @@ import { listedFiles } from "./bundle.ts";
 import { capabilitiesOf } from "./capabilities.ts";
 import { type Capsule, locateIn, readCapsule } from "./capsule.ts";
 import { CAPSULES, COMMONS, capsuleNames, type Registry, wordFault } from "./registry.ts";
-
-export interface Problem {
-  readonly file: string;
-  readonly line?: number | undefined;
-  readonly message: string;
-}
 
 export interface Checked {
   /** Those whose capsule.md could be read. */

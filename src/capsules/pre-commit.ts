@@ -17,10 +17,14 @@ export interface HookPlan {
   readonly changes: readonly Change[];
 }
 
-/** Makes the folder a repository where it is in none, and plans the hook that checks each commit. */
+/** Makes the folder a repository where it is in none. */
+export function ensureRepository(folder: string, env: Env): void {
+  if (askGit(folder, env, ["rev-parse", "--git-dir"]) === undefined) askGit(folder, env, ["init", "--quiet"]);
+}
+
+/** Plans the hook that checks each commit. */
 export function planHook(folder: string, env: Env): HookPlan {
   const ask = (...args: string[]): string | undefined => askGit(folder, env, ["rev-parse", ...args]);
-  if (ask("--git-dir") === undefined) askGit(folder, env, ["init", "--quiet"]);
   const [hooks, common, top] = [ask("--git-path", "hooks"), ask("--git-common-dir"), ask("--show-toplevel")].map(
     (path) => path && liveDisk.realPath(resolve(folder, path)),
   );

@@ -11,7 +11,7 @@ export const CAPSULES = "capsules";
 export const COMMONS = "commons";
 export const MANIFEST_FILE = "capsule.md";
 
-/** A registry's files, to be read through `shelf.disk`. No link in it is followed out of it. */
+/** A registry's files, to be read through `itemRoot.disk`. No link in it is followed out of it. */
 export interface Registry extends SourceFolder {
   /** Whether `folder` is a folder on this machine, and not a git source's cached commit. */
   readonly onDisk: boolean;

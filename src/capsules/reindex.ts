@@ -5,6 +5,7 @@ import { valueAt } from "../formats/editor.ts";
 import { setFrontmatterField } from "../formats/frontmatter.ts";
 import { decode, encode, lineAt } from "../formats/text.ts";
 import type { Harnesses } from "../harness/load.ts";
+import type { Problem } from "../model/capsules.ts";
 import { oneLine } from "../render/prose.ts";
 import { attempt, locate } from "../sources/catalog/files.ts";
 import { readAsset } from "../system/assets.ts";
@@ -13,7 +14,7 @@ import { inFile } from "../system/read.ts";
 import { countTokens } from "../system/tokens.ts";
 import { bundleOf } from "./bundle.ts";
 import type { Capsule } from "./capsule.ts";
-import { checkRegistry, type Problem, problemOf } from "./check.ts";
+import { checkRegistry, problemOf } from "./check.ts";
 import { INDEX_FILE, type Registry } from "./registry.ts";
 
 const TABLE = "capsules";

@@ -26,7 +26,7 @@ export async function withStaged<T>(
   };
   const staged = ask(["ls-files", "-z"]);
   if (staged === "") return undefined;
-  const copy = mkdtempSync(join(tmpdir(), "tackroom-staged-"));
+  const copy = mkdtempSync(join(env.TMPDIR || tmpdir(), "tackroom-staged-"));
   try {
     ask(["checkout-index", "-z", "--stdin", `--prefix=${toPosix(copy)}/`], staged);
     return await look(registryAt(join(copy, ask(["rev-parse", "--show-prefix"]))));

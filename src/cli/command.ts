@@ -1,11 +1,8 @@
 import type { ChangeOptions } from "../model/options.ts";
 import type { Result } from "../model/result.ts";
-import type { Machine } from "../system/machine.ts";
 
 /** One run of a command. */
 export interface Invocation<Options = object> {
-  /** The command's name, with its parent's: `apply`, `hook test`. */
-  readonly name: string;
   /** The positional arguments, in order. */
   readonly args: readonly string[];
   /** The last of `args`: those that followed `--`. */
@@ -14,9 +11,6 @@ export interface Invocation<Options = object> {
   readonly options: Readonly<Partial<Options>>;
   /** What every operation takes: the folder, the scope, and this terminal's prompts and progress. */
   readonly call: ChangeOptions & { readonly cwd: string };
-  readonly cwd: string;
-  readonly machine: Machine;
-  readonly global: boolean;
   readonly json: boolean;
   readonly yes: boolean;
   /** Whether there is a terminal to prompt on. */
@@ -26,11 +20,8 @@ export interface Invocation<Options = object> {
 /** A command prints nothing itself but progress and prompts; it returns both forms of its result. */
 export interface Outcome {
   /** What `--json` prints. A result that is not `ok` makes the exit code 1. */
-  readonly result?: Result<object>;
-  readonly data?: object;
+  readonly result: Result<object>;
   readonly lines: () => readonly string[];
-  /** Drift, conflicts or findings, which make the exit code 1. */
-  readonly finding?: { readonly code: string; readonly message: string } | undefined;
   /** For a command that ends as the program that it ran did. */
   readonly exitCode?: number | undefined;
 }

@@ -2,9 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, CommanderError } from "commander";
 import { errorCode, messageOf, TackroomError } from "../model/errors.ts";
-import { machineOf } from "../system/machine.ts";
 import type { CommandSpec, Invocation, Outcome } from "./command.ts";
-import { printError } from "./layout.ts";
 import { buildProgram } from "./program.ts";
 import { clearProgress, printJson, printLines, progress } from "./terminal.ts";
 
@@ -18,7 +16,7 @@ export async function main(words: readonly string[]): Promise<void> {
     if (outcome) report(outcome, json);
   } catch (error) {
     clearProgress();
-    fail(error, json);
+    await fail(error, json);
   }
 }
 
@@ -28,7 +26,7 @@ async function run(words: readonly string[]): Promise<Outcome | undefined> {
     choice = { spec, command };
   }, words[0]);
   if (words.length === 0 && (await hasAgentsToShow())) return run(["ps"]);
-  if (words.length === 0) return { data: {}, lines: () => program.helpInformation().trimEnd().split("\n") };
+  if (words.length === 0) return { result: { ok: true }, lines: () => program.helpInformation().trimEnd().split("\n") };
   program.parse(words, { from: "user" });
   if (!choice?.spec.load) return undefined;
   const invocation = invocationOf(choice.command, words);
@@ -57,7 +55,6 @@ function invocationOf(command: Command, words: readonly string[]): Invocation {
   const cwd = resolve(options.cwd ?? ".");
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new TackroomError("bad_cwd", `${cwd}: no such folder.`);
-  const names = (each: Command | null): string[] => (each?.parent ? [...names(each.parent), each.name()] : []);
   const json = options.json ?? false;
   const yes = options.yes ?? false;
   const isInteractive = (): boolean => !json && Boolean(process.stdout.isTTY && process.stdin.isTTY);
@@ -76,27 +73,22 @@ function invocationOf(command: Command, words: readonly string[]): Invocation {
           : undefined,
       choose: isInteractive() ? async (question) => (await import("./prompts.ts")).ask(question) : undefined,
     },
-    name: names(command).join(" "),
     args: command.args,
     passed: passedOn(words, command.args),
     options,
-    cwd,
-    machine: machineOf(process.env),
-    global: options.global ?? false,
     json,
     yes,
     interactive: isInteractive(),
   };
 }
 
-function report({ data, result, lines, finding, exitCode }: Outcome, json: boolean): void {
-  const whole = result ?? { ok: !finding, ...(finding && { error: finding }), ...data };
-  process.exitCode = exitCode ?? (whole.ok ? 0 : 1);
-  if (json) printJson(whole);
+function report({ result, lines, exitCode }: Outcome, json: boolean): void {
+  process.exitCode = exitCode ?? (result.ok ? 0 : 1);
+  if (json) printJson(result);
   else printLines(lines());
 }
 
-function fail(error: unknown, json: boolean): void {
+async function fail(error: unknown, json: boolean): Promise<void> {
   if (error instanceof CommanderError && error.exitCode === 0) return;
   process.exitCode = 2;
   const known = error instanceof TackroomError;
@@ -113,6 +105,6 @@ function fail(error: unknown, json: boolean): void {
             .replace(/[^.?)]$/, "$&.")} See --help.`;
   if (code === "internal_error") message = `${message}. This is a fault in tackroom; TACKROOM_DEBUG=1 shows where.`;
   if (json) printJson({ ok: false, error: { code, message }, ...(known && error.details) });
-  else printError(message);
+  else (await import("./layout.ts")).printError(message);
   if (process.env.TACKROOM_DEBUG) console.error(error);
 }

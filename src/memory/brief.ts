@@ -1,5 +1,12 @@
-import { type Fingerprinter, type Freshness, freshnessOf } from "./evidence.ts";
-import { blockedScopes, type Conversation, type Decision, isPending, type State } from "./state.ts";
+import {
+  blockedScopes,
+  type Conversation,
+  type Decision,
+  type Freshness,
+  isPending,
+  type State,
+} from "../model/memory.ts";
+import { type Fingerprinter, freshnessOf } from "./evidence.ts";
 import { quoted } from "./text.ts";
 
 /** More than this many entries never fit in a context. */

@@ -1,7 +1,7 @@
 import { messageOf } from "../model/errors.ts";
+import { type Conversation, type Resolution, sameConversation } from "../model/memory.ts";
 import type { Brief, Excerpt, TaskBrief } from "./brief.ts";
 import { MEMORY_SKILL, TUTOR_SKILL } from "./names.ts";
-import { type Conversation, sameConversation } from "./state.ts";
 import { counted, quoted } from "./text.ts";
 
 const CONTEXT_LIMIT = 3000;
@@ -14,8 +14,6 @@ const CLOSING =
   "Recovery is not approval. A resume, a compaction or silence settles nothing: a decision stays open until the user makes a choice and you record it.";
 const PAUSED =
   "Project memory is paused (tackroom). Do not record to it, rely on it or tutor until the user enables it again.";
-
-export type Resolution = "exact" | "exact_ambiguous" | "candidate" | "candidate_ambiguous" | "none";
 
 export interface Resolved {
   readonly resolution: Resolution;

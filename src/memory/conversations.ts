@@ -1,9 +1,9 @@
 import { mkdirSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
 import { errorCode } from "../model/errors.ts";
+import type { Conversation } from "../model/memory.ts";
 import { cacheName, quietly, readCached, writeCached } from "./cache.ts";
 import { openCache } from "./places.ts";
-import type { Conversation } from "./state.ts";
 
 const TURN_MS = 500;
 

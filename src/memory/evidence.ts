@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { errorCode, TackroomError } from "../model/errors.ts";
+import type { Evidence, Freshness, Section } from "../model/memory.ts";
 import { MEMORY_FOLDER } from "./places.ts";
-import type { Evidence, Section } from "./state.ts";
 
 const MOST_BYTES = 64 << 20;
 
@@ -14,11 +14,6 @@ const FAULTS = {
 
 /** A file's SHA-256, or the word for why it has none. */
 export type Fingerprint = string;
-
-export interface Freshness {
-  readonly status: "verified" | "stale" | "unknown";
-  readonly stale: readonly { readonly path: string; readonly reason: "changed" | keyof typeof FAULTS }[];
-}
 
 const isFault = (print: Fingerprint): print is keyof typeof FAULTS => Object.hasOwn(FAULTS, print);
 

@@ -1,8 +1,8 @@
 import { TackroomError } from "../model/errors.ts";
+import { activationOf } from "../model/memory.ts";
 import { hookRuns } from "./hook-runs.ts";
 import { projectRoot } from "./places.ts";
 import { readState } from "./read.ts";
-import { activationOf } from "./state.ts";
 import { renderRequired } from "./store.ts";
 
 /** One line of `doctor`. */

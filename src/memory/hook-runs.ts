@@ -1,5 +1,6 @@
 import { closeSync, lutimesSync, openSync } from "node:fs";
 import { join } from "node:path";
+import type { HookRun } from "../model/memory.ts";
 import { cachedFiles, cacheName, quietly } from "./cache.ts";
 import { CACHE_FOLDER, hasCache, openCache } from "./places.ts";
 
@@ -13,12 +14,6 @@ export function noteRun(root: string, host: string, event: string): void {
   } catch {
     quietly(() => closeSync(openSync(join(openCache(root), name), "wx")));
   }
-}
-
-export interface HookRun {
-  readonly host: string;
-  readonly event: string;
-  readonly at: string;
 }
 
 /** When each hook last ran in this checkout. That does not show that the model saw its context. */

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import type { PortableEvent } from "../hooks/protocol.ts";
+import type { Conversation } from "../model/memory.ts";
 import { prune } from "./cache.ts";
 import { contextOf, unavailable } from "./context.ts";
 import { inTurn, lastTold, setTold, type Told } from "./conversations.ts";
 import { currentBrief } from "./current-brief.ts";
 import { noteRun } from "./hook-runs.ts";
 import { projectRoot, stateStats } from "./places.ts";
-import type { Conversation } from "./state.ts";
 
 const PROMPT = "prompt";
 /** Two hooks that answer within this time answer the same start. */

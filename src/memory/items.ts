@@ -9,7 +9,7 @@ import type { Provided, ProviderContext } from "../sources/provider.ts";
 import { readAsset } from "../system/assets.ts";
 import { CONTROLS, MEMORY_SKILL, TUTOR_SKILL } from "./names.ts";
 
-export interface MemoryOptions {
+export interface MemoryItemOptions {
   readonly tutor?: boolean | undefined;
   /** A block in AGENTS.md, for agents that run no hooks. */
   readonly instructions?: boolean | undefined;
@@ -26,7 +26,7 @@ function file(path: string, asset: string): TreeFile {
  * All that the memory installs. Each item brings its own code and finds the project from where it is run, so the same
  * items serve in a project, in the global scope and in a packed plugin. None of them enables a project.
  */
-export function memoryItems({ tutor, instructions }: MemoryOptions): Item[] {
+export function memoryItems({ tutor, instructions }: MemoryItemOptions): Item[] {
   const script = file("memory.cjs", "dist/runtime/memory.cjs");
   const files = [script, file("reader.cjs", "dist/runtime/memory-reader.cjs")];
   const hook = (name: string, event: HookEvent, description: string): Hook => ({

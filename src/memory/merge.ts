@@ -1,7 +1,7 @@
 import { isDeepStrictEqual as same } from "node:util";
 import { TackroomError } from "../model/errors.ts";
+import type { State } from "../model/memory.ts";
 import { STATE_FILE } from "./places.ts";
-import type { State } from "./state.ts";
 
 export const SIDES = ["ours", "theirs"] as const;
 export type Side = (typeof SIDES)[number];

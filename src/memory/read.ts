@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { isObject, type Json, type JsonObject } from "../formats/editor.ts";
 import { decode, lineAt } from "../formats/text.ts";
 import { located, messageOf, TackroomError } from "../model/errors.ts";
-import { STATE_FILE, stateStats } from "./places.ts";
 import {
   byId,
   DECISION_CLASSES,
@@ -12,7 +11,8 @@ import {
   STAGES,
   type State,
   TASK_STATUSES,
-} from "./state.ts";
+} from "../model/memory.ts";
+import { STATE_FILE, stateStats } from "./places.ts";
 
 const WAY_OUT = "It is left as it is: mend it, or take an earlier version from git.";
 

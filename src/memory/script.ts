@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { errorCode, messageOf, suggestion, TackroomError } from "../model/errors.ts";
-import { GRAMMAR, type Syntax, VERB_NAMES, type VerbName } from "./grammar.ts";
+import { GRAMMAR, type Syntax, VERB_NAMES, type VerbName } from "../model/memory-grammar.ts";
+import { resultOf } from "../model/result.ts";
 import { inline } from "./text.ts";
 import { runVerb } from "./verbs/index.ts";
 import type { Answer } from "./verbs/request.ts";
@@ -20,6 +21,8 @@ export interface Printed {
   readonly stderr: string;
 }
 
+type Reply = Omit<Answer<object>, "fields"> & { readonly fields: object };
+
 const asksForHelp = (word: string): boolean => word === "--help" || word === "-h";
 const usage = (message: string): TackroomError => new TackroomError("usage", `${message} See --help.`);
 
@@ -27,10 +30,8 @@ export async function runScript(words: readonly string[], cwd: string): Promise<
   const json = words.includes("--json");
   const print = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
   try {
-    const { data, lines, finding } = await run(words[0] === "memory" ? words.slice(1) : words, cwd);
-    const stdout = json
-      ? print({ ok: !finding, ...(finding && { error: finding }), ...data })
-      : `${lines().join("\n")}\n`;
+    const { fields, lines, finding } = await run(words[0] === "memory" ? words.slice(1) : words, cwd);
+    const stdout = json ? print(resultOf(fields, finding)) : `${lines().join("\n")}\n`;
     return { code: finding ? 1 : 0, stdout, stderr: "" };
   } catch (error) {
     const code = error instanceof TackroomError ? error.code : errorCode(error) ? "io_error" : "internal_error";
@@ -41,9 +42,9 @@ export async function runScript(words: readonly string[], cwd: string): Promise<
   }
 }
 
-async function run(words: readonly string[], start: string): Promise<Answer> {
+async function run(words: readonly string[], start: string): Promise<Reply> {
   const name = VERB_NAMES.find((each) => each.split(" ").every((word, index) => words[index] === word));
-  const helping: Answer = { data: {}, lines: () => help(name, words[0]) };
+  const helping: Reply = { fields: {}, lines: () => help(name, words[0]) };
   if (!name) {
     if (words.length === 0 || words.some(asksForHelp)) return helping;
     const typed = words.slice(0, 2).filter((word) => !word.startsWith("-"));
@@ -57,7 +58,7 @@ async function run(words: readonly string[], start: string): Promise<Answer> {
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
     throw new TackroomError("bad_cwd", `${cwd}: no such folder.`);
   }
-  return runVerb(name, { cwd, id: args[0] ?? "", options });
+  return runVerb(name, { cwd, env: process.env, id: args[0] ?? "", options });
 }
 
 /** Node's own parser refuses a value that starts with a dash, as a list or a flag's name in a title does. */

@@ -13,10 +13,10 @@ import { basename, join } from "node:path";
 import { decode } from "../formats/text.ts";
 import type { ErrorCode } from "../model/error-codes.ts";
 import { messageOf, TackroomError } from "../model/errors.ts";
+import { byId, emptyState, type State } from "../model/memory.ts";
 import { acquire } from "../system/mutex.ts";
 import { CACHE_FOLDER, hasCache, openCache, plain, STATE_FILE } from "./places.ts";
 import { readState } from "./read.ts";
-import { byId, emptyState, type State } from "./state.ts";
 import { stampIn, VIEWS, type View } from "./views.ts";
 
 const PATIENCE_MS = 60_000;
@@ -27,6 +27,13 @@ export interface Updated<T> {
   readonly state: State;
   readonly result: T;
   readonly changed: boolean;
+}
+
+/** A project's memory, as one call reaches it. */
+export interface MemoryAt {
+  readonly root: string;
+  /** Ends the wait for the lock. */
+  readonly signal?: AbortSignal | undefined;
 }
 
 export function requireState(root: string): State {
@@ -42,10 +49,14 @@ export function requireState(root: string): State {
  * Under the lock it reads the state anew, lets `change` work on it, and saves it with its views. Only
  * `create` starts a memory where there is none.
  */
-export async function update<T>(root: string, change: (state: State) => T, create = false): Promise<Updated<T>> {
+export async function update<T>(
+  { root, signal }: MemoryAt,
+  change: (state: State) => T,
+  create = false,
+): Promise<Updated<T>> {
   // Where the state is absent or broken, not even the lock's folder is made.
   (create ? readState : requireState)(root);
-  const release = await lock(root);
+  const release = await lock(root, signal);
   try {
     const found = create ? readState(root) : requireState(root);
     const before = found && JSON.stringify(found);
@@ -62,8 +73,8 @@ export async function update<T>(root: string, change: (state: State) => T, creat
 }
 
 /** For the result of a merge. The file as it was, with any edits of the user's, stays in the cache. */
-export async function replaceUnreadable(root: string, state: State): Promise<void> {
-  const release = await lock(root);
+export async function replaceUnreadable({ root, signal }: MemoryAt, state: State): Promise<void> {
+  const release = await lock(root, signal);
   try {
     const kept = join(root, CACHE_FOLDER, "state.unmerged.json");
     rmSync(kept, { force: true });
@@ -74,11 +85,11 @@ export async function replaceUnreadable(root: string, state: State): Promise<voi
   }
 }
 
-async function lock(root: string): Promise<() => void> {
+async function lock(root: string, signal: AbortSignal | undefined): Promise<() => void> {
   try {
     const folder = join(openCache(root), "lock");
     plain(root, `${CACHE_FOLDER}/lock`, "folder");
-    return await acquire(folder, { patienceMs: PATIENCE_MS, longestHoldMs: LONGEST_HOLD_MS });
+    return await acquire(folder, { patienceMs: PATIENCE_MS, longestHoldMs: LONGEST_HOLD_MS, signal });
   } catch (error) {
     throw failure("state_write_failed", STATE_FILE, error);
   }
@@ -123,11 +134,11 @@ export function checkWritable(root: string, state: State | undefined): void {
 }
 
 /** For a verb that only reads, and so must answer even where the views cannot be written. */
-export async function refreshViews(root: string, state: State): Promise<void> {
+export async function refreshViews(at: MemoryAt, state: State): Promise<void> {
   try {
-    if (state.enabled && outdatedViews(root, state).length > 0) await update(root, () => {});
+    if (state.enabled && outdatedViews(at.root, state).length > 0) await update(at, () => {});
   } catch (error) {
-    if (!(error instanceof TackroomError)) throw error;
+    if (!(error instanceof TackroomError) || error.code === "cancelled") throw error;
   }
 }
 

@@ -1,7 +1,7 @@
 import type { ErrorCode } from "../model/error-codes.ts";
-import { type Freshness, fingerprinter, freshnessOf } from "./evidence.ts";
+import type { Decision, Freshness, Section, State, Task } from "../model/memory.ts";
+import { fingerprinter, freshnessOf } from "./evidence.ts";
 import { MEMORY_FOLDER } from "./places.ts";
-import type { Decision, Section, State, Task } from "./state.ts";
 import { inline } from "./text.ts";
 
 /** A Markdown file for people to read. It is made from the state, and never read back. */

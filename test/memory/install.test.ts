@@ -1,8 +1,8 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { GRAMMAR } from "../../src/memory/grammar.ts";
 import { memoryItems } from "../../src/memory/items.ts";
+import { GRAMMAR } from "../../src/model/memory-grammar.ts";
 import { write } from "../support/files.ts";
 import { ALL, harnesses, sandbox } from "../support/sandbox.ts";
 import { ENABLED, memoryBox, SCRIPT, STATE, withMemory } from "./support.ts";

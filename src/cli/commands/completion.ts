@@ -1,5 +1,6 @@
 import { RootCommand } from "@bomb.sh/tab";
 import { suggestion, TackroomError } from "../../model/errors.ts";
+import { resultOf } from "../../model/result.ts";
 import { readAsset } from "../../system/assets.ts";
 import type { Invocation, Outcome } from "../command.ts";
 
@@ -10,7 +11,7 @@ export function completion({ args: [shell = ""] }: Invocation): Outcome {
     throw new TackroomError("usage", `unknown shell "${shell}". ${suggestion(shell, SHELLS)}`);
   // The library's script for bash needs the bash-completion package, and evaluates what the user has typed.
   const script = shell === "bash" ? readAsset("builtin/templates/completion.bash") : libraryScript(shell);
-  return { data: { shell, script }, lines: () => [script] };
+  return { result: resultOf({ shell, script }), lines: () => [script] };
 }
 
 /** The library prints the script rather than return it. */

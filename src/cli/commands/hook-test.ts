@@ -1,5 +1,5 @@
 import * as app from "../../app/hook-test.ts";
-import { parseObject } from "../../hooks/protocol.ts";
+import { isObject, type JsonObject } from "../../formats/editor.ts";
 import { TackroomError } from "../../model/errors.ts";
 import { type Invocation, keysIn, type Outcome } from "../command.ts";
 import { pad, wrap } from "../layout.ts";
@@ -19,10 +19,19 @@ const COLOURS = {
 };
 
 export async function hookTest({ call, args: [name = ""], options }: Invocation<Options>): Promise<Outcome> {
-  const input = options.input === undefined ? {} : parseObject(options.input);
-  if (!input) throw new TackroomError("usage", "--input must be a JSON object.");
+  const input = inputOf(options.input ?? "{}");
   const result = await app.hookTest({ ...options, ...call, name, input, harnesses: keysIn(options.harness) });
   return { result, lines: () => runLines(result) };
+}
+
+function inputOf(text: string): JsonObject {
+  try {
+    const value: unknown = JSON.parse(text);
+    if (isObject(value)) return value;
+  } catch {
+    // Refused below, like any other value that is no object.
+  }
+  throw new TackroomError("usage", "--input must be a JSON object.");
 }
 
 function runLines({ eventName, event, harnesses, notices }: app.HookTestResult): string[] {

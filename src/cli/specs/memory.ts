@@ -1,4 +1,4 @@
-import { GRAMMAR, GROUPS, type Syntax, VERB_NAMES, type VerbName } from "../../memory/grammar.ts";
+import { GRAMMAR, GROUPS, type Syntax, VERB_NAMES, type VerbName } from "../../model/memory-grammar.ts";
 import type { CommandSpec, Handler } from "../command.ts";
 import { harnessKeys } from "./completers.ts";
 import { DRY_RUN } from "./setup.ts";

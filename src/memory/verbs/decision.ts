@@ -6,12 +6,13 @@ import {
   type Decision,
   type DecisionStatus,
   type State,
-} from "../state.ts";
+} from "../../model/memory.ts";
 import { requireState } from "../store.ts";
 import { inline } from "../text.ts";
 import { decisionFields } from "../views.ts";
 import {
   type Answer,
+  type AnswerTo,
   answer,
   fieldLines,
   newId,
@@ -45,7 +46,7 @@ function discuss(decision: Decision, options: Options): void {
   decision.blocked_scopes = options.list("blocks", decision.blocked_scopes).sort();
 }
 
-export async function create(request: Request): Promise<Answer> {
+export async function create(request: Request): Promise<AnswerTo<"decision create">> {
   const options = new Options(request, "invalid_decision");
   const { state, result: decision } = await record(request, ({ tasks, decisions }) => {
     const made: Decision = {
@@ -78,10 +79,11 @@ export async function create(request: Request): Promise<Answer> {
   return answer(request.root, state, { decision }, () => [decisionRow(decision)]);
 }
 
+type ChangingVerb = (request: Request) => Promise<Answer<{ decision: Decision }>>;
 type Change = (decision: Decision, options: Options, state: State) => void;
 
 /** A decision has a revision of its own, so writers of other records never collide with it. */
-function changing(change: Change): Verb {
+function changing(change: Change): ChangingVerb {
   return async (request) => {
     const options = new Options(request, "invalid_decision");
     const { state, result: decision } = await record(request, (found) => {
@@ -96,7 +98,7 @@ function changing(change: Change): Verb {
   };
 }
 
-function moving(to: DecisionStatus, change: Change): Verb {
+function moving(to: DecisionStatus, change: Change): ChangingVerb {
   return changing((decision, options, state) => {
     const next = NEXT[decision.status];
     if (!next.includes(to)) {
@@ -109,7 +111,7 @@ function moving(to: DecisionStatus, change: Change): Verb {
   });
 }
 
-export const update: Verb = changing((decision, options) => {
+export const update: Verb<"decision update"> = changing((decision, options) => {
   if (decision.status !== "open") {
     const message = `${decision.id} is ${decision.status}, so what led to it stays as recorded. Use \`decision evidence\`.`;
     throw new TackroomError("invalid_transition", message);
@@ -120,25 +122,25 @@ export const update: Verb = changing((decision, options) => {
   discuss(decision, options);
 });
 
-export const select: Verb = moving("selected", (decision, options) => {
+export const select: Verb<"decision select"> = moving("selected", (decision, options) => {
   decision.selected_decision = options.required("decision");
   decision.user_reasoning = options.text("reasoning") ?? null;
   decision.accepted_tradeoffs = options.list("tradeoff");
 });
 
-export const implement: Verb = moving("implemented", (decision, options) => {
+export const implement: Verb<"decision implement"> = moving("implemented", (decision, options) => {
   decision.implementation_result = options.required("result");
 });
 
-export const verify: Verb = moving("verified", (decision, options) => {
+export const verify: Verb<"decision verify"> = moving("verified", (decision, options) => {
   decision.verification = options.required("verification");
 });
 
-export const abandon: Verb = moving("abandoned", (decision, options) => {
+export const abandon: Verb<"decision abandon"> = moving("abandoned", (decision, options) => {
   decision.closing_reason = options.text("reason") ?? null;
 });
 
-export const supersede: Verb = moving("superseded", (decision, options, { decisions }) => {
+export const supersede: Verb<"decision supersede"> = moving("superseded", (decision, options, { decisions }) => {
   const successor = recordNamed("decision", decisions, options.required("by"));
   if (successor === decision) throw options.invalid("a decision cannot supersede itself.");
   // Were a closed one allowed, two decisions could each point to the other.
@@ -149,11 +151,11 @@ export const supersede: Verb = moving("superseded", (decision, options, { decisi
   decision.closing_reason = options.text("reason") ?? null;
 });
 
-export const evidence: Verb = changing((decision, options) => {
+export const evidence: Verb<"decision evidence"> = changing((decision, options) => {
   decision.later_evidence = [...new Set([...decision.later_evidence, options.required("text")])];
 });
 
-export function list(request: Request): Answer {
+export function list(request: Request): AnswerTo<"decision list"> {
   const state = requireState(request.root);
   const options = new Options(request, "invalid_request");
   const status = options.choice("status", DECISION_STATUSES);
@@ -167,7 +169,7 @@ export function list(request: Request): Answer {
   );
 }
 
-export function show({ root, id }: Request): Answer {
+export function show({ root, id }: Request): AnswerTo<"decision show"> {
   const state = requireState(root);
   const decision = recordNamed("decision", state.decisions, id);
   return answer(root, state, { decision }, () => [

@@ -1,13 +1,13 @@
-import type { VerbName } from "../grammar.ts";
+import type { VerbName } from "../../model/memory-grammar.ts";
 import { projectRoot } from "../places.ts";
 import * as decision from "./decision.ts";
 import { merge } from "./merge.ts";
 import * as project from "./project.ts";
-import type { Answer, Request, Verb } from "./request.ts";
+import type { AnswerTo, Request, Verb } from "./request.ts";
 import * as section from "./section.ts";
 import * as task from "./task.ts";
 
-const VERBS: Readonly<Record<VerbName, Verb>> = {
+const VERBS: { readonly [Name in VerbName]: Verb<Name> } = {
   enable: project.enable,
   disable: project.disable,
   status: project.status,
@@ -37,7 +37,10 @@ const VERBS: Readonly<Record<VerbName, Verb>> = {
   "section show": section.show,
 };
 
-/** Where the command, the memory's own script and a harness's native control all meet. */
-export async function runVerb(name: VerbName, request: Omit<Request, "root">): Promise<Answer> {
+/** Where the library, the memory's own script and a harness's native control all meet. */
+export async function runVerb<Name extends VerbName>(
+  name: Name,
+  request: Omit<Request, "root">,
+): Promise<AnswerTo<Name>> {
   return VERBS[name]({ ...request, root: projectRoot(request.cwd) });
 }

@@ -1,14 +1,14 @@
+import { activationOf, blockedScopes, isPending, type State } from "../../model/memory.ts";
 import { briefOf } from "../brief.ts";
 import { contextOf, resolveTask } from "../context.ts";
 import { fingerprinter } from "../evidence.ts";
 import { hookRuns } from "../hook-runs.ts";
 import { readState } from "../read.ts";
-import { activationOf, blockedScopes, isPending, type State } from "../state.ts";
 import { refreshViews, renderRequired, update } from "../store.ts";
 import { counted, inline } from "../text.ts";
 import { VIEWS } from "../views.ts";
 import { decisionRow } from "./decision.ts";
-import { type Answer, answer, Options, type Request } from "./request.ts";
+import { type AnswerTo, answer, Options, type Request } from "./request.ts";
 import { checked, sectionRows } from "./section.ts";
 import { taskRow } from "./task.ts";
 
@@ -20,19 +20,21 @@ function standing(root: string, state: State | undefined): string {
   return `Project memory is ${activationOf(state)} in ${inline(root)}${tutor}.`;
 }
 
-export async function enable({ root, options }: Request): Promise<Answer> {
+export async function enable(request: Request): Promise<AnswerTo<"enable">> {
+  const { root, options } = request;
   const switchOn = (state: State): void => {
     state.enabled = true;
     if (typeof options.tutor === "boolean") state.tutor = options.tutor;
   };
-  const { state, changed } = await update(root, switchOn, true);
+  const { state, changed } = await update(request, switchOn, true);
   return answer(root, state, { changed, state }, () => [standing(root, state)]);
 }
 
-export async function disable({ root }: Request): Promise<Answer> {
+export async function disable(request: Request): Promise<AnswerTo<"disable">> {
+  const { root } = request;
   if (!readState(root))
     return answer(root, undefined, { changed: false, state: null }, () => [standing(root, undefined)]);
-  const { state, changed } = await update(root, (found) => {
+  const { state, changed } = await update(request, (found) => {
     found.enabled = false;
   });
   return answer(root, state, { changed, state }, () => [`${standing(root, state)} Its records are kept.`]);
@@ -43,7 +45,7 @@ function part(heading: string, rows: readonly string[]): string[] {
   return ["", heading, ...[...rows.slice(0, MOST_ROWS), ...rest].map((row) => `  ${row}`)];
 }
 
-export function status({ root }: Request): Answer {
+export function status({ root }: Request): AnswerTo<"status"> {
   const state = readState(root);
   if (!state) return answer(root, state, { state: null }, () => [standing(root, state)]);
   const sections = checked(root, state.project_model);
@@ -79,7 +81,7 @@ export function status({ root }: Request): Answer {
   });
 }
 
-export async function recover(request: Request): Promise<Answer> {
+export async function recover(request: Request): Promise<AnswerTo<"recover">> {
   const { root } = request;
   const asker = new Options(request, "invalid_request").conversation();
   const state = readState(root);
@@ -93,7 +95,7 @@ export async function recover(request: Request): Promise<Answer> {
   const sections = state?.enabled ? checked(root, state.project_model) : [];
   const those = (wanted: string): string[] => sections.flatMap((each) => (each.status === wanted ? [each.id] : []));
   const context = brief ? contextOf(brief, asker) : "";
-  if (state) await refreshViews(root, state);
+  if (state) await refreshViews(request, state);
   const data = {
     resolution,
     context,
@@ -107,8 +109,8 @@ export async function recover(request: Request): Promise<Answer> {
   return answer(root, state, data, () => (state ? context.split("\n") : [standing(root, state)]));
 }
 
-export async function render({ root }: Request): Promise<Answer> {
-  const { state } = await update(root, () => {});
+export async function render(request: Request): Promise<AnswerTo<"render">> {
+  const { state } = await update(request, () => {});
   const views = VIEWS.map(({ place }) => place);
-  return answer(root, state, { views }, () => views.map((place) => `${place} is up to date.`));
+  return answer(request.root, state, { views }, () => views.map((place) => `${place} is up to date.`));
 }

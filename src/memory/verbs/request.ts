@@ -1,30 +1,40 @@
 import type { ErrorCode } from "../../model/error-codes.ts";
 import { suggestion, TackroomError } from "../../model/errors.ts";
-import { activationOf, type Conversation, type State } from "../state.ts";
-import { update } from "../store.ts";
+import { activationOf, type Conversation, type State } from "../../model/memory.ts";
+import type { VerbName } from "../../model/memory-grammar.ts";
+import type { MemoryStanding, MemoryVerbs } from "../../model/memory-verbs.ts";
+import type { Finding } from "../../model/result.ts";
+import type { Env } from "../../system/machine.ts";
+import { type MemoryAt, update } from "../store.ts";
 import { inline } from "../text.ts";
 import { type Field, linesOf } from "../views.ts";
 
 /** One use of a verb. */
-export interface Request {
-  readonly root: string;
+export interface Request extends MemoryAt {
   readonly cwd: string;
+  readonly env: Env;
   /** The verb's argument, where it has one. */
   readonly id: string;
   /** In camel case: `--conversation-id` is `conversationId`. */
   readonly options: Readonly<Record<string, unknown>>;
 }
 
-export interface Answer {
-  readonly data: object;
+export interface Answer<Fields> {
+  readonly fields: MemoryStanding & Fields;
   readonly lines: () => readonly string[];
   /** Makes the exit code 1. */
-  readonly finding?: { readonly code: ErrorCode; readonly message: string } | undefined;
+  readonly finding?: Finding | undefined;
 }
 
-export type Verb = (request: Request) => Answer | Promise<Answer>;
+export type AnswerTo<Name extends VerbName> = Answer<MemoryVerbs[Name]["fields"]>;
+export type Verb<Name extends VerbName> = (request: Request) => AnswerTo<Name> | Promise<AnswerTo<Name>>;
 
-export function answer(root: string, state: State | undefined, data: object, lines: Answer["lines"]): Answer {
+export function answer<Fields>(
+  root: string,
+  state: State | undefined,
+  fields: Fields,
+  lines: () => readonly string[],
+): Answer<Fields> {
   const activation = activationOf(state);
   const standing = {
     project_root: root,
@@ -32,12 +42,12 @@ export function answer(root: string, state: State | undefined, data: object, lin
     activation,
     revision: state?.revision ?? null,
   };
-  return { data: { ...standing, ...data }, lines };
+  return { fields: { ...standing, ...fields }, lines };
 }
 
 /** Changes the records of a memory that is switched on. */
-export function record<T>({ root }: Request, change: (state: State) => T): ReturnType<typeof update<T>> {
-  return update(root, (state) => {
+export function record<T>(request: Request, change: (state: State) => T): ReturnType<typeof update<T>> {
+  return update(request, (state) => {
     if (state.enabled) return change(state);
     throw new TackroomError("memory_paused", "the memory is paused. The user can resume it with `memory enable`.");
   });
@@ -99,7 +109,8 @@ export class Options {
 
   /** Refuses a write that was worked out from an older version than the one in the store. */
   expectRevision(code: ErrorCode, subject: string, revision: number | undefined): void {
-    const expected = this.text("expectedRevision");
+    const given = this.#given.expectedRevision;
+    const expected = typeof given === "number" ? String(given) : this.text("expectedRevision");
     if (expected === undefined) return;
     if (!/^\d+$/.test(expected)) throw this.invalid("--expected-revision must be a whole number.");
     if (Number(expected) === revision) return;

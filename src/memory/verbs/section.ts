@@ -2,22 +2,20 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { decode } from "../../formats/text.ts";
 import { errorCode, messageOf, suggestion, TackroomError } from "../../model/errors.ts";
-import { type Freshness, fingerprinter, freshnessOf, takeEvidence } from "../evidence.ts";
+import type { CheckedSection, Section, State } from "../../model/memory.ts";
+import { fingerprinter, freshnessOf, takeEvidence } from "../evidence.ts";
 import { SECTION_ID } from "../read.ts";
-import type { Section, State } from "../state.ts";
 import { refreshViews, requireState } from "../store.ts";
 import { counted, inline } from "../text.ts";
 import { evidenceField, VERDICTS } from "../views.ts";
-import { type Answer, answer, fieldLines, Options, type Request, record } from "./request.ts";
+import { type AnswerTo, answer, fieldLines, Options, type Request, record } from "./request.ts";
 
-type Checked = Section & Freshness;
-
-export function checked(root: string, sections: readonly Section[]): Checked[] {
+export function checked(root: string, sections: readonly Section[]): CheckedSection[] {
   const printOf = fingerprinter(root);
   return sections.map((section) => ({ ...section, ...freshnessOf(section, printOf) }));
 }
 
-export function sectionRows({ id, status, title, stale }: Checked): string[] {
+export function sectionRows({ id, status, title, stale }: CheckedSection): string[] {
   return [`${id}  ${status}  ${inline(title)}`, ...stale.map(({ path, reason }) => `  ${reason}: ${inline(path)}`)];
 }
 
@@ -45,7 +43,7 @@ function contentOf({ cwd }: Request, options: Options): string | undefined {
   return text.replaceAll("\r\n", "\n").trim();
 }
 
-export async function set(request: Request): Promise<Answer> {
+export async function set(request: Request): Promise<AnswerTo<"section set">> {
   const { root, cwd, id } = request;
   const options = new Options(request, "invalid_project_model");
   if (!SECTION_ID.test(id)) {
@@ -74,11 +72,11 @@ export async function set(request: Request): Promise<Answer> {
     else if (JSON.stringify(section) !== before) section.revision++;
     return section;
   });
-  const sections = checked(root, [result]);
-  return answer(root, state, { section: sections[0] }, () => sections.flatMap(sectionRows));
+  const section = { ...result, ...freshnessOf(result, fingerprinter(root)) };
+  return answer(root, state, { section }, () => sectionRows(section));
 }
 
-export async function remove(request: Request): Promise<Answer> {
+export async function remove(request: Request): Promise<AnswerTo<"section remove">> {
   const { state, result: section } = await record(request, (found) => {
     const named = sectionNamed(found, request.id);
     const options = new Options(request, "invalid_project_model");
@@ -89,27 +87,28 @@ export async function remove(request: Request): Promise<Answer> {
   return answer(request.root, state, { section }, () => [`Removed the section ${section.id}.`]);
 }
 
-function listing(root: string, state: State, sections: readonly Checked[]): Answer {
+function listing(root: string, state: State, sections: readonly CheckedSection[]): AnswerTo<"section list"> {
   return answer(root, state, { sections }, () =>
     sections.length > 0 ? sections.flatMap(sectionRows) : ["No section is recorded."],
   );
 }
 
-export function list({ root }: Request): Answer {
+export function list({ root }: Request): AnswerTo<"section list"> {
   const state = requireState(root);
   return listing(root, state, checked(root, state.project_model));
 }
 
-export async function check({ root }: Request): Promise<Answer> {
+export async function check(request: Request): Promise<AnswerTo<"section check">> {
+  const { root } = request;
   const state = requireState(root);
-  await refreshViews(root, state);
+  await refreshViews(request, state);
   const sections = checked(root, state.project_model);
   const stale = sections.filter(({ status }) => status === "stale").length;
   const finding = stale > 0 ? { code: "stale" as const, message: `${counted(stale, "stale section")}.` } : undefined;
   return { ...listing(root, state, sections), finding };
 }
 
-export function show({ root, id }: Request): Answer {
+export function show({ root, id }: Request): AnswerTo<"section show"> {
   const state = requireState(root);
   const found = sectionNamed(state, id);
   const section = { ...found, ...freshnessOf(found, fingerprinter(root)) };

@@ -7,11 +7,21 @@ import {
   sameConversation,
   TASK_STATUSES,
   type Task,
-} from "../state.ts";
+} from "../../model/memory.ts";
 import { requireState } from "../store.ts";
 import { counted, inline } from "../text.ts";
 import { decisionRow } from "./decision.ts";
-import { type Answer, answer, fieldLines, newId, Options, type Request, record, recordNamed } from "./request.ts";
+import {
+  type Answer,
+  type AnswerTo,
+  answer,
+  fieldLines,
+  newId,
+  Options,
+  type Request,
+  record,
+  recordNamed,
+} from "./request.ts";
 
 const statusAt = (stage: Task["stage"]): Task["status"] =>
   stage === "complete" || stage === "blocked" ? stage : "active";
@@ -20,7 +30,10 @@ export function taskRow({ id, stage, status, title }: Task): string {
   return `${id}  ${stage}${status === statusAt(stage) ? "" : ` (${status})`}  ${inline(title)}`;
 }
 
-async function write(request: Request, change: (state: State, options: Options) => Task): Promise<Answer> {
+async function write(
+  request: Request,
+  change: (state: State, options: Options) => Task,
+): Promise<Answer<{ task: Task }>> {
   const options = new Options(request, "invalid_task");
   const { state, result: task } = await record(request, (found) => {
     options.expectRevision("revision_conflict", "the memory", found.revision);
@@ -41,7 +54,7 @@ function setStage(task: Task, stage: Task["stage"] | undefined): void {
   task.stage = stage;
 }
 
-export const create = (request: Request): Promise<Answer> =>
+export const create = (request: Request): Promise<AnswerTo<"task create">> =>
   write(request, (state, options) => {
     const { host, conversation_id: id } = options.conversation();
     const task: Task = {
@@ -59,7 +72,7 @@ export const create = (request: Request): Promise<Answer> =>
     return task;
   });
 
-export const update = (request: Request): Promise<Answer> =>
+export const update = (request: Request): Promise<AnswerTo<"task update">> =>
   write(request, (state, options) => {
     const task = recordNamed("task", state.tasks, request.id);
     options.requireOneOf("stage", "status", "title", "choice", "clearChoices");
@@ -79,7 +92,7 @@ function part(task: Task, conversation: Conversation): void {
 }
 
 /** The conversation leaves its other pending tasks, which is how the user's answer settles an ambiguity. */
-export const link = (request: Request): Promise<Answer> =>
+export const link = (request: Request): Promise<AnswerTo<"task link">> =>
   write(request, (state, options) => {
     const task = recordNamed("task", state.tasks, request.id);
     const conversation = conversationOf(options);
@@ -88,21 +101,21 @@ export const link = (request: Request): Promise<Answer> =>
     return task;
   });
 
-export const unlink = (request: Request): Promise<Answer> =>
+export const unlink = (request: Request): Promise<AnswerTo<"task unlink">> =>
   write(request, (state, options) => {
     const task = recordNamed("task", state.tasks, request.id);
     part(task, conversationOf(options));
     return task;
   });
 
-export function list({ root, options }: Request): Answer {
+export function list({ root, options }: Request): AnswerTo<"task list"> {
   const state = requireState(root);
   const tasks = options.all ? state.tasks : state.tasks.filter(isPending);
   const none = options.all ? "No task is recorded." : "No task is pending.";
   return answer(root, state, { tasks }, () => (tasks.length > 0 ? tasks.map(taskRow) : [none]));
 }
 
-export function show({ root, id }: Request): Answer {
+export function show({ root, id }: Request): AnswerTo<"task show"> {
   const state = requireState(root);
   const task = recordNamed("task", state.tasks, id);
   const decisions = state.decisions.filter((each) => each.task_id === task.id);

@@ -1,33 +1,30 @@
 import { basename, dirname, join, resolve } from "node:path";
-import { scopeOf } from "../../../app/context.ts";
-import { capsuleId } from "../../../capsules/items.ts";
-import { refuseInside } from "../../../capsules/sources.ts";
-import type { SourceSettings } from "../../../config/schema.ts";
-import { findScope, pathOf, type Scope } from "../../../config/scope.ts";
-import type { Plan } from "../../../engine/plan.ts";
-import { liveDisk } from "../../../system/disk.ts";
-import { expandHome } from "../../../system/machine.ts";
-import type { Invocation } from "../../command.ts";
-import { contextFor } from "../../session.ts";
-import { type RegistryOption, registryAround } from "./find.ts";
+import { registryAround } from "../../capsules/find.ts";
+import { capsuleId } from "../../capsules/items.ts";
+import { refuseInside } from "../../capsules/sources.ts";
+import type { SourceSettings } from "../../config/schema.ts";
+import { findScope, pathOf, type Scope } from "../../config/scope.ts";
+import type { Plan } from "../../engine/plan.ts";
+import { liveDisk } from "../../system/disk.ts";
+import { expandHome } from "../../system/machine.ts";
+import { type Context, scopeOf } from "../context.ts";
 
 /** The tables of tackroom.toml that record what is attached. */
-export const TABLES = {
+export const CAPSULE_TABLES = {
   capsules: { noun: "capsule", id: capsuleId, remover: "remove" },
   "capsule-agents": { noun: "capsule agent", id: (name: string): string => `agent/${name}`, remover: "remove-agent" },
 } as const;
-export type Table = keyof typeof TABLES;
+export type Table = keyof typeof CAPSULE_TABLES;
 
 /** Inside a registry there is as a rule no tackroom.toml, and advice to make one there would be wrong. */
-export function targetOf(invocation: Invocation<RegistryOption>): Scope {
-  const { cwd, global, machine, options } = invocation;
-  const { registry = "" } = options;
+export function targetOf(context: Context, registry = ""): Scope {
+  const { cwd, global, machine } = context;
   const found = findScope(cwd, global, machine);
   const root = liveDisk.realPath(found?.root ?? cwd);
   const isPath = /[\\/]|^\.+$/.test(registry);
   if (isPath) refuseInside(registryAround(resolve(cwd, expandHome(registry, machine.home)))?.folder, root);
   if (!found) refuseInside(registryAround(cwd)?.folder, root);
-  return scopeOf(contextFor(invocation));
+  return scopeOf(context);
 }
 
 /** Undefined for a git source. */

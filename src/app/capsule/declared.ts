@@ -1,42 +1,38 @@
-import { isRegistry, requireRegistry } from "../../../capsules/registry.ts";
-import { openRegistry, type SourcedRegistry, sourcesOf } from "../../../capsules/sources.ts";
-import { type Config, configPath, parseConfig } from "../../../config/config.ts";
-import { findScope, globalScope, projectScope } from "../../../config/scope.ts";
-import { giveConsent } from "../../../engine/consent.ts";
-import { emptySetup, loadConfigs, providerContext, type Setup } from "../../../engine/setup.ts";
-import { errorCode, suggestion, TackroomError } from "../../../model/errors.ts";
-import { attempt } from "../../../sources/catalog/files.ts";
-import { parseSourceSpec } from "../../../sources/spec.ts";
-import { liveDisk } from "../../../system/disk.ts";
-import type { Invocation } from "../../command.ts";
-import { progress } from "../../terminal.ts";
-import type { RegistryOption } from "./find.ts";
+import { isRegistry, requireRegistry } from "../../capsules/registry.ts";
+import { openRegistry, type SourcedRegistry, sourcesOf } from "../../capsules/sources.ts";
+import { type Config, configPath, parseConfig } from "../../config/config.ts";
+import { findScope, globalScope, projectScope } from "../../config/scope.ts";
+import { emptySetup, loadConfigs, providerContext, type Setup, type SetupOptions } from "../../engine/setup.ts";
+import { errorCode, suggestion, TackroomError } from "../../model/errors.ts";
+import { attempt } from "../../sources/catalog/files.ts";
+import { parseSourceSpec } from "../../sources/spec.ts";
+import { liveDisk } from "../../system/disk.ts";
+import type { Context } from "../context.ts";
+import { asNamed, type SourceAccess, withSources } from "../load.ts";
+
+export type RegistryAccess = SourceAccess & Pick<SetupOptions, "pins">;
 
 /** The project's set-up, then the user's own; each only where there is one. */
-async function* setupsOf({ cwd, global, machine }: Invocation): AsyncGenerator<Setup> {
+async function* setupsOf({ cwd, global, machine }: Context): AsyncGenerator<Setup> {
   const nearest = findScope(cwd, global, machine);
   for (const scope of [...(nearest?.kind === "project" ? [nearest] : []), globalScope(machine)]) {
     if (liveDisk.kind(configPath(scope, false))) yield await loadConfigs(scope);
   }
 }
 
-export function openDeclared({ yes }: Invocation, setup: Setup, source: string): SourcedRegistry | undefined {
+export function openDeclared(setup: Setup, source: string, access: RegistryAccess): SourcedRegistry | undefined {
   const config = setup.configs.find((each) => sourcesOf([each]).has(source));
   const settings = sourcesOf(setup.configs).get(source);
-  const mayRead = (folder: string): boolean => {
-    if (yes) giveConsent(setup.scope, [`read ${folder}`]);
-    return yes;
-  };
-  return config && settings && openRegistry(source, settings, providerContext(setup, config, { mayRead, progress }));
+  return config && settings && openRegistry(source, settings, providerContext(setup, config, access));
 }
 
 /** A source that cannot be read is passed over, unless there is no other. */
-export function declaredIn(invocation: Invocation, setup: Setup): SourcedRegistry[] {
+export function declaredIn(setup: Setup, access: RegistryAccess): SourcedRegistry[] {
   const faults: string[] = [];
   const registries = [...sourcesOf(setup.configs).keys()]
     .flatMap((source) =>
       attempt(
-        () => openDeclared(invocation, setup, source) ?? [],
+        () => openDeclared(setup, source, access) ?? [],
         (message) => {
           faults.push(message);
           return [];
@@ -68,26 +64,29 @@ export function specOf(
   }
 }
 
-/** Undefined where `--registry` names no source, and `isFolder`. */
+/** Undefined where `text` names no source, and `isFolder`. */
 export async function registriesOf(
-  invocation: Invocation<RegistryOption>,
+  context: Context,
+  text: string | undefined,
   isFolder: boolean,
 ): Promise<SourcedRegistry[] | undefined> {
-  const { options, cwd, machine } = invocation;
-  const text = options.registry;
+  const { cwd, machine } = context;
   const known: string[] = [];
-  for await (const setup of setupsOf(invocation)) {
+  for await (const setup of setupsOf(context)) {
     known.push(...sourcesOf(setup.configs).keys());
-    const named = text === undefined ? undefined : openDeclared(invocation, setup, text);
-    if (named) return [requireRegistry(named, `source "${text}"`)];
-    const all = text === undefined ? declaredIn(invocation, setup) : [];
-    if (all.length > 0) return all;
+    const found = await withSources(context, setup.scope, (access) => {
+      if (text === undefined) return declaredIn(setup, access);
+      const named = openDeclared(setup, text, access);
+      return named ? [requireRegistry(named, `source "${text}"`)] : [];
+    });
+    if (found.length > 0) return found;
   }
   if (text === undefined) throw noRegistry();
   if (isFolder) return undefined;
   const config: Config = parseConfig("", "");
   const setup = { ...emptySetup(projectScope(cwd, machine)), configs: [config], ledger: {} };
   const { name, settings } = specOf(text, cwd, setup, known);
-  const context = providerContext(setup, config, { mayRead: () => true, progress });
-  return [requireRegistry(openRegistry(name, settings, context), text)];
+  return withSources(context, setup.scope, (access) => [
+    requireRegistry(openRegistry(name, settings, providerContext(setup, config, asNamed(context, access))), text),
+  ]);
 }

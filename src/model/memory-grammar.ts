@@ -1,4 +1,4 @@
-import { DECISION_CLASSES, DECISION_STATUSES, STAGES, TASK_STATUSES } from "./state.ts";
+import { DECISION_CLASSES, DECISION_STATUSES, STAGES, TASK_STATUSES } from "./memory.ts";
 
 /** One verb, as `tackroom memory` and the memory's own script both take it. */
 export interface Syntax {

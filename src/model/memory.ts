@@ -118,3 +118,22 @@ export function sameConversation(a: Conversation, b: Partial<Conversation>): boo
 export function blockedScopes(decisions: readonly Decision[]): string[] {
   return [...new Set(decisions.flatMap((each) => (each.status === "open" ? each.blocked_scopes : [])))].sort();
 }
+
+export interface HookRun {
+  readonly host: string;
+  readonly event: string;
+  readonly at: string;
+}
+
+export type Resolution = "exact" | "exact_ambiguous" | "candidate" | "candidate_ambiguous" | "none";
+
+/** Whether a section's evidence is as it was when the section was written. */
+export interface Freshness {
+  readonly status: "verified" | "stale" | "unknown";
+  readonly stale: readonly {
+    readonly path: string;
+    readonly reason: "changed" | "missing" | "unsafe" | "unreadable";
+  }[];
+}
+
+export type CheckedSection = Section & Freshness;
