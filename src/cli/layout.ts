@@ -1,20 +1,9 @@
 import { abbreviateHome, machineOf } from "../system/machine.ts";
-import { columns, printLines, red, widthOf } from "./terminal.ts";
+import { columns, printLines, red } from "./terminal.ts";
+import { breakLine, widthOf } from "./text-width.ts";
 
 export function pad(text: string, width: number): string {
   return text + " ".repeat(Math.max(0, width - widthOf(text)));
-}
-
-/** Plain text on one line of at most `width` cells. */
-export function shorten(text: string, width: number): string {
-  const line = text.replace(/\s+/g, " ").trim();
-  if (widthOf(line) <= width) return line;
-  let kept = "";
-  for (const char of line) {
-    if (widthOf(kept + char) >= width) break;
-    kept += char;
-  }
-  return `${kept}…`;
 }
 
 /** With `~` for the user's home. */
@@ -37,18 +26,13 @@ export function table(rows: readonly (readonly string[])[], gap = 2): string[] {
 /** Breaks at spaces on a terminal. Piped text stays on one line, for grep. */
 export function wrap(text: string, first = "", rest = " ".repeat(widthOf(first))): string[] {
   if (!process.stdout.isTTY) return [first + text];
-  const lines: string[] = [];
-  let line = first;
-  let empty = true;
-  for (const word of text.split(" ")) {
-    if (!empty && widthOf(`${line} ${word}`) > columns()) {
-      lines.push(line);
-      [line, empty] = [rest, true];
-    }
-    line += empty ? word : ` ${word}`;
-    empty = false;
-  }
-  return [...lines, line];
+  return text.split("\n").flatMap((line, index) => {
+    const start = (index === 0 ? first : rest) + (/^ */.exec(line)?.[0] ?? "");
+    const [head, ...tail] = breakLine(line, columns() - widthOf(start));
+    // The further lines have another indent, and so another width.
+    const further = tail.length > 0 ? breakLine(tail.join(" "), columns() - widthOf(rest)) : [];
+    return [start + head, ...further.map((each) => rest + each)];
+  });
 }
 
 /** An error of several lines keeps them, as they may be commands to consent to. */

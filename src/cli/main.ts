@@ -62,6 +62,8 @@ function invocationOf(command: Command, words: readonly string[]): Invocation {
   return {
     call: {
       cwd,
+      // Commands spread their flags into a call. `--yes` must still reach `consent`, which shows what is agreed to.
+      yes: false,
       global,
       dryRun,
       diff: dryRun && !json,

@@ -1,5 +1,6 @@
-import { pad, shorten } from "./layout.ts";
-import { bold, columns, dim, printable, widthOf } from "./terminal.ts";
+import { pad } from "./layout.ts";
+import { bold, columns, dim, printable } from "./terminal.ts";
+import { shorten, widthOf } from "./text-width.ts";
 
 export interface MatrixRow {
   readonly label: string;

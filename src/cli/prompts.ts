@@ -1,8 +1,9 @@
 import { cancelled } from "../model/errors.ts";
 import type { ConsentRequest, Question } from "../model/options.ts";
 import { consentLines } from "../model/wording.ts";
-import { shorten, wrap } from "./layout.ts";
+import { wrap } from "./layout.ts";
 import { clearProgress, columns, dim, printable, printLines } from "./terminal.ts";
+import { shorten } from "./text-width.ts";
 
 export async function confirm(question: string, initialValue = false): Promise<boolean> {
   clearProgress();

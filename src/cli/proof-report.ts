@@ -12,7 +12,8 @@ import { count, someOf } from "../model/wording.ts";
 import { pad, wrap } from "./layout.ts";
 import { type MatrixRow, matrix, thousands } from "./matrix.ts";
 import { paragraphs } from "./plan-report.ts";
-import { bold, columns, dim, green, red, widthOf, yellow } from "./terminal.ts";
+import { bold, columns, dim, green, red, yellow } from "./terminal.ts";
+import { widthOf } from "./text-width.ts";
 
 const MARKS: Record<ItemResult, string> = {
   loaded: green("✓"),

@@ -6,6 +6,8 @@ const MARK_BASE = 0x10ff00;
 const MARK = /[\u{10ff00}-\u{10ff24}]/gu;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it is there to find
 const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour's code starts with one
+const COLOUR_CODE = /\x1b\[(\d+)m/g;
 
 type Paint = (text: string) => string;
 const paint =
@@ -30,6 +32,13 @@ export function printable(text: string, colour = false): string {
   return text
     .replace(CONTROLS, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`)
     .replace(MARK, (mark) => (colour ? `\x1b[${(mark.codePointAt(0) ?? 0) - MARK_BASE}m` : ""));
+}
+
+/** Takes back the colours of `printable(text, true)`. A code that has no mark ends a colour. */
+export function withMarks(text: string): string {
+  return text.replace(COLOUR_CODE, (_whole, code: string) =>
+    String.fromCodePoint(MARK_BASE + (Object.values(MARKS).find((each) => each === Number(code)) ?? MARKS.reset)),
+  );
 }
 
 function write(stream: NodeJS.WriteStream, text: string): void {
@@ -66,14 +75,4 @@ export function clearProgress(): void {
 
 export function columns(): number {
   return process.stdout.columns || Number(env.COLUMNS) || 80;
-}
-
-const WIDE =
-  /[\u1100-\u115f\u2e80-\u303e\u3041-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\uffe0-\uffe6\u{20000}-\u{3fffd}\p{Emoji_Presentation}]/u;
-
-/** How many cells the text takes on a terminal. */
-export function widthOf(text: string): number {
-  const plain = printable(text);
-  if (/^[ -~]*$/.test(plain)) return plain.length;
-  return [...plain].reduce((sum, char) => sum + (/[\p{M}\p{Cf}]/u.test(char) ? 0 : WIDE.test(char) ? 2 : 1), 0);
 }

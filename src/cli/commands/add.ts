@@ -2,9 +2,10 @@ import * as app from "../../app/add.ts";
 import { idOf } from "../../model/item-id.ts";
 import { count } from "../../model/wording.ts";
 import { type Invocation, keysIn, type Outcome } from "../command.ts";
-import { pad, shorten } from "../layout.ts";
+import { pad } from "../layout.ts";
 import { noticeLines, paragraphs, reportChange } from "../plan-report.ts";
 import { columns, dim } from "../terminal.ts";
+import { shorten } from "../text-width.ts";
 
 type Options = Record<"list" | "all" | "local", boolean> & Record<"as" | "name" | "harness", string>;
 

@@ -4,8 +4,9 @@ import { resultOf } from "../../model/result.ts";
 import { count } from "../../model/wording.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { ageOf, gistOf, STATUS_COLOURS } from "../fleet/view.ts";
-import { shorten, shortPath, table } from "../layout.ts";
-import { columns, dim, printable, widthOf } from "../terminal.ts";
+import { shortPath, table } from "../layout.ts";
+import { columns, dim, printable } from "../terminal.ts";
+import { shorten, widthOf } from "../text-width.ts";
 
 type Options = Record<"waiting" | "all" | "watch" | "notify" | "plain" | "popup", boolean>;
 

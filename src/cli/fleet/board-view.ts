@@ -1,8 +1,9 @@
 import type { BoardAgent } from "../../app/fleet/board.ts";
 import { approval, refusal } from "../../model/agent-prompt.ts";
 import { count } from "../../model/wording.ts";
-import { pad, shorten } from "../layout.ts";
-import { bold, dim, printable, widthOf, yellow } from "../terminal.ts";
+import { pad } from "../layout.ts";
+import { bold, dim, printable, yellow } from "../terminal.ts";
+import { breakLine, clip, clipStart, shorten, widthOf } from "../text-width.ts";
 import { ageOf, gistOf, STATUS_COLOURS } from "./view.ts";
 
 export interface BoardState {
@@ -14,29 +15,6 @@ export interface BoardState {
   readonly asking: { readonly kind: "send" | "kill"; readonly agent: BoardAgent; readonly text: string } | undefined;
   readonly message: string;
   readonly now: number;
-}
-
-const graphemes = (text: string): string[] => [...new Intl.Segmenter().segment(text)].map(({ segment }) => segment);
-
-export function withoutLast(text: string): string {
-  return graphemes(text).slice(0, -1).join("");
-}
-
-/** As much of a line as fits, with its spacing kept. */
-function clip(text: string, width: number): string {
-  if (widthOf(text) <= width) return text;
-  let [kept, used] = ["", 0];
-  for (const char of text) {
-    used += widthOf(char);
-    if (used >= width) break;
-    kept += char;
-  }
-  return `${kept}…`;
-}
-
-/** The end of the text, for a name that is told apart by its end, and for what is being typed. */
-function tail(text: string, width: number): string {
-  return [...clip([...text].reverse().join(""), width)].reverse().join("");
 }
 
 /** The board as exactly `height` lines of at most `width` cells. */
@@ -78,7 +56,7 @@ function agentRows({ agents, selected, now }: BoardState, first: number, listed:
   const rest = width - 10 - nameWidth;
   return agents.slice(first, first + listed).map((agent) => {
     const isSelected = agent.record.id === selected;
-    const name = pad(tail(printable(agent.record.name), nameWidth), nameWidth);
+    const name = pad(clipStart(printable(agent.record.name), nameWidth), nameWidth);
     const age = rest >= 5 ? ` ${dim(ageOf(agent.since ?? agent.record.started, now).padStart(4))}` : "";
     const gist = rest >= 15 ? shorten(gistOf(agent), rest - 7) : "";
     const status = STATUS_COLOURS[agent.status](agent.status.padEnd(7));
@@ -106,9 +84,9 @@ function preview({ record, screen, prompt }: BoardAgent, width: number, height: 
 
 function footer({ asking, message }: BoardState, chosen: BoardAgent | undefined, width: number): string[] {
   const name = printable(asking?.agent.record.name ?? "");
-  if (asking?.kind === "kill") return [yellow(`Kill ${tail(name, Math.max(1, width - 10))}? y/n`)];
+  if (asking?.kind === "kill") return [yellow(`Kill ${clipStart(name, Math.max(1, width - 10))}? y/n`)];
   if (asking) {
-    const typed = tail(printable(asking.text.replace(/[\n\t]/g, "↵")), width - 3);
+    const typed = clipStart(printable(asking.text.replace(/[\n\t]/g, "↵")), width - 3);
     return [dim(clip(`To ${name} · enter sends · esc cancels`, width)), `> ${typed}█`];
   }
   const prompt = chosen?.prompt;
@@ -120,14 +98,15 @@ function footer({ asking, message }: BoardState, chosen: BoardAgent | undefined,
     ...(chosen ? ["enter attach", "s send", "x kill", "↑↓ move"] : []),
     "q quit",
   ];
-  const said = message === "" ? [] : flow(printable(message).split(/\s+/), " ", width).slice(0, 3);
-  return [...said.map(yellow), ...flow(keys, " · ", width).map(dim)];
+  const said = message === "" ? [] : breakLine(printable(message).replace(/\s+/g, " "), width).slice(0, 3);
+  return [...said.map((line) => yellow(clip(line, width))), ...keyLines(keys, width).map(dim)];
 }
 
-function flow(parts: readonly string[], joint: string, width: number): string[] {
+/** Breaks between keys, and never inside one's label. */
+function keyLines(parts: readonly string[], width: number): string[] {
   const lines: string[] = [];
   for (const part of parts) {
-    const longer = `${lines.at(-1)}${joint}${part}`;
+    const longer = `${lines.at(-1)} · ${part}`;
     if (lines.length > 0 && widthOf(longer) <= width) lines[lines.length - 1] = longer;
     else lines.push(clip(part, width));
   }

@@ -4,7 +4,8 @@ import { choiceFor, promptId } from "../../model/agent-prompt.ts";
 import { TackroomError } from "../../model/errors.ts";
 import type { AgentView } from "../../model/fleet.ts";
 import type { CallOptions } from "../../model/options.ts";
-import { type BoardState, drawBoard, withoutLast } from "./board-view.ts";
+import { withoutLast } from "../text-width.ts";
+import { type BoardState, drawBoard } from "./board-view.ts";
 import { runTmuxClient } from "./foreground.ts";
 import { FullScreen } from "./full-screen.ts";
 
