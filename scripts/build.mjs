@@ -23,6 +23,8 @@ const bundle = await build({
     format: "cjs",
     entryFileNames: "[name].cjs",
     chunkFileNames: "chunks/[name]-[hash].cjs",
+    // Nearly every command needs these, and one file loads sooner than three.
+    codeSplitting: { groups: [{ name: "machine", test: /src[\\/](model[\\/](errors|result)|system[\\/]machine)\.ts$/ }] },
     minify: true,
     postBanner: (chunk) => (chunk.name === "cli" && chunk.isEntry ? "#!/usr/bin/env node" : ""),
   },

@@ -1,8 +1,8 @@
 // The library: each command's operation under the command's name. docs/library.md describes them.
 
 import type { ApplyOptions, ApplyResult } from "./app/apply.ts";
-import { disableMemory, enableMemory, memoryOperation } from "./app/memory/operations.ts";
 import { operation } from "./app/operation.ts";
+import { disableMemory, enableMemory, memoryOperation } from "./app/project-memory/operations.ts";
 import { areApplyOptions, carryOut } from "./app/released.ts";
 import type { PlanView } from "./model/plan-view.ts";
 
@@ -32,11 +32,22 @@ export type {
 } from "./app/capsule/maintain.ts";
 export type { CostResult } from "./app/cost.ts";
 export type { DoctorResult } from "./app/doctor.ts";
-export type { AnswerOptions, AnswerResult } from "./app/fleet/answer.ts";
-export type { AttachOptions, AttachResult, PeekResult } from "./app/fleet/attach.ts";
-export type { BarOptions, BarResult } from "./app/fleet/bar.ts";
-export type { EnlistOptions, EnlistResult } from "./app/fleet/enlist.ts";
-export type { KillOptions, KillResult } from "./app/fleet/kill.ts";
+export type { HarnessesOptions, HarnessInfo } from "./app/harnesses.ts";
+export { harnesses } from "./app/harnesses.ts";
+export type { HookTestOptions, HookTestResult } from "./app/hook-test.ts";
+export type { InitOptions, InitResult } from "./app/init.ts";
+export type { ListResult } from "./app/list.ts";
+export type { PackOptions, PackResult } from "./app/pack.ts";
+export type { MemoryDisableOptions, MemoryEnableOptions, MemorySwitchResult } from "./app/project-memory/switch.ts";
+export type { ProveOptions, ProveResult } from "./app/prove.ts";
+export type { ItemInfo, LoadOptions, PlanViewOptions as PlanOptions, SetupView as Setup } from "./app/released.ts";
+export { load, plan } from "./app/released.ts";
+export type { RemoveOptions, RemoveResult } from "./app/remove.ts";
+export type { AnswerOptions, AnswerResult } from "./app/running-agents/answer.ts";
+export type { AttachOptions, AttachResult, PeekResult } from "./app/running-agents/attach.ts";
+export type { BarOptions, BarResult } from "./app/running-agents/bar.ts";
+export type { EnlistOptions, EnlistResult } from "./app/running-agents/enlist.ts";
+export type { KillOptions, KillResult } from "./app/running-agents/kill.ts";
 export type {
   ProfileAddOptions,
   ProfileAddResult,
@@ -44,12 +55,12 @@ export type {
   ProfileListResult,
   ProfileRemoveOptions,
   ProfileRemoveResult,
-} from "./app/fleet/profile.ts";
-export type { PsOptions, PsResult } from "./app/fleet/ps.ts";
-export type { RestoreOptions, RestoreResult } from "./app/fleet/restore.ts";
-export type { RunOptions, RunResult } from "./app/fleet/run.ts";
-export type { SendOptions, SendResult } from "./app/fleet/send.ts";
-export type { SignalOptions, SignalResult } from "./app/fleet/signal.ts";
+} from "./app/running-agents/profile.ts";
+export type { PsOptions, PsResult } from "./app/running-agents/ps.ts";
+export type { RestoreOptions, RestoreResult } from "./app/running-agents/restore.ts";
+export type { RunOptions, RunResult } from "./app/running-agents/run.ts";
+export type { SendOptions, SendResult } from "./app/running-agents/send.ts";
+export type { SignalOptions, SignalResult } from "./app/running-agents/signal.ts";
 export type {
   HookedHarness,
   ManualHooks,
@@ -59,25 +70,14 @@ export type {
   StatusHooksListResult,
   StatusHooksOptions,
   StatusHooksRemoveResult,
-} from "./app/fleet/status-hooks.ts";
-export type { AgentChanges, WatchAgentsOptions } from "./app/fleet/watch-agents.ts";
+} from "./app/running-agents/status-hooks.ts";
+export type { AgentChanges, WatchAgentsOptions } from "./app/running-agents/watch-agents.ts";
 export type {
   WorktreeInfo,
   WorktreeListResult,
   WorktreeRemoveOptions,
   WorktreeRemoveResult,
-} from "./app/fleet/worktree.ts";
-export type { HarnessesOptions, HarnessInfo } from "./app/harnesses.ts";
-export { harnesses } from "./app/harnesses.ts";
-export type { HookTestOptions, HookTestResult } from "./app/hook-test.ts";
-export type { InitOptions, InitResult } from "./app/init.ts";
-export type { ListResult } from "./app/list.ts";
-export type { MemoryDisableOptions, MemoryEnableOptions, MemorySwitchResult } from "./app/memory/switch.ts";
-export type { PackOptions, PackResult } from "./app/pack.ts";
-export type { ProveOptions, ProveResult } from "./app/prove.ts";
-export type { ItemInfo, LoadOptions, PlanViewOptions as PlanOptions, SetupView as Setup } from "./app/released.ts";
-export { load, plan } from "./app/released.ts";
-export type { RemoveOptions, RemoveResult } from "./app/remove.ts";
+} from "./app/running-agents/worktree.ts";
 export type { StatusResult } from "./app/status.ts";
 export type { DisableResult, EnableResult, ToggleOptions } from "./app/toggle.ts";
 export type { UndoResult } from "./app/undo.ts";
@@ -123,34 +123,34 @@ export const prove = operation(async () => (await import("./app/prove.ts")).prov
 export const doctor = operation(async () => (await import("./app/doctor.ts")).doctor);
 export const cost = operation(async () => (await import("./app/cost.ts")).cost);
 
-export const run = operation(async () => (await import("./app/fleet/run.ts")).run);
-export const ps = operation(async () => (await import("./app/fleet/ps.ts")).ps);
-export const watchAgents = operation(async () => (await import("./app/fleet/watch-agents.ts")).watchAgents);
-export const attach = operation(async () => (await import("./app/fleet/attach.ts")).attach);
-export const peek = operation(async () => (await import("./app/fleet/attach.ts")).peek);
-export const send = operation(async () => (await import("./app/fleet/send.ts")).send);
-export const answer = operation(async () => (await import("./app/fleet/answer.ts")).answer);
-export const kill = operation(async () => (await import("./app/fleet/kill.ts")).kill);
-export const restore = operation(async () => (await import("./app/fleet/restore.ts")).restore);
-export const enlist = operation(async () => (await import("./app/fleet/enlist.ts")).enlist);
-export const signal = operation(async () => (await import("./app/fleet/signal.ts")).signal);
-export const bar = operation(async () => (await import("./app/fleet/bar.ts")).bar);
+export const run = operation(async () => (await import("./app/running-agents/run.ts")).run);
+export const ps = operation(async () => (await import("./app/running-agents/ps.ts")).ps);
+export const watchAgents = operation(async () => (await import("./app/running-agents/watch-agents.ts")).watchAgents);
+export const attach = operation(async () => (await import("./app/running-agents/attach.ts")).attach);
+export const peek = operation(async () => (await import("./app/running-agents/attach.ts")).peek);
+export const send = operation(async () => (await import("./app/running-agents/send.ts")).send);
+export const answer = operation(async () => (await import("./app/running-agents/answer.ts")).answer);
+export const kill = operation(async () => (await import("./app/running-agents/kill.ts")).kill);
+export const restore = operation(async () => (await import("./app/running-agents/restore.ts")).restore);
+export const enlist = operation(async () => (await import("./app/running-agents/enlist.ts")).enlist);
+export const signal = operation(async () => (await import("./app/running-agents/signal.ts")).signal);
+export const bar = operation(async () => (await import("./app/running-agents/bar.ts")).bar);
 
 export const worktree = {
-  list: operation(async () => (await import("./app/fleet/worktree.ts")).worktreeList),
-  remove: operation(async () => (await import("./app/fleet/worktree.ts")).worktreeRemove),
+  list: operation(async () => (await import("./app/running-agents/worktree.ts")).worktreeList),
+  remove: operation(async () => (await import("./app/running-agents/worktree.ts")).worktreeRemove),
 };
 
 export const profile = {
-  add: operation(async () => (await import("./app/fleet/profile.ts")).profileAdd),
-  list: operation(async () => (await import("./app/fleet/profile.ts")).profileList),
-  remove: operation(async () => (await import("./app/fleet/profile.ts")).profileRemove),
+  add: operation(async () => (await import("./app/running-agents/profile.ts")).profileAdd),
+  list: operation(async () => (await import("./app/running-agents/profile.ts")).profileList),
+  remove: operation(async () => (await import("./app/running-agents/profile.ts")).profileRemove),
 };
 
 export const statusHooks = {
-  install: operation(async () => (await import("./app/fleet/status-hooks.ts")).statusHooksInstall),
-  remove: operation(async () => (await import("./app/fleet/status-hooks.ts")).statusHooksRemove),
-  list: operation(async () => (await import("./app/fleet/status-hooks.ts")).statusHooksList),
+  install: operation(async () => (await import("./app/running-agents/status-hooks.ts")).statusHooksInstall),
+  remove: operation(async () => (await import("./app/running-agents/status-hooks.ts")).statusHooksRemove),
+  list: operation(async () => (await import("./app/running-agents/status-hooks.ts")).statusHooksList),
 };
 
 export const capsule = {

@@ -7,7 +7,7 @@ if (words.length === 1 && (words[0] === "--version" || words[0] === "-V")) {
   process.getBuiltinModule("node:fs").writeSync(1, `${version()}\n`);
 } else if (words.length === 2 && words[0] === "ps" && words[1] === "--json") {
   // The whole command meets a failure again, and reports it.
-  void import("./fleet/poll.ts").then(({ poll }) => poll()).catch(parseAndRun);
+  void import("./running-agents/poll.ts").then(({ poll }) => poll()).catch(parseAndRun);
 } else {
   void parseAndRun();
 }

@@ -35,7 +35,7 @@ async function run(words: readonly string[]): Promise<Outcome | undefined> {
 
 async function hasAgentsToShow(): Promise<boolean> {
   if (!process.stdout.isTTY || !process.stdin.isTTY) return false;
-  return (await import("../app/fleet/ps.ts")).agentNames().length > 0;
+  return (await import("../app/running-agents/ps.ts")).agentNames().length > 0;
 }
 
 /** A `--` may also be an option's value, so it counts only where all that follows it ended up as arguments. */

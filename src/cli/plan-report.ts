@@ -46,7 +46,7 @@ export function noticeLines(notices: readonly Notice[], verbose = false): string
   });
 }
 
-export const CHANGE_MARKS = { missing: green("+"), stale: yellow("~"), orphaned: red("-") };
+const CHANGE_MARKS = { missing: green("+"), stale: yellow("~"), orphaned: red("-") };
 
 export function paragraphs(...blocks: (readonly string[])[]): string[] {
   return blocks.filter((block) => block.length > 0).flatMap((block, index) => (index === 0 ? block : ["", ...block]));

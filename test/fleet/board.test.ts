@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { drawBoard } from "../../src/cli/fleet/board-view.ts";
+import { drawBoard } from "../../src/cli/running-agents/board-view.ts";
 import { printable } from "../../src/cli/terminal.ts";
 import { widthOf } from "../../src/cli/text-width.ts";
 import { readScreen } from "../../src/fleet/status.ts";

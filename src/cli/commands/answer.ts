@@ -1,4 +1,4 @@
-import * as app from "../../app/fleet/answer.ts";
+import * as app from "../../app/running-agents/answer.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { wrap } from "../layout.ts";
 import { bold, printable, yellow } from "../terminal.ts";

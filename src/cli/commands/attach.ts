@@ -1,6 +1,6 @@
-import * as app from "../../app/fleet/attach.ts";
+import * as app from "../../app/running-agents/attach.ts";
 import type { Invocation, Outcome } from "../command.ts";
-import { runTmuxClient } from "../fleet/foreground.ts";
+import { runTmuxClient } from "../running-agents/foreground.ts";
 import { printable } from "../terminal.ts";
 
 export async function attach({ call, args: [agent], interactive }: Invocation): Promise<Outcome> {

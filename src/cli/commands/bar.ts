@@ -1,4 +1,4 @@
-import * as app from "../../app/fleet/bar.ts";
+import * as app from "../../app/running-agents/bar.ts";
 import type { Invocation, Outcome } from "../command.ts";
 
 export async function bar({ args: [id] }: Invocation): Promise<Outcome> {

@@ -1,4 +1,4 @@
-import * as app from "../../app/fleet/enlist.ts";
+import * as app from "../../app/running-agents/enlist.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { bold } from "../terminal.ts";
 

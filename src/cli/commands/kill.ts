@@ -1,4 +1,4 @@
-import * as app from "../../app/fleet/kill.ts";
+import * as app from "../../app/running-agents/kill.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { bold } from "../terminal.ts";
 import { removalLines } from "./worktree.ts";

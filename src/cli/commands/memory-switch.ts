@@ -1,4 +1,4 @@
-import { memoryDisable, memoryEnable } from "../../app/memory/switch.ts";
+import { memoryDisable, memoryEnable } from "../../app/project-memory/switch.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { wrap } from "../layout.ts";
 import { paragraphs, reportChange } from "../plan-report.ts";

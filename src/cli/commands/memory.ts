@@ -1,4 +1,4 @@
-import { memoryVerb } from "../../app/memory/verb.ts";
+import { memoryVerb } from "../../app/project-memory/verb.ts";
 import type { VerbName } from "../../model/memory-grammar.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { wrap } from "../layout.ts";

@@ -1,4 +1,4 @@
-import { profileAdd, profileList, profileRemove } from "../../app/fleet/profile.ts";
+import { profileAdd, profileList, profileRemove } from "../../app/running-agents/profile.ts";
 import { TackroomError } from "../../model/errors.ts";
 import { type Invocation, type Outcome, variablesIn } from "../command.ts";
 import { shortPath, table, wrap } from "../layout.ts";

@@ -1,10 +1,10 @@
-import * as app from "../../app/fleet/ps.ts";
+import * as app from "../../app/running-agents/ps.ts";
 import { TackroomError } from "../../model/errors.ts";
 import { resultOf } from "../../model/result.ts";
 import { count } from "../../model/wording.ts";
 import type { Invocation, Outcome } from "../command.ts";
-import { ageOf, gistOf, STATUS_COLOURS } from "../fleet/view.ts";
 import { shortPath, table } from "../layout.ts";
+import { ageOf, gistOf, STATUS_COLOURS } from "../running-agents/view.ts";
 import { columns, dim, printable } from "../terminal.ts";
 import { shorten, widthOf } from "../text-width.ts";
 
@@ -30,10 +30,10 @@ export async function ps(invocation: Invocation<Options>): Promise<Outcome> {
 
 async function showLive({ call, options }: Invocation<Options>, asBoard: boolean): Promise<void> {
   const { waiting, watch, notify = false, popup } = options;
-  if (popup) return (await import("../fleet/board.ts")).showPopup(call);
-  const { alarm, printChanges } = await import("../fleet/watch.ts");
+  if (popup) return (await import("../running-agents/board.ts")).showPopup(call);
+  const { alarm, printChanges } = await import("../running-agents/watch.ts");
   if (!asBoard) return printChanges({ ...call, waiting }, notify);
-  const { showBoard } = await import("../fleet/board.ts");
+  const { showBoard } = await import("../running-agents/board.ts");
   return showBoard({ ...call, waiting }, (agents) => alarm(watch || notify ? agents : [], notify));
 }
 

@@ -1,7 +1,7 @@
-import * as app from "../../app/fleet/restore.ts";
+import * as app from "../../app/running-agents/restore.ts";
 import type { Invocation, Outcome } from "../command.ts";
-import { showProgress } from "../fleet/applied.ts";
 import { shortPath, table, wrap } from "../layout.ts";
+import { showProgress } from "../running-agents/applied.ts";
 import { bold, red } from "../terminal.ts";
 
 export async function restore({ call, args, options: { resume } }: Invocation<{ resume: boolean }>): Promise<Outcome> {

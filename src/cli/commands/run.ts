@@ -1,8 +1,8 @@
-import * as app from "../../app/fleet/run.ts";
+import * as app from "../../app/running-agents/run.ts";
 import { type Invocation, type Outcome, variablesIn } from "../command.ts";
-import { showProgress } from "../fleet/applied.ts";
-import { runAgent, runTmuxClient } from "../fleet/foreground.ts";
 import { shortPath, wrap } from "../layout.ts";
+import { showProgress } from "../running-agents/applied.ts";
+import { runAgent, runTmuxClient } from "../running-agents/foreground.ts";
 import { bold } from "../terminal.ts";
 
 type Options = Record<"model" | "effort" | "task" | "worktree" | "workspace", string> &
@@ -22,7 +22,7 @@ export async function run({ call, options, args, passed, interactive }: Invocati
   const [first] = result.agents;
   if (!first) return { result, lines: () => [], exitCode: result.exitCode };
   if (interactive && !options.detach) {
-    const { attach } = await import("../../app/fleet/attach.ts");
+    const { attach } = await import("../../app/running-agents/attach.ts");
     await attach({ ...call, agent: first.name, terminal: runTmuxClient });
     return { result, lines: () => [] };
   }

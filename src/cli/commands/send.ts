@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { agentNames } from "../../app/fleet/ps.ts";
-import * as app from "../../app/fleet/send.ts";
+import { agentNames } from "../../app/running-agents/ps.ts";
+import * as app from "../../app/running-agents/send.ts";
 import { decode } from "../../formats/text.ts";
 import { TackroomError } from "../../model/errors.ts";
 import type { ConsentRequest } from "../../model/options.ts";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { isatty } from "node:tty";
-import * as app from "../../app/fleet/signal.ts";
+import * as app from "../../app/running-agents/signal.ts";
 import type { Invocation, Outcome } from "../command.ts";
 
 export async function signal({ args: [harness = "", state = "", ...words] }: Invocation): Promise<Outcome> {

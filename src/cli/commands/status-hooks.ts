@@ -4,7 +4,7 @@ import {
   statusHooksInstall,
   statusHooksList,
   statusHooksRemove,
-} from "../../app/fleet/status-hooks.ts";
+} from "../../app/running-agents/status-hooks.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { table, wrap } from "../layout.ts";
 import { paragraphs, reportChange } from "../plan-report.ts";

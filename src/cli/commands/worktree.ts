@@ -1,4 +1,4 @@
-import { worktreeList, worktreeRemove } from "../../app/fleet/worktree.ts";
+import { worktreeList, worktreeRemove } from "../../app/running-agents/worktree.ts";
 import type { RemovedWorktree } from "../../model/fleet.ts";
 import { count } from "../../model/wording.ts";
 import type { Invocation, Outcome } from "../command.ts";

@@ -3,10 +3,10 @@ import { harnessKeys } from "./completers.ts";
 import { DRY_RUN } from "./setup.ts";
 
 const from =
-  (name: keyof typeof import("../../app/fleet/completions.ts")): Completer =>
+  (name: keyof typeof import("../../app/running-agents/completions.ts")): Completer =>
   async () =>
-    (await import("../../app/fleet/completions.ts"))[name]({});
-const agent: Completer = async () => (await import("../../app/fleet/ps.ts")).agentNames();
+    (await import("../../app/running-agents/completions.ts"))[name]({});
+const agent: Completer = async () => (await import("../../app/running-agents/ps.ts")).agentNames();
 const listProfiles: CommandSpec["load"] = async () => (await import("../commands/profile.ts")).list;
 const DROP_IGNORED = { "--drop-ignored": "also delete the worktree's git-ignored files, such as node_modules" };
 

@@ -1,5 +1,5 @@
 import type { Key } from "node:readline";
-import { type BoardAgent, type BoardSource, floatBoard, openBoard } from "../../app/fleet/board.ts";
+import { type BoardAgent, type BoardSource, floatBoard, openBoard } from "../../app/running-agents/board.ts";
 import { choiceFor, promptId } from "../../model/agent-prompt.ts";
 import { TackroomError } from "../../model/errors.ts";
 import type { AgentView } from "../../model/fleet.ts";

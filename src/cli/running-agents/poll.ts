@@ -1,4 +1,4 @@
-import { ps } from "../../app/fleet/ps.ts";
+import { ps } from "../../app/running-agents/ps.ts";
 import { printJson } from "../terminal.ts";
 
 /** A plain `ps --json`, which status bars and scripts run every few seconds, without the parser. */

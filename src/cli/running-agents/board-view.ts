@@ -1,4 +1,4 @@
-import type { BoardAgent } from "../../app/fleet/board.ts";
+import type { BoardAgent } from "../../app/running-agents/board.ts";
 import { approval, refusal } from "../../model/agent-prompt.ts";
 import { count } from "../../model/wording.ts";
 import { pad } from "../layout.ts";

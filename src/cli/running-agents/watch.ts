@@ -1,4 +1,4 @@
-import { type WatchAgentsOptions, watchAgents } from "../../app/fleet/watch-agents.ts";
+import { type WatchAgentsOptions, watchAgents } from "../../app/running-agents/watch-agents.ts";
 import type { AgentView } from "../../model/fleet.ts";
 import { notify } from "../../system/notify.ts";
 import { printLines } from "../terminal.ts";
