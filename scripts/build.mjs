@@ -24,7 +24,9 @@ const bundle = await build({
     entryFileNames: "[name].cjs",
     chunkFileNames: "chunks/[name]-[hash].cjs",
     // Nearly every command needs these, and one file loads sooner than three.
-    codeSplitting: { groups: [{ name: "machine", test: /src[\\/](model[\\/](errors|result)|system[\\/]machine)\.ts$/ }] },
+    codeSplitting: {
+      groups: [{ name: "machine", test: /src[\\/](model[\\/](errors|result)|system[\\/]machine)\.ts$/ }],
+    },
     minify: true,
     postBanner: (chunk) => (chunk.name === "cli" && chunk.isEntry ? "#!/usr/bin/env node" : ""),
   },
