@@ -1,11 +1,8 @@
 import type { ChangeOptions } from "../model/options.ts";
 import type { Result } from "../model/result.ts";
-import type { Machine } from "../system/machine.ts";
 
 /** One run of a command. */
 export interface Invocation<Options = object> {
-  /** The command's name, with its parent's: `apply`, `hook test`. */
-  readonly name: string;
   /** The positional arguments, in order. */
   readonly args: readonly string[];
   /** The last of `args`: those that followed `--`. */
@@ -13,10 +10,7 @@ export interface Invocation<Options = object> {
   /** In camel case: `--dry-run` is `dryRun`. */
   readonly options: Readonly<Partial<Options>>;
   /** What every operation takes: the folder, the scope, and this terminal's prompts and progress. */
-  readonly call: ChangeOptions;
-  readonly cwd: string;
-  readonly machine: Machine;
-  readonly global: boolean;
+  readonly call: ChangeOptions & { readonly cwd: string };
   readonly json: boolean;
   readonly yes: boolean;
   /** Whether there is a terminal to prompt on. */
@@ -26,11 +20,8 @@ export interface Invocation<Options = object> {
 /** A command prints nothing itself but progress and prompts; it returns both forms of its result. */
 export interface Outcome {
   /** What `--json` prints. A result that is not `ok` makes the exit code 1. */
-  readonly result?: Result<object>;
-  readonly data?: object;
+  readonly result: Result<object>;
   readonly lines: () => readonly string[];
-  /** Drift, conflicts or findings, which make the exit code 1. */
-  readonly finding?: { readonly code: string; readonly message: string } | undefined;
   /** For a command that ends as the program that it ran did. */
   readonly exitCode?: number | undefined;
 }
@@ -38,11 +29,17 @@ export interface Outcome {
 export type Handler = (invocation: Invocation<never>) => Outcome | Promise<Outcome>;
 
 /** The values that the shell may complete an argument or option with. */
-export type Completer = (machine: Machine) => Promise<readonly string[]>;
+export type Completer = () => Promise<readonly string[]>;
 
 /** The keys of an option such as `--harness a,b`. */
 export function keysIn(list: string | undefined): string[] | undefined {
   return list?.split(/[\s,]+/).filter(Boolean);
+}
+
+/** The values of `--env NAME=VALUE`. A word without `=` gets no name, which the operation refuses. */
+export function variablesIn(pairs: readonly string[] | undefined): Record<string, string> | undefined {
+  const entries = pairs?.map((pair) => /^([^=]*)=(.*)$/s.exec(pair)?.slice(1) ?? ["", ""]);
+  return entries && Object.fromEntries(entries);
 }
 
 export interface CommandSpec {
