@@ -12,10 +12,27 @@ process.on("exit", () => rmSync(top, { recursive: true, force: true }));
 const run = (program, args, options) => execFileSync(program, args, { cwd: top, encoding: "utf8", ...options });
 const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
-const LIBRARY_USE = `import { load, plan, type Plan } from "tackroom";
-const made: Plan = plan(await load());
-console.log(made.clean);
+/** A harness that sends AGENTS.md to its model. */
+const SMALL_HARNESS = `#!/usr/bin/env node
+const messages = [{ role: "system", content: require("fs").readFileSync("AGENTS.md", "utf8") }];
+if (process.argv.includes("--version")) console.log("1.0.0");
+else fetch(process.env.MODEL_URL, { method: "POST", body: JSON.stringify({ messages, tools: [{ function: { name: "sh" } }] }) });
 `;
+const SMALL_MANIFEST = `name: Small
+context: { mode: native }
+headless:
+  api: openai-chat
+  args: []
+  env: { MODEL_URL: "{url}/chat/completions" }
+  prompt: stdin
+  tools: { shell: { name: sh }, read: { name: cat } }
+  timeout_seconds: 60
+`;
+
+function write(path, text) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+}
 
 function check(name, source) {
   const [prefix, home, cwd] = ["prefix", "home", "project"].map((folder) => join(top, `${name}-${folder}`));
@@ -31,11 +48,23 @@ function check(name, source) {
     run("tackroom", words.split(" "), { cwd, env });
 
   cpSync(join(prefix, "lib/node_modules/tackroom"), join(cwd, "node_modules/tackroom"), { recursive: true });
-  writeFileSync(join(cwd, "use.mts"), LIBRARY_USE);
+  cpSync(join(root, "scripts/library-use.mts"), join(cwd, "use.mts"));
+  write(join(prefix, "bin/small"), SMALL_HARNESS);
+  write(join(home, ".config/tackroom/harnesses/small.yaml"), SMALL_MANIFEST);
+  write(join(cwd, "kit/tackroom.toml"), '[hooks.lint]\nevent = "Stop"\ncommand = "true"\n');
+  write(join(cwd, ".claude/skills/found/SKILL.md"), "---\nname: found\ndescription: Found.\n---\nDo it.\n");
   run(join(root, "node_modules/.bin/tsc"), ["--strict", "--module", "nodenext", "--target", "es2022", "use.mts"], {
     cwd,
   });
-  assert.equal(run(process.execPath, ["use.mjs"], { cwd, env }), "true\n");
+  assert.deepEqual(JSON.parse(run(process.execPath, ["use.mjs"], { cwd, env })), {
+    clean: true,
+    added: ["hook/lint"],
+    asked: "command",
+    adopted: ["skill/found"],
+    undone: "adopt skill/found",
+    gone: ["found"],
+    instructions: "loaded",
+  });
   console.log(`Installed from ${name}: the command and the typed library work.`);
 }
 
