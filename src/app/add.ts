@@ -14,6 +14,7 @@ import type { Path } from "../model/paths.ts";
 import type { SetupChanged } from "../model/plan-view.ts";
 import { type Result, resultOf } from "../model/result.ts";
 import { type Catalog, type Offer, openCatalog } from "../sources/catalog/catalog.ts";
+import type { Fetcher } from "../sources/fetcher.ts";
 import { parseSourceSpec } from "../sources/spec.ts";
 import { changeSetup } from "./change-setup.ts";
 import { type Context, contextOf, scopeOf } from "./context.ts";
@@ -28,14 +29,14 @@ interface Source {
   readonly isNew: boolean;
 }
 
-function sourceFor(options: AddOptions, cwd: Path, { configs, scope }: Setup): Source {
+function sourceFor(options: AddOptions, cwd: Path, { configs, scope }: Setup, fetcher: Fetcher): Source {
   const text = options.source;
   const tables = (list: readonly Config[]): [string, SourceSettings][] =>
     list.flatMap(({ settings }) => Object.entries(settings.sources ?? {}));
   const usable = tables(options.local || options.list ? configs : configs.slice(0, 1));
   const byName = usable.find(([name]) => name === text);
   if (byName) return { name: byName[0], settings: byName[1], isNew: false };
-  const { name, settings } = parseSourceSpec(text, { cwd, scope });
+  const { name, settings } = parseSourceSpec(text, { cwd, scope, fetcher });
   const same = usable.find(([, each]) =>
     (["git", "path", "rev", "subdir"] as const).every((key) => each[key] === settings[key]),
   );
@@ -181,7 +182,7 @@ export async function add(options: AddOptions): Promise<AddResult> {
     throw new TackroomError("usage", "--local is for a project; the global scope is personal already.");
   const withCatalog = async <T>(setup: Setup, work: (source: Source, catalog: Catalog) => T): Promise<T> =>
     withSources(context, setup.scope, (access) => {
-      const source = sourceFor(options, cwd, setup);
+      const source = sourceFor(options, cwd, setup, access.fetcher);
       const config = (local ? setup.configs.at(-1) : setup.configs[0]) as Config;
       const reading = providerContext(setup, config, asNamed(context, access));
       return work(source, openCatalog(source.name, source.settings, reading));

@@ -4,18 +4,26 @@ import { claimsOf } from "../engine/history.ts";
 import { makePlan, type Plan } from "../engine/plan.ts";
 import { loadSetup, type Setup, type SetupOptions } from "../engine/setup.ts";
 import { errorCode, throwIfCancelled } from "../model/errors.ts";
+import { type Fetcher, withFetches } from "../sources/fetcher.ts";
 import type { Context } from "./context.ts";
 import { PROVIDERS } from "./providers.ts";
 
 /** How sources are reached during one call. */
-export type SourceAccess = Pick<SetupOptions, "mayRead" | "progress">;
+export interface SourceAccess {
+  mayRead(folder: string): boolean;
+  readonly fetcher: Fetcher;
+}
 
-/** Runs work that reads sources. Where it meets a folder outside the project, consent is asked and it runs again. */
+/**
+ * Runs work that reads sources. It runs again after git has fetched what it lacked, and after consent to a folder outside
+ * the project, so it must change nothing.
+ */
 export async function withSources<T>(
   context: Context,
   scope: Scope,
   work: (access: SourceAccess) => T | Promise<T>,
 ): Promise<T> {
+  const progress = (message: string): void => context.progress({ message });
   for (;;) {
     throwIfCancelled(context.signal);
     let refused: string | undefined;
@@ -24,7 +32,7 @@ export async function withSources<T>(
       return context.folders.has(folder);
     };
     try {
-      return await work({ mayRead, progress: (message) => context.progress({ message }) });
+      return await withFetches({ signal: context.signal, progress }, (fetcher) => work({ mayRead, fetcher }));
     } catch (error) {
       if (errorCode(error) !== "consent_required" || refused === undefined || !context.canConsent) throw error;
       const heading = "This project reads items from a folder outside it:";

@@ -9,6 +9,7 @@ import type { Item } from "../kinds/index.ts";
 import { located } from "../model/errors.ts";
 import { idOf } from "../model/item-id.ts";
 import type { Notice } from "../model/notice.ts";
+import type { Fetcher } from "../sources/fetcher.ts";
 import { gather } from "../sources/gather.ts";
 import type { Pins, Provider, ProviderContext } from "../sources/provider.ts";
 import { type Disk, type FileState, overlay } from "../system/disk.ts";
@@ -29,7 +30,7 @@ export interface SetupOptions {
   readonly pins?: Pins | undefined;
   /** Asked about a folder outside the project that has no consent yet. */
   readonly mayRead?: ((folder: string) => boolean) | undefined;
-  readonly progress?: ((message: string) => void) | undefined;
+  readonly fetcher?: Fetcher | undefined;
 }
 
 /** All that a plan starts from. */
@@ -89,7 +90,7 @@ export function providerContext(
     refreshes: options.refreshes ?? (() => false),
     mayRead: (folder) =>
       scope.kind === "global" || hasConsent(scope, readingOf(folder)) || (options.mayRead?.(folder) ?? false),
-    progress: options.progress ?? (() => {}),
+    fetcher: options.fetcher,
   };
 }
 

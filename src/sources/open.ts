@@ -3,11 +3,11 @@ import { pathToFileURL } from "node:url";
 import type { SourceSettings } from "../config/schema.ts";
 import { LOCK_FILE } from "../config/scope.ts";
 import type { ItemRoot } from "../kinds/shared/item-root.ts";
-import { errorCode, TackroomError } from "../model/errors.ts";
+import { TackroomError } from "../model/errors.ts";
 import { abbreviateHome, expandHome, isInside, toPosix } from "../system/machine.ts";
 import { badSource, checkAddress, FULL_COMMIT, localFolder, shown } from "./address.ts";
 import { locate, type SourceFolder } from "./catalog/files.ts";
-import { fetchCommit, inScratchRepository, resolveRev, unreachable } from "./git/remote.ts";
+import { fetchCommit, gitFetch, resolveRev, type ScratchRepository, unreachable } from "./git/remote.ts";
 import { findSnapshot, makeSnapshot, type Snapshot } from "./git/snapshot.ts";
 import { snapshotDisk } from "./git/snapshot-disk.ts";
 import type { Pin, ProviderContext } from "./provider.ts";
@@ -79,7 +79,7 @@ function openGit(request: Request, git: string, focus: string, context: SourceCo
   // Inside the project too, as a repository can borrow its objects from anywhere.
   if (folder !== undefined) requireConsent(request, folder, context);
   const url = folder === undefined ? git : pathToFileURL(folder).href;
-  const snapshot = snapshotOf(url, heldCommit(request, context) ?? rev, focus, request.label, context);
+  const snapshot = snapshotOf(url, heldCommit(request, context) ?? rev, focus, request, context);
   const label = labeller(request.label, snapshot.file);
   return {
     itemRoot: { disk: snapshotDisk(snapshot, label), boundary: snapshot.file, exactModes: true, label },
@@ -103,40 +103,23 @@ function snapshotOf(
   url: string,
   rev: string | undefined,
   focus: string,
-  label: string,
+  { key, label }: Request,
   context: SourceContext,
 ): Snapshot {
   const { machine } = context.scope;
   const exact = rev !== undefined && FULL_COMMIT.test(rev) ? rev : undefined;
   const cached = exact && findSnapshot(machine, url, exact, focus);
   if (cached) return cached;
-  if (context.offline) throw unreachable(url, "is not in the cache.");
-  return unlessSilent(url, context, () => {
-    context.progress(`Fetching ${label} from ${shown(url)}`);
-    return inScratchRepository(machine, url, (repository) => {
-      const wanted = exact ?? resolveRev(repository, rev);
-      return (
-        findSnapshot(machine, url, wanted, focus) ??
-        makeSnapshot(machine, repository, fetchCommit(repository, wanted), focus)
-      );
-    });
-  });
-}
-
-const timeoutsInARow = new WeakMap<SourceContext, Map<string, number>>();
-
-/** A marketplace can name hundreds of repositories on one host, and each would wait out the timeout. */
-function unlessSilent(url: string, context: SourceContext, fetch: () => Snapshot): Snapshot {
-  const host = /^(?:[^/]*:\/\/)?([^/:]*)/.exec(url)?.[1] || url;
-  const counts = timeoutsInARow.get(context) ?? new Map<string, number>();
-  timeoutsInARow.set(context, counts);
-  const count = counts.get(host) ?? 0;
-  if (count >= 2) throw unreachable(url, "is not tried, as git timed out on its host twice in a row.");
-  counts.delete(host);
-  try {
-    return fetch();
-  } catch (error) {
-    if (errorCode(error) === "git_timeout") counts.set(host, count + 1);
-    throw error;
-  }
+  if (context.offline || !context.fetcher) throw unreachable(url, "is not in the cache.");
+  const run = async (repository: ScratchRepository): Promise<Snapshot> => {
+    const wanted = exact ?? (await resolveRev(repository, rev));
+    return (
+      findSnapshot(machine, url, wanted, focus) ??
+      makeSnapshot(machine, repository, await fetchCommit(repository, wanted), focus)
+    );
+  };
+  const message = `Fetching ${label} from ${shown(url)}`;
+  return context.fetcher.result(
+    gitFetch(machine, { url, question: ["snapshot", rev, focus], source: key, message, run }),
+  );
 }

@@ -5,6 +5,7 @@ import type { Item } from "../kinds/index.ts";
 import { errorCode, messageOf, TackroomError } from "../model/errors.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Disk } from "../system/disk.ts";
+import type { Fetcher } from "./fetcher.ts";
 
 /** The commit at which a git source is held, and what it was resolved from. */
 export interface Pin {
@@ -30,7 +31,8 @@ export interface ProviderContext {
   readonly frozen: boolean;
   /** Whether the user allows reading this folder outside the project. */
   mayRead(folder: string): boolean;
-  progress(message: string): void;
+  /** Without one, a git source is read only from the cache. */
+  readonly fetcher: Fetcher | undefined;
 }
 
 export interface Provided {

@@ -14,7 +14,8 @@ import {
   OWNER_AND_REPO,
   shown,
 } from "./address.ts";
-import { inScratchRepository, listRefs } from "./git/remote.ts";
+import type { Fetcher } from "./fetcher.ts";
+import { gitFetch, listRefs, type ScratchRepository } from "./git/remote.ts";
 
 export interface SourceSpec {
   /** A suggestion; the caller keeps names apart. */
@@ -25,6 +26,7 @@ export interface SourceSpec {
 export interface SpecOptions {
   readonly cwd: string;
   readonly scope: Scope;
+  readonly fetcher: Fetcher;
 }
 
 const SUBJECT = "the source";
@@ -56,7 +58,7 @@ function folderSpec(text: string, rev: string | undefined, { cwd, scope }: SpecO
   return { path: path === "" ? "." : path.startsWith("~") ? `./${path}` : path };
 }
 
-function pageSpec(text: string, { scope }: SpecOptions): SourceSettings | undefined {
+function pageSpec(text: string, { scope, fetcher }: SpecOptions): SourceSettings | undefined {
   const [, repo, view, rest] = GITHUB_PAGE.exec(text) ?? [];
   if (repo === undefined || rest === undefined) return undefined;
   const git = githubUrl(repo);
@@ -65,9 +67,9 @@ function pageSpec(text: string, { scope }: SpecOptions): SourceSettings | undefi
   if (view === "blob" && steps.length > 1) steps.pop();
   let length = 1;
   if (steps.length > 1 && !FULL_COMMIT.test(steps[0] ?? "")) {
-    const refs = inScratchRepository(scope.machine, git, (repository) =>
-      listRefs(repository, ["refs/heads/*", "refs/tags/*"]),
-    );
+    const run = (repository: ScratchRepository): Promise<Map<string, string>> =>
+      listRefs(repository, ["refs/heads/*", "refs/tags/*"]);
+    const refs = fetcher.result(gitFetch(scope.machine, { url: git, question: ["refs"], source: text, run }));
     const isRef = (name: string): boolean =>
       refs.has(`refs/heads/${name}`) || refs.has(`refs/tags/${name}`) || refs.has(name);
     length = Math.max(1, steps.findLastIndex((_, index) => isRef(steps.slice(0, index + 1).join("/"))) + 1);

@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import { build } from "rolldown";
 import { describe, expect, test } from "vitest";
 import { findProgram } from "../../src/system/machine.ts";
-import { failure, ids, link, readAll, skill, world, write } from "./support.ts";
+import { failure, ids, link, readAll, rejection, skill, world, write } from "./support.ts";
 
 const pdf = (body) => ({ "skills/pdf/SKILL.md": skill("pdf", body) });
 const bodyIn = (catalog) => catalog.find("skill", "pdf").read("pdf")[0].body.trim();
@@ -22,76 +22,78 @@ function wrapGit(w, script) {
 }
 
 describe("revisions", () => {
-  test.each(["sha1", "sha256"])("branches, tags and commits resolve in a %s repository", (format) => {
+  test.each(["sha1", "sha256"])("branches, tags and commits resolve in a %s repository", async (format) => {
     const w = world();
     const repo = w.repo(pdf("one"), "kit", [`--object-format=${format}`]);
     repo.git("tag", "light");
     repo.git("tag", "--annotate", "v1", "--message", "v1");
     repo.git("branch", "old/line");
     const second = repo.commit(pdf("two"));
-    expect(w.open({ git: repo.url }).pins()).toEqual({ team: { git: repo.url, commit: second } });
+    expect((await w.open({ git: repo.url })).pins()).toEqual({ team: { git: repo.url, commit: second } });
     for (const rev of ["light", "v1", "old/line", "refs/tags/v1", repo.first, repo.first.slice(0, 8)]) {
       rmSync(cacheOf(w), { recursive: true });
-      const catalog = w.open({ git: repo.url, rev });
+      const catalog = await w.open({ git: repo.url, rev });
       expect([rev, bodyIn(catalog), catalog.pins().team]).toEqual([
         rev,
         "one",
         { git: repo.url, rev, commit: repo.first },
       ]);
     }
-    expect(failure(() => w.open({ git: repo.url, rev: "line" })).message).toMatch(/no branch or tag "line"/);
-    expect(failure(() => w.open({ git: repo.url, rev: "abcdef12" })).message).toMatch(/no commit abcdef12/);
+    expect((await rejection(w.open({ git: repo.url, rev: "line" }))).message).toMatch(/no branch or tag "line"/);
+    expect((await rejection(w.open({ git: repo.url, rev: "abcdef12" }))).message).toMatch(/no commit abcdef12/);
   });
 
-  test.each([2, 0])("a pinned commit is fetched after upstream has moved, with protocol %i", (version) => {
+  test.each([2, 0])("a pinned commit is fetched after upstream has moved, with protocol %i", async (version) => {
     const w = world();
     // Version 0 refuses a commit that no ref names.
     write(w.home, { ".gitconfig": `[protocol]\nversion = ${version}\n` });
     const repo = w.repo(pdf("one"));
     repo.commit(pdf("two"));
     const pins = { team: { git: repo.url, commit: repo.first } };
-    expect(bodyIn(w.open({ git: repo.url }, { pins, frozen: true }))).toBe("one");
-    expect(bodyIn(w.open({ git: repo.url }, { pins, refreshes: (name) => name === "other" }))).toBe("one");
-    expect(bodyIn(w.open({ git: repo.url }, { pins, refreshes: (name) => name === "team" }))).toBe("two");
+    expect(bodyIn(await w.open({ git: repo.url }, { pins, frozen: true }))).toBe("one");
+    expect(bodyIn(await w.open({ git: repo.url }, { pins, refreshes: (name) => name === "other" }))).toBe("one");
+    expect(bodyIn(await w.open({ git: repo.url }, { pins, refreshes: (name) => name === "team" }))).toBe("two");
   });
 
-  test("a pin holds only for its own URL and rev", () => {
+  test("a pin holds only for its own URL and rev", async () => {
     const w = world();
     const repo = w.repo(pdf("one"));
     repo.commit(pdf("two"));
     const stale = [{ git: `${repo.url}x` }, { git: repo.url, rev: "v1" }, { git: repo.url, commit: "--all" }];
     for (const pins of [{}, ...stale.map((pin) => ({ team: { commit: repo.first, ...pin } }))]) {
-      expect(bodyIn(w.open({ git: repo.url }, { pins }))).toBe("two");
-      expect(failure(() => w.open({ git: repo.url }, { pins, frozen: true })).code).toBe("lock_outdated");
+      expect(bodyIn(await w.open({ git: repo.url }, { pins }))).toBe("two");
+      expect((await rejection(w.open({ git: repo.url }, { pins, frozen: true }))).code).toBe("lock_outdated");
     }
   });
 });
 
 describe("the cache", () => {
-  test("a cached pin needs neither git nor the remote", () => {
+  test("a cached pin needs neither git nor the remote", async () => {
     const w = world();
     const repo = w.repo(pdf("one"));
-    const pins = w.open({ git: repo.url }).pins();
+    const pins = (await w.open({ git: repo.url })).pins();
     rmSync(repo.folder, { recursive: true });
-    expect(bodyIn(w.open({ git: repo.url }, { pins, env: { PATH: "" } }))).toBe("one");
-    expect(failure(() => w.open({ git: repo.url }, { env: { PATH: "" } })).message).toMatch(/git is not on the PATH/);
+    expect(bodyIn(await w.open({ git: repo.url }, { pins, env: { PATH: "" } }))).toBe("one");
+    expect((await rejection(w.open({ git: repo.url }, { env: { PATH: "" } }))).message).toMatch(
+      /git is not on the PATH/,
+    );
   });
 
-  test("one URL's snapshot is not served for another", () => {
+  test("one URL's snapshot is not served for another", async () => {
     const w = world();
-    const { commit } = w.open({ git: w.repo(pdf("private")).url }).pins().team;
+    const { commit } = (await w.open({ git: w.repo(pdf("private")).url })).pins().team;
     const git = w.repo(pdf("public")).url;
-    expect(failure(() => w.open({ git }, { pins: { team: { git, commit } } })).message).toMatch(/has no commit/);
+    expect((await rejection(w.open({ git }, { pins: { team: { git, commit } } }))).message).toMatch(/has no commit/);
   });
 
-  test("a damaged snapshot is made anew, and what a killed run left is cleared after a day", () => {
+  test("a damaged snapshot is made anew, and what a killed run left is cleared after a day", async () => {
     const w = world();
     const { url } = w.repo(pdf("one"));
-    const pins = w.open({ git: url }).pins();
+    const pins = (await w.open({ git: url })).pins();
     truncateSync(snapshotsOf(w)[0], 60);
     write(join(cacheOf(w), "work"), { "git-old/x": "", "git-live/x": "" });
     utimesSync(join(cacheOf(w), "work/git-old"), 1, 1);
-    expect(bodyIn(w.open({ git: url }, { pins }))).toBe("one");
+    expect(bodyIn(await w.open({ git: url }, { pins }))).toBe("one");
     expect(readdirSync(join(cacheOf(w), "work"))).toEqual(["git-live"]);
   });
 
@@ -102,11 +104,14 @@ describe("the cache", () => {
     write(w.top, {
       "open.ts": `
         import { openCatalog } from ${source("sources/catalog/catalog.ts")};
+        import { withFetches } from ${source("sources/fetcher.ts")};
         import { liveDisk } from ${source("system/disk.ts")};
         import { machineOf } from ${source("system/machine.ts")};
         const scope = { kind: "global", machine: machineOf(process.env) };
-        const catalog = openCatalog("team", { git: process.argv[2] }, { scope, disk: liveDisk, pins: {}, progress() {} });
-        console.log(catalog.find("skill", "pdf").read("pdf")[0].body.trim());`,
+        withFetches({}, (fetcher) => openCatalog("team", { git: process.argv[2] }, { scope, disk: liveDisk, pins: {}, fetcher }))
+          .then((catalog) => console.log(catalog.find("skill", "pdf").read("pdf")[0].body.trim()));`,
+      "package.json": {},
+      dist: link(join(import.meta.dirname, "../../dist")),
     });
     const file = join(w.top, "open.cjs");
     await build({
@@ -128,7 +133,7 @@ describe("the cache", () => {
 });
 
 describe("running git", () => {
-  test("bytes and modes are the commit's, whatever the user's config and the repository's attributes", () => {
+  test("bytes and modes are the commit's, whatever the user's config and the repository's attributes", async () => {
     const w = world();
     const text = "#!/bin/sh\n# $Id$ $Format:%H$\n";
     const repo = w.repo({ ...pdf("one"), "skills/pdf/run.sh": text, "skills/pdf/dos.txt": "a\r\n" });
@@ -145,7 +150,7 @@ describe("running git", () => {
     });
     const env = { GIT_DIR: join(w.top, "other"), GIT_OBJECT_DIRECTORY: join(w.top, "other"), GIT_NAMESPACE: "x" };
     const rev = repo.git("rev-parse", "--short", "HEAD");
-    const [{ files }] = w.open({ git: repo.url, rev }, { env }).find("skill", "pdf").read("pdf");
+    const [{ files }] = (await w.open({ git: repo.url, rev }, { env })).find("skill", "pdf").read("pdf");
     expect(files).toEqual([
       { path: "dos.txt", bytes: Buffer.from("a\r\n"), executable: false },
       { path: "run.sh", bytes: Buffer.from(text), executable: true },
@@ -156,7 +161,7 @@ describe("running git", () => {
   test("a git that hangs is stopped with its helpers, and was told not to prompt", async () => {
     const w = world();
     const env = wrapGit(w, `echo $GIT_TERMINAL_PROMPT > ${w.top}/prompt; sleep 600 & echo $! > ${w.top}/pid; wait`);
-    const error = failure(() => w.open({ git: w.repo({}).url }, { env: { ...env, TACKROOM_GIT_TIMEOUT: "3" } }));
+    const error = await rejection(w.open({ git: w.repo({}).url }, { env: { ...env, TACKROOM_GIT_TIMEOUT: "3" } }));
     expect(error.message).toMatch(/did not finish in 3 s.*TACKROOM_GIT_TIMEOUT/);
     expect(readFileSync(join(w.top, "prompt"), "utf8")).toBe("0\n");
     const pid = readFileSync(join(w.top, "pid"), "utf8").trim();
@@ -168,22 +173,19 @@ describe("running git", () => {
     await expect.poll(state, { timeout: 20_000 }).toMatch(/gone|Z/);
   });
 
-  test("a silent host is given up after two timeouts", () => {
+  test("a silent host is given up after two timeouts", async () => {
     const w = world();
     const plugins = ["a", "b", "c"].map((name) => ({
       name,
       source: { source: "url", url: `https://example.invalid/${name}` },
     }));
     write(w.project, { "kit/.claude-plugin/marketplace.json": { plugins } });
-    const { offers } = w.open(
+    const codes = await w.use(
       { path: "kit" },
+      ({ offers }) => offers.map((offer) => failure(() => readAll(offer)).code),
       { env: { ...wrapGit(w, "exec sleep 600"), TACKROOM_GIT_TIMEOUT: "0.2" } },
     );
-    expect(offers.map((offer) => failure(() => readAll(offer)).code)).toEqual([
-      "git_timeout",
-      "git_timeout",
-      "source_unreadable",
-    ]);
+    expect(codes).toEqual(["git_timeout", "git_timeout", "source_unreadable"]);
   });
 
   test.each([
@@ -191,8 +193,8 @@ describe("running git", () => {
     { git: "-x" },
     { git: "a:b", rev: "--all" },
     { git: "a:b", subdir: "../x" },
-  ])("%j from a config is refused before git starts", (settings) => {
-    expect(failure(() => world().open(settings, { env: { PATH: "" } })).code).toBe("invalid_source");
+  ])("%j from a config is refused before git starts", async (settings) => {
+    expect((await rejection(world().open(settings, { env: { PATH: "" } }))).code).toBe("invalid_source");
   });
 });
 
@@ -216,45 +218,45 @@ describe("hostile trees", () => {
     return { tree, folder, file, many, open, good: folder("pdf", tree(file("SKILL.md", skill("pdf")))) };
   }
 
-  test.each(["..", ".git", ".GIT", ".", "a/b"])("a folder named %s refuses the commit", (name) => {
+  test.each(["..", ".git", ".GIT", ".", "a/b"])("a folder named %s refuses the commit", async (name) => {
     const w = world();
     const { tree, folder, file, open } = forge(w);
-    const error = failure(() => open(tree(folder("skills", tree(folder(name, tree(file("planted", "x"))))))));
+    const error = await rejection(open(tree(folder("skills", tree(folder(name, tree(file("planted", "x"))))))));
     expect(error.message).toMatch(/no checkout could/);
     expect(readdirSync(cacheOf(w), { recursive: true })).toEqual(["work"]);
   });
 
-  test("a link and a folder of one name refuse the commit", () => {
+  test("a link and a folder of one name refuse the commit", async () => {
     const { tree, folder, file, open, good } = forge(world());
     const root = tree(["120000", "skills", file("", "/tmp")[2]], folder("skills", tree(good)));
-    expect(failure(() => open(root)).message).toMatch(/no checkout could/);
+    expect((await rejection(open(root))).message).toMatch(/no checkout could/);
   });
 
-  test("a billion entries are refused, unless the catalog lies beside them", () => {
+  test("a billion entries are refused, unless the catalog lies beside them", async () => {
     const { tree, folder, many, open, good } = forge(world());
     let bomb = tree();
     for (let depth = 0; depth < 9; depth++) bomb = tree(...many(10, folder("", bomb)));
-    expect(failure(() => open(tree(folder("skills", bomb)))).message).toMatch(/over 250000 files/);
+    expect((await rejection(open(tree(folder("skills", bomb))))).message).toMatch(/over 250000 files/);
     const catalog = folder("skills", tree(good));
-    expect(ids(open(tree(folder("data", bomb), catalog)).offers)).toEqual(["skill/pdf"]);
-    expect(ids(open(tree(folder("data", bomb), folder("kit", tree(catalog))), { subdir: "kit" }).offers)).toEqual([
-      "skill/pdf",
-    ]);
+    expect(ids((await open(tree(folder("data", bomb), catalog))).offers)).toEqual(["skill/pdf"]);
+    expect(
+      ids((await open(tree(folder("data", bomb), folder("kit", tree(catalog))), { subdir: "kit" })).offers),
+    ).toEqual(["skill/pdf"]);
   });
 
-  test("one large item offered over and over runs into the source's limit", () => {
+  test("one large item offered over and over runs into the source's limit", async () => {
     const { tree, folder, file, many, open } = forge(world());
     const heavy = tree(file("SKILL.md", skill("x")), ...many(7, file("", Buffer.alloc(8 << 20))));
-    const { offers } = open(tree(folder("skills", tree(...many(50, folder("", heavy))))));
+    const { offers } = await open(tree(folder("skills", tree(...many(50, folder("", heavy))))));
     expect(failure(() => offers.map((offer) => offer.read("x").length)).message).toMatch(/512 MB read from one source/);
   });
 
-  test("a small catalog is read from a repository that is too large to keep", () => {
+  test("a small catalog is read from a repository that is too large to keep", async () => {
     const w = world();
     const { tree, folder, file, open, good } = forge(w);
     const assets = Array.from({ length: 34 }, (_, index) => file(`n${index + 10}`, Buffer.alloc(8 << 20, index)));
     const root = tree(folder("assets", tree(...assets)), folder("skills", tree(good)));
-    expect(bodyIn(open(root))).toBe("Do it.");
+    expect(bodyIn(await open(root))).toBe("Do it.");
     expect(statSync(snapshotsOf(w)[0]).size).toBeLessThan(257 << 20);
   });
 
@@ -270,23 +272,23 @@ describe("hostile trees", () => {
     ["a link to its own folder", { "skills/bad/again": link(".") }, /links loop/],
     ["a huge file", { "skills/bad/big": Buffer.alloc((8 << 20) + 1) }, /8 MB a file/],
     ["another spelling of .git", { "skills/bad/.g\u200cit/config": "" }, /unsafe to copy/],
-  ])("%s refuses its item alone", (_what, files, cause) => {
-    const catalog = world().catalog({ ...pdf("one"), "skills/bad/SKILL.md": skill("bad"), ...files });
+  ])("%s refuses its item alone", async (_what, files, cause) => {
+    const catalog = await world().catalog({ ...pdf("one"), "skills/bad/SKILL.md": skill("bad"), ...files });
     expect(failure(() => catalog.find("skill", "bad").read("bad")).message).toMatch(cause);
     expect(bodyIn(catalog)).toBe("one");
   });
 
-  test("names that differ only in case refuse their item alone", () => {
+  test("names that differ only in case refuse their item alone", async () => {
     const { tree, folder, file, open, good } = forge(world());
     const bad = folder("bad", tree(file("A.txt", "1"), file("SKILL.md", skill("bad")), file("a.txt", "2")));
-    const catalog = open(tree(folder("skills", tree(bad, good))));
+    const catalog = await open(tree(folder("skills", tree(bad, good))));
     expect(failure(() => catalog.find("skill", "bad").read("bad")).message).toMatch(
       /^team:skills\/bad\/a.txt: is one file/,
     );
     expect(bodyIn(catalog)).toBe("Do it.");
   });
 
-  test("links inside the repository are followed, also out of the subdir", () => {
+  test("links inside the repository are followed, also out of the subdir", async () => {
     const w = world();
     const files = {
       "lib/pdf/SKILL.md": skill("pdf"),
@@ -294,10 +296,7 @@ describe("hostile trees", () => {
       "lib/note": "hi",
       "kit/skills": link("../lib"),
     };
-    const [item] = w
-      .open({ git: w.repo(files).url, subdir: "./kit/" })
-      .find("skill", "pdf")
-      .read("pdf");
+    const [item] = (await w.open({ git: w.repo(files).url, subdir: "./kit/" })).find("skill", "pdf").read("pdf");
     expect(item.files).toMatchObject([{ path: "note", bytes: Buffer.from("hi") }]);
   });
 });

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { failure, ids, link, prose, readAll, skill, world, write } from "./support.ts";
+import { failure, ids, link, prose, readAll, rejection, skill, world, write } from "./support.ts";
 
 const MARKET = ".claude-plugin/marketplace.json";
 
 describe("without a manifest", () => {
-  test("skills are found wherever publishers keep them", () => {
-    const catalog = world().catalog({
+  test("skills are found wherever publishers keep them", async () => {
+    const catalog = await world().catalog({
       "skills/a/SKILL.md": skill("another-name"),
       "skills/a/examples/inner/SKILL.md": skill("inner"),
       "skills/.curated/b/SKILL.md": skill("b"),
@@ -26,19 +26,19 @@ describe("without a manifest", () => {
     ]);
   });
 
-  test("a repository can be one skill, or skills at its top", () => {
+  test("a repository can be one skill, or skills at its top", async () => {
     const w = world();
-    expect(ids(w.catalog({ "SKILL.md": skill("Solo Act"), "agents/grader.md": prose() }).offers)).toEqual([
+    expect(ids((await w.catalog({ "SKILL.md": skill("Solo Act"), "agents/grader.md": prose() })).offers)).toEqual([
       "skill/solo-act",
     ]);
-    expect(ids(w.catalog({ "a/SKILL.md": skill("a"), "plugin.json": { name: "a dashboard" } }).offers)).toEqual([
-      "skill/a",
-    ]);
-    expect(w.catalog({ "README.md": "" }).offers).toEqual([]);
+    expect(ids((await w.catalog({ "a/SKILL.md": skill("a"), "plugin.json": { name: "a dashboard" } })).offers)).toEqual(
+      ["skill/a"],
+    );
+    expect((await w.catalog({ "README.md": "" })).offers).toEqual([]);
   });
 
-  test("a description is one printable line, also for a broken item", () => {
-    const { offers } = world().catalog({
+  test("a description is one printable line, also for a broken item", async () => {
+    const { offers } = await world().catalog({
       "skills/a/SKILL.md": '---\ndescription: "One\\ntwo \\e[2J"\n---\nx',
       "skills/b/SKILL.md": "---\ndescription: never closed\n",
     });
@@ -47,9 +47,9 @@ describe("without a manifest", () => {
     expect(failure(() => offers[0].read("../a")).message).toMatch(/the name/);
   });
 
-  test("a catalog has hook scripts with a header, and a file per server", () => {
+  test("a catalog has hook scripts with a header, and a file per server", async () => {
     const header = (lines) => `#!/bin/sh\n# ---\n${lines.map((line) => `# ${line}\n`).join("")}# ---\nexit 0\n`;
-    const catalog = world().catalog({
+    const catalog = await world().catalog({
       "agents/lead.agent.md": prose(),
       "instructions/go.instructions.md": "---\napplyTo: '**/*.go'\n---\nUse gofmt.\n",
       "prompts/system.md": "Not a command.",
@@ -89,8 +89,8 @@ describe("without a manifest", () => {
   });
 });
 
-test("tackroom's own layout offers what it defines, and nothing that it rendered or borrowed", () => {
-  const catalog = world().catalog({
+test("tackroom's own layout offers what it defines, and nothing that it rendered or borrowed", async () => {
+  const catalog = await world().catalog({
     "tackroom.toml": [
       '[skills.here]\nin-place = true\n[skills.borrowed]\nsource = "other"',
       '[mcp.docs]\nurl = "https://example.com/mcp"\n[mcp.typo]\ncomand = "x"\n[mcp.own]\ncommand = "node"\nargs = ["tools/server.js"]',
@@ -135,18 +135,18 @@ describe("marketplaces", () => {
       ".agents/plugins/marketplace.json",
       { plugins: [{ name: "kit", source: { source: "url", url: "./plugins/kit" } }] },
     ],
-  ])("%s: %j", (file, document) => {
-    const catalog = world().catalog({ [file]: document, "plugins/kit/skills/pdf/SKILL.md": skill("pdf") });
+  ])("%s: %j", async (file, document) => {
+    const catalog = await world().catalog({ [file]: document, "plugins/kit/skills/pdf/SKILL.md": skill("pdf") });
     expect([catalog.layout, ...ids(catalog.offers)]).toEqual(["marketplace", "plugin/kit", "skill/kit/pdf"]);
   });
 
-  test("a broken marketplace does not fall through to another layout", () => {
-    const error = failure(() => world().catalog({ [MARKET]: '{\n"plugins": [}', "skills/a/SKILL.md": skill("a") }));
+  test("a broken marketplace does not fall through to another layout", async () => {
+    const error = await rejection(world().catalog({ [MARKET]: '{\n"plugins": [}', "skills/a/SKILL.md": skill("a") }));
     expect(error.message).toMatch(/^team:.claude-plugin\/marketplace.json:2: /);
   });
 
-  test("an entry's list selects exactly, and a bare name works where it means one item", () => {
-    const catalog = world().catalog({
+  test("an entry's list selects exactly, and a bare name works where it means one item", async () => {
+    const catalog = await world().catalog({
       [MARKET]: {
         plugins: [
           { name: "a", source: "./", skills: ["./skills/pdf", "./skills/both"] },
@@ -163,9 +163,9 @@ describe("marketplaces", () => {
     expect(failure(() => catalog.find("skill", "pdf")).message).toMatch(/skill\/a\/pdf, skill\/b\/pdf/);
   });
 
-  test("items kept at the top reach the plugins that list them, and the rest stand alone", () => {
+  test("items kept at the top reach the plugins that list them, and the rest stand alone", async () => {
     const lists = { agents: ["./agents/lead.md"], skills: ["./skills/pdf/"] };
-    const catalog = world().catalog({
+    const catalog = await world().catalog({
       ".github/plugin/marketplace.json": { plugins: [{ name: "kit", source: "plugins/kit" }] },
       "plugins/kit/plugin.json": { name: "kit", extensions: { "com.example": lists } },
       "agents/lead.agent.md": prose(),
@@ -175,7 +175,7 @@ describe("marketplaces", () => {
     expect(ids(catalog.offers)).toEqual(["skill/free", "plugin/kit", "skill/kit/pdf", "agent/kit/lead"]);
   });
 
-  test("bad entries leave the good ones alone", () => {
+  test("bad entries leave the good ones alone", async () => {
     const plugins = [
       7,
       { name: "npm", source: { source: "npm", package: "x" } },
@@ -185,7 +185,7 @@ describe("marketplaces", () => {
       { name: "gone", source: "./gone" },
       { name: "GONE", source: "./kit" },
     ];
-    const catalog = world().catalog({ [MARKET]: { plugins }, "kit/agents/a.md": prose(), door: link("..") });
+    const catalog = await world().catalog({ [MARKET]: { plugins }, "kit/agents/a.md": prose(), door: link("..") });
     expect(ids(catalog.offers).join(" ")).toBe("plugin/good-one agent/good-one/a plugin/up plugin/door plugin/gone");
     expect(catalog.notices.map(({ level }) => level)).toEqual(["warning", "warning", "warning"]);
     expect(["up", "door", "gone"].map((name) => failure(() => readAll(catalog.find("plugin", name))).message)).toEqual([
@@ -195,7 +195,7 @@ describe("marketplaces", () => {
     ]);
   });
 
-  test("remote entries are fetched only when needed, and pinned under their own keys", () => {
+  test("remote entries are fetched only when needed, and pinned under their own keys", async () => {
     const w = world();
     w.serve("https://github.com/");
     const git = "https://github.com/acme/far.git";
@@ -210,66 +210,65 @@ describe("marketplaces", () => {
       { name: "url", source: { source: "url", url: git, ref: "main", sha: far.first } },
       { name: "sub", source: { source: "git-subdir", url: "acme/far", path: "sub", ref: "v1" } },
     ];
-    const catalog = w.catalog({ [MARKET]: { plugins } });
-    expect(catalog.offers.map((offer) => offer.describe())).toEqual(["From afar", git, git]);
-    expect(catalog.find("agent", "top")).toBeUndefined();
-    expect(Object.keys(catalog.pins())).toEqual(["team"]);
-    expect(readAll(catalog.find("plugin", "hub")).item("agent/hub/top")).toMatchObject({
-      body: "new\n",
-      origin: "team/hub:agents/top.md",
-    });
-    expect(readAll(catalog.find("plugin", "url")).item("agent/url/top").body).toBe("old\n");
-    expect(catalog.find("agent", "sub/deep").plugin).toBe("sub");
-    expect(catalog.pins()).toMatchObject({
-      "team/hub": { git, commit: newest },
-      "team/url": { git, rev: far.first, commit: far.first },
-      "team/sub": { git, rev: "v1", commit: far.first },
+    await w.use({ git: w.repo({ [MARKET]: { plugins } }).url }, (catalog) => {
+      expect(catalog.offers.map((offer) => offer.describe())).toEqual(["From afar", git, git]);
+      expect(catalog.find("agent", "top")).toBeUndefined();
+      expect(Object.keys(catalog.pins())).toEqual(["team"]);
+      expect(readAll(catalog.find("plugin", "hub")).item("agent/hub/top")).toMatchObject({
+        body: "new\n",
+        origin: "team/hub:agents/top.md",
+      });
+      expect(readAll(catalog.find("plugin", "url")).item("agent/url/top").body).toBe("old\n");
+      expect(catalog.find("agent", "sub/deep").plugin).toBe("sub");
+      expect(catalog.pins()).toMatchObject({
+        "team/hub": { git, commit: newest },
+        "team/url": { git, rev: far.first, commit: far.first },
+        "team/sub": { git, rev: "v1", commit: far.first },
+      });
     });
   });
 
-  test("only a local catalog may name a local repository, and only with consent", () => {
+  test("only a local catalog may name a local repository, and only with consent", async () => {
     const w = world();
     w.serve("https://example.invalid/");
     const secret = w.repo({ "agents/a.md": prose() });
     const urls = { file: secret.url, path: secret.folder, helper: "ext::sh -c x" };
     const plugins = Object.entries(urls).map(([name, url]) => ({ name, source: { source: "url", url } }));
     const market = w.repo({ [MARKET]: { plugins } }, "market");
-    for (const offer of w.open({ git: "https://example.invalid/market" }).offers) {
+    for (const offer of (await w.open({ git: "https://example.invalid/market" })).offers) {
       expect(failure(() => readAll(offer)).code).toBe("invalid_source");
     }
-    const guarded = w.open({ git: market.url }, { mayRead: (folder) => folder === market.folder });
+    const guarded = await w.open({ git: market.url }, { mayRead: (folder) => folder === market.folder });
     expect(failure(() => readAll(guarded.find("plugin", "file"))).code).toBe("consent_required");
-    expect(ids(readAll(w.open({ git: market.url }).find("plugin", "file")).items)).toEqual([
-      "plugin/file",
-      "agent/file/a",
-    ]);
+    const { items } = await w.use({ git: market.url }, (catalog) => readAll(catalog.find("plugin", "file")));
+    expect(ids(items)).toEqual(["plugin/file", "agent/file/a"]);
   });
 });
 
 describe("consent", () => {
-  test("is needed outside the project, through a link too, and for any local repository", () => {
+  test("is needed outside the project, through a link too, and for any local repository", async () => {
     const w = world();
     const outside = write(join(w.top, "outside"), { "skills/a/SKILL.md": skill("a") });
     write(w.project, { door: link(outside), "kit/skills/b/SKILL.md": skill("b") });
     const inner = w.repo({}, "project/inner");
     const denied = { mayRead: () => false };
-    expect(ids(w.open({ path: "kit" }, denied).offers)).toEqual(["skill/b"]);
+    expect(ids(w.folder({ path: "kit" }, denied).offers)).toEqual(["skill/b"]);
     for (const settings of [{ path: "../outside" }, { path: "door" }, { path: outside }, { git: "../outside" }]) {
-      const { code, message } = failure(() => w.open(settings, denied));
+      const { code, message } = await rejection(w.open(settings, denied));
       expect([code, message.includes(outside), message.includes("--yes")]).toEqual(["consent_required", true, true]);
     }
-    expect(failure(() => w.open({ git: inner.url }, denied)).code).toBe("consent_required");
-    expect(ids(w.open({ path: "door" }, { mayRead: (folder) => folder === outside }).offers)).toEqual(["skill/a"]);
+    expect((await rejection(w.open({ git: inner.url }, denied))).code).toBe("consent_required");
+    expect(ids(w.folder({ path: "door" }, { mayRead: (folder) => folder === outside }).offers)).toEqual(["skill/a"]);
   });
 
   test("is not got around by a link at any step inside a folder source", () => {
     const w = world();
     const outside = write(join(w.top, "outside"), { "skills/a/SKILL.md": skill("a") });
     write(w.project, { "kit/.claude": link(outside), "kit/skills/b": link(join(outside, "skills/a")) });
-    const catalog = w.open({ path: "kit" }, { mayRead: () => false });
+    const catalog = w.folder({ path: "kit" }, { mayRead: () => false });
     expect(ids(catalog.offers)).toEqual(["skill/b"]);
     expect(catalog.offers[0].describe()).toBe("");
     expect(failure(() => readAll(catalog.offers[0])).message).toMatch(/somewhere outside/);
-    expect(failure(() => w.open({ path: "kit", subdir: ".claude" })).message).toMatch(/leads out/);
+    expect(failure(() => w.folder({ path: "kit", subdir: ".claude" })).message).toMatch(/leads out/);
   });
 });

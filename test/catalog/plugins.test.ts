@@ -11,7 +11,7 @@ const ROOT = "${CLAUDE_PLUGIN_ROOT}";
 function open(files, manifest = MANIFEST) {
   const w = world();
   write(`${w.project}/kit`, { [manifest]: { name: "kit" }, ...files });
-  return w.open({ path: "kit" });
+  return w.folder({ path: "kit" });
 }
 const read = (files, manifest?) => readAll(open(files, manifest).find("plugin", "kit"));
 const ofKind = ({ items }, kind) => items.filter((item) => item.kind === kind);
@@ -241,7 +241,7 @@ test("whatever JSON a plugin holds, reading gives valid names or a plain error",
       ".mcp.json": { one: { command: "x", ...server } },
       ...hooks({ Stop: [{ command: "x", ...hook }] }),
     });
-    for (const offer of w.open({ path: "kit" }, { env: { PATH: "" } }).offers) {
+    for (const offer of w.folder({ path: "kit" }, { env: { PATH: "" } }).offers) {
       expect(offer.describe()).not.toMatch(/\p{C}/u);
       try {
         for (const item of readAll(offer).items)

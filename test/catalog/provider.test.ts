@@ -1,18 +1,18 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { failure, ids, prose, skill, world } from "./support.ts";
+import { failure, ids, prose, rejection, skill, world } from "./support.ts";
 
 const MARKET = ".claude-plugin/marketplace.json";
 const source = (repo) => `[sources.team]\ngit = "${repo.url}"\n`;
 const take = (table, more = "") => `[${table}]\nsource = "team"\n${more}\n`;
 
-test("items are read under their declared names, each at its own rev", () => {
+test("items are read under their declared names, each at its own rev", async () => {
   const w = world();
   const repo = w.repo({ "skills/pdf/SKILL.md": skill("pdf", "one") });
   repo.git("tag", "v1");
   const commit = repo.commit({ "skills/pdf/SKILL.md": skill("pdf", "two") });
   const toml = `${source(repo)}[sources.idle]\ngit = "file:///nowhere"\n${take("skills.pdf")}${take("skills.old", 'from = "pdf"\nrev = "v1"')}`;
-  const { items, notices, pins } = w.provide(toml, { pins: { idle: { git: "file:///nowhere", commit } } });
+  const { items, notices, pins } = await w.provide(toml, { pins: { idle: { git: "file:///nowhere", commit } } });
   expect(items).toMatchObject([
     { name: "pdf", body: "two\n", source: "team", origin: "team:skills/pdf/SKILL.md" },
     { name: "old", body: "one\n", source: "team" },
@@ -23,14 +23,14 @@ test("items are read under their declared names, each at its own rev", () => {
     "team@v1": { git: repo.url, rev: "v1", commit: repo.first },
   });
   repo.commit({ "skills/pdf/SKILL.md": skill("pdf", "three") });
-  expect(world().provide(toml, { pins, frozen: true })).toEqual({ items, notices, pins });
+  expect(await world().provide(toml, { pins, frozen: true })).toEqual({ items, notices, pins });
 });
 
-test("an unreadable source is an error for each of its items, and keeps its pins", () => {
+test("an unreadable source is an error for each of its items, and keeps its pins", async () => {
   const w = world();
   const git = `file://${w.top}/gone`;
   const pin = { git, commit: "a".repeat(40) };
-  const result = w.provide(source({ url: git }) + take("skills.pdf") + take("plugins.far"), {
+  const result = await w.provide(source({ url: git }) + take("skills.pdf") + take("plugins.far"), {
     pins: { team: pin, "team/far": pin, "team/dropped": pin },
   });
   expect(result.notices).toMatchObject([
@@ -40,42 +40,42 @@ test("an unreadable source is an error for each of its items, and keeps its pins
   expect(result.pins).toEqual({ team: pin, "team/far": pin });
 });
 
-test("an item that is gone upstream is an error, and the rest is read", () => {
+test("an item that is gone upstream is an error, and the rest is read", async () => {
   const w = world();
   const repo = w.repo({ "skills/pdfs/SKILL.md": skill("pdfs"), "agents/lead.md": prose() });
-  const { items, notices } = w.provide(source(repo) + take("skills.pdf") + take("agents.lead"));
+  const { items, notices } = await w.provide(source(repo) + take("skills.pdf") + take("agents.lead"));
   expect(ids(items)).toEqual(["agent/lead"]);
   expect(notices).toEqual([
     { level: "error", item: "skill/pdf", message: expect.stringMatching(/Did you mean "pdfs".*remove skill\/pdf/) },
   ]);
 });
 
-test("a missing pin and missing consent stop the run, for a remote plugin too", () => {
+test("a missing pin and missing consent stop the run, for a remote plugin too", async () => {
   const w = world();
   const far = w.repo({ "agents/a.md": prose() });
   const repo = w.repo({ [MARKET]: { plugins: [{ name: "far", source: { source: "url", url: far.url } }] } });
   const toml = source(repo) + take("plugins.far");
   const pins = { team: { git: repo.url, commit: repo.first } };
-  expect(failure(() => w.provide(toml, { pins, frozen: true }))).toMatchObject({
+  expect(await rejection(w.provide(toml, { pins, frozen: true }))).toMatchObject({
     code: "lock_outdated",
     message: expect.stringContaining("team/far"),
   });
-  expect(failure(() => w.provide(toml, { mayRead: () => false })).code).toBe("consent_required");
+  expect((await rejection(w.provide(toml, { mayRead: () => false }))).code).toBe("consent_required");
 });
 
-test("a disabled item keeps its pin, is listed while cached, and never fetches or fails", () => {
+test("a disabled item keeps its pin, is listed while cached, and never fetches or fails", async () => {
   const w = world();
   const repo = w.repo({ "skills/pdf/SKILL.md": skill("pdf") });
-  const { pins } = w.provide(source(repo) + take("skills.pdf"));
+  const { pins } = await w.provide(source(repo) + take("skills.pdf"));
   const toml = source(repo) + take("skills.pdf", "enabled = false");
-  expect(ids(w.provide(toml, { pins }).items)).toEqual(["skill/pdf"]);
+  expect(ids((await w.provide(toml, { pins })).items)).toEqual(["skill/pdf"]);
   rmSync(w.scope.machine.cacheDir, { recursive: true });
   for (const options of [{}, { frozen: true }, { refreshes: () => true }, { mayRead: () => false }]) {
-    expect(w.provide(toml, { pins, ...options })).toEqual({ items: [], notices: [], pins });
+    expect(await w.provide(toml, { pins, ...options })).toEqual({ items: [], notices: [], pins });
   }
 });
 
-test("what is reached twice is installed once, and a switched-off part's fault is not reported", () => {
+test("what is reached twice is installed once, and a switched-off part's fault is not reported", async () => {
   const w = world();
   const rooted = prose("See ${CLAUDE_PLUGIN_ROOT}/x");
   const repo = w.repo({
@@ -84,13 +84,13 @@ test("what is reached twice is installed once, and a switched-off part's fault i
     "agents/b.md": rooted,
     "agents/bad.md": "",
   });
-  expect(ids(w.provide(source(repo) + take("agents.a") + take("agents.b")).items)).toEqual([
+  expect(ids((await w.provide(source(repo) + take("agents.a") + take("agents.b"))).items)).toEqual([
     "agent/a",
     "plugin/kit",
     "agent/b",
   ]);
   const whole = source(repo) + take("plugins.kit") + take('agents."kit/a"');
-  expect(ids(w.provide(whole).items).sort()).toEqual(["agent/kit/a", "agent/kit/b", "plugin/kit"]);
-  expect(w.provide(whole).notices).toMatchObject([{ level: "error", item: "agent/kit/bad" }]);
-  expect(w.provide(`${whole}[agents."kit/bad"]\nenabled = false\n`).notices).toEqual([]);
+  expect(ids((await w.provide(whole)).items).sort()).toEqual(["agent/kit/a", "agent/kit/b", "plugin/kit"]);
+  expect((await w.provide(whole)).notices).toMatchObject([{ level: "error", item: "agent/kit/bad" }]);
+  expect((await w.provide(`${whole}[agents."kit/bad"]\nenabled = false\n`)).notices).toEqual([]);
 });

@@ -2,6 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { globalScope } from "../../src/config/scope.ts";
+import { withFetches } from "../../src/sources/fetcher.ts";
 import { parseSourceSpec } from "../../src/sources/spec.ts";
 import { failure, ids, skill, world, write } from "./support.ts";
 
@@ -82,18 +83,20 @@ test("a local repository with a rev is a git source, and an @ in a folder's name
   expect(parse(w, "../kit@2#main").settings).toEqual({ git: url, rev: "main" });
 });
 
-test("a tree URL is split where the remote's ref ends", () => {
+test("a tree URL is split where the remote's ref ends", async () => {
   const w = world();
   w.serve("https://github.com/");
   const repo = w.repo({ "team/skills/pdf/SKILL.md": skill("pdf") }, "acme/kit.git");
   repo.git("branch", "feature/new");
   const git = "https://github.com/acme/kit.git";
-  expect(parse(w, "https://github.com/acme/kit/tree/feature/new/team/").settings).toEqual({
+  const parseUrl = (url) =>
+    withFetches({}, (fetcher) => parseSourceSpec(url, { cwd: w.project, scope: w.scope, fetcher }));
+  expect((await parseUrl("https://github.com/acme/kit/tree/feature/new/team/")).settings).toEqual({
     git,
     rev: "feature/new",
     subdir: "team",
   });
-  const { settings } = parse(w, "https://github.com/acme/kit/blob/main/team/skills/pdf/SKILL.md?plain=1");
+  const { settings } = await parseUrl("https://github.com/acme/kit/blob/main/team/skills/pdf/SKILL.md?plain=1");
   expect(settings).toEqual({ git, rev: "main", subdir: "team/skills/pdf" });
-  expect(ids(w.open(settings).offers)).toEqual(["skill/pdf"]);
+  expect(ids((await w.open(settings)).offers)).toEqual(["skill/pdf"]);
 });

@@ -10,6 +10,7 @@ import { compileManifest } from "../../src/harness/compile.ts";
 import { idOf } from "../../src/model/item-id.ts";
 import { openCatalog } from "../../src/sources/catalog/catalog.ts";
 import { sourcesProvider } from "../../src/sources/declared.ts";
+import { withFetches } from "../../src/sources/fetcher.ts";
 import { liveDisk } from "../../src/system/disk.ts";
 import { machineOf } from "../../src/system/machine.ts";
 import { write } from "../support/files.ts";
@@ -34,6 +35,11 @@ export function failure(work) {
   throw new Error("expected a failure");
 }
 
+export function rejection(promise) {
+  const unexpected = () => Promise.reject(new Error("expected a failure"));
+  return promise.then(unexpected, (error) => error);
+}
+
 /** A scratch home and project, in which git can reach nothing but local folders. */
 export function world() {
   const top = realpathSync(mkdtempSync(join(tmpdir(), "tackroom-sources-")));
@@ -44,7 +50,7 @@ export function world() {
   const scopeWith = (more = {}) => projectScope(project, machineOf({ ...env, ...more }));
   const context = ({ toml = "", env: more = {}, ...rest } = {}) => {
     const config = parseConfig(toml, "tackroom.toml");
-    const defaults = { pins: {}, refreshes: () => false, frozen: false, mayRead: () => true, progress: () => {} };
+    const defaults = { pins: {}, refreshes: () => false, frozen: false, mayRead: () => true };
     return { scope: scopeWith(more), disk: liveDisk, harnesses, config, configs: [config], ...defaults, ...rest };
   };
   let count = 0;
@@ -65,7 +71,10 @@ export function world() {
     git("init", "--quiet", "--initial-branch=main", ...flags);
     return { folder, url: pathToFileURL(folder).href, git, feed, commit, first: commit(files) };
   };
-  const open = (settings, options = {}) => openCatalog("team", settings, context(options));
+  /** What `work` makes of a catalog, once all that it needs is fetched. */
+  const use = (settings, work, options = {}) =>
+    withFetches({}, (fetcher) => work(openCatalog("team", settings, context({ ...options, fetcher }))));
+  const open = (settings, options = {}) => use(settings, (catalog) => catalog, options);
   return {
     top,
     home,
@@ -74,9 +83,12 @@ export function world() {
     scope: scopeWith(),
     context,
     repo,
+    use,
     open,
+    folder: (settings, options = {}) => openCatalog("team", settings, context(options)),
     catalog: (files, options = {}) => open({ git: repo(files).url }, options),
-    provide: (toml, options = {}) => sourcesProvider(context({ toml, ...options })),
+    provide: (toml, options = {}) =>
+      withFetches({}, (fetcher) => sourcesProvider(context({ toml, ...options, fetcher }))),
     /** Has the user's git fetch `prefix` URLs from the scratch folder. */
     serve: (prefix) => write(home, { ".gitconfig": `[url "${pathToFileURL(top).href}/"]\n\tinsteadOf = ${prefix}\n` }),
   };

@@ -1,13 +1,14 @@
-import { type SpawnSyncOptions, spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, statSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { errorCode, TackroomError } from "../../model/errors.ts";
+import { TackroomError, throwIfCancelled } from "../../model/errors.ts";
 import { type Env, findProgram, type Machine } from "../../system/machine.ts";
 import { FULL_COMMIT, shown } from "../address.ts";
+import type { Fetch } from "../fetcher.ts";
+import { spawnGit } from "./spawn.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 120;
 const ABANDONED_AFTER_MS = 24 * 3600_000;
-const MAX_OUTPUT_BYTES = 64 << 20;
 
 /** Set when tackroom runs inside a git hook or alias, and all about another repository. */
 const INHERITED =
@@ -23,7 +24,7 @@ const SETTINGS = ["protocol.ext.allow=never", "gc.auto=0", "maintenance.auto=fal
 
 export interface GitResult {
   readonly ok: boolean;
-  /** The output passed `MAX_OUTPUT_BYTES`, and git was stopped. */
+  /** The output was too long, and git was stopped. */
   readonly overflowed: boolean;
   readonly stdout: Buffer;
   readonly complaint: string;
@@ -33,58 +34,68 @@ export interface GitResult {
 export interface ScratchRepository {
   readonly url: string;
   readonly folder: string;
-  git(args: readonly string[], io?: { input?: string; output?: number }): GitResult;
+  git(args: readonly string[], io?: { input?: string; output?: number }): Promise<GitResult>;
 }
 
 export function unreachable(url: string, cause: string): TackroomError {
   return new TackroomError("source_unreadable", `${shown(url)}: ${cause}`);
 }
 
-export function inScratchRepository<T>(machine: Machine, url: string, work: (repository: ScratchRepository) => T): T {
+interface RemoteWork<T> extends Pick<Fetch<T>, "source" | "message"> {
+  readonly url: string;
+  /** With the URL, tells this work from any other. */
+  readonly question: readonly (string | undefined)[];
+  run(repository: ScratchRepository): Promise<T>;
+}
+
+/** Work on a remote, for a `Fetcher` to run. */
+export function gitFetch<T>(machine: Machine, { url, question, run, ...named }: RemoteWork<T>): Fetch<T> {
+  return {
+    ...named,
+    key: JSON.stringify([url, ...question]),
+    host: /^(?:[^/]*:\/\/)?([^/:]*)/.exec(url)?.[1] || url,
+    skipped: (cause) => unreachable(url, cause),
+    run: (signal) => inScratchRepository(machine, url, signal, run),
+  };
+}
+
+async function inScratchRepository<T>(
+  machine: Machine,
+  url: string,
+  signal: AbortSignal | undefined,
+  work: (repository: ScratchRepository) => Promise<T>,
+): Promise<T> {
   const program = findProgram("git", machine.env);
   if (program === undefined) throw unreachable(url, "git is not on the PATH. Install it to read this source.");
+  const seconds = timeoutOf(machine.env);
   const parent = join(machine.cacheDir, "sources", "work");
   mkdirSync(parent, { recursive: true, mode: 0o700 });
-  sweep(parent);
+  await sweep(parent);
   const folder = mkdtempSync(join(parent, "git-"));
   const kept = Object.entries(machine.env).filter(([key]) => !INHERITED.test(key));
   const env = { ...Object.fromEntries(kept), ...QUIET, GIT_DIR: join(folder, "repo") };
   const settings = [...SETTINGS, `core.hooksPath=${join(folder, "no-hooks")}`].flatMap((each) => ["-c", each]);
-  const git: ScratchRepository["git"] = (args, io = {}) => {
-    const stdio: SpawnSyncOptions["stdio"] = ["pipe", io.output ?? "pipe", "pipe"];
-    return run(program, [...settings, ...args], { cwd: folder, env, input: io.input ?? "", stdio }, url);
+  const call = { program, cwd: folder, env, timeoutMs: Math.ceil(seconds * 1000), signal };
+  const git: ScratchRepository["git"] = async (args, io) => {
+    throwIfCancelled(signal);
+    const { ok, stopped, stdout, stderr } = await spawnGit({ ...call, ...io, args: [...settings, ...args] });
+    throwIfCancelled(signal);
+    if (stopped === "timeout") {
+      const cause = `git did not finish in ${seconds} s. Set TACKROOM_GIT_TIMEOUT to allow more seconds.`;
+      throw new TackroomError("git_timeout", `${shown(url)}: ${cause}`);
+    }
+    return { ok, overflowed: stopped === "overflow", stdout, complaint: complaintIn(stderr) };
   };
   try {
-    return work({ url, folder, git });
+    return await work({ url, folder, git });
   } finally {
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 
-function run(program: string, args: readonly string[], options: SpawnSyncOptions, url: string): GitResult {
-  const seconds = timeoutOf(options.env ?? {});
-  // In a session of its own, ssh finds no terminal to ask on, and git's helpers can be stopped along with it.
-  const detached = process.platform !== "win32";
-  const limits = { timeout: Math.ceil(seconds * 1000), maxBuffer: MAX_OUTPUT_BYTES, killSignal: "SIGKILL" } as const;
-  const result = spawnSync(program, args, { ...options, ...limits, windowsHide: true, detached } as SpawnSyncOptions);
-  const code = errorCode(result.error);
-  if (detached && result.pid > 0 && (code === "ETIMEDOUT" || code === "ENOBUFS")) stopGroup(result.pid);
-  if (code === "ETIMEDOUT") {
-    const cause = `git did not finish in ${seconds} s. Set TACKROOM_GIT_TIMEOUT to allow more seconds.`;
-    throw new TackroomError("git_timeout", `${shown(url)}: ${cause}`);
-  }
-  const lines = String(result.stderr ?? result.error?.message ?? "").split("\n");
-  return {
-    ok: result.status === 0 && result.error === undefined,
-    overflowed: code === "ENOBUFS",
-    stdout: Buffer.isBuffer(result.stdout) ? result.stdout : Buffer.alloc(0),
-    complaint: shown(
-      lines
-        .filter((line) => /\S/.test(line) && !/^(hint|warning):/i.test(line))
-        .slice(0, 2)
-        .join(" "),
-    ).slice(0, 400),
-  };
+function complaintIn(stderr: string): string {
+  const lines = stderr.split("\n").filter((line) => /\S/.test(line) && !/^(hint|warning):/i.test(line));
+  return shown(lines.slice(0, 2).join(" ")).slice(0, 400);
 }
 
 function timeoutOf(env: Env): number {
@@ -93,19 +104,11 @@ function timeoutOf(env: Env): number {
   throw new TackroomError("invalid_source", "TACKROOM_GIT_TIMEOUT must be a number of seconds above 0.");
 }
 
-function stopGroup(pid: number): void {
-  try {
-    process.kill(-pid, "SIGKILL");
-  } catch {
-    // All of them have ended already.
-  }
-}
-
 /** Clears what killed runs left behind. */
-function sweep(parent: string): void {
+async function sweep(parent: string): Promise<void> {
   for (const name of readdirSync(parent)) {
     const changed = statSync(join(parent, name), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-    if (Date.now() - changed > ABANDONED_AFTER_MS) rmSync(join(parent, name), { recursive: true, force: true });
+    if (Date.now() - changed > ABANDONED_AFTER_MS) await rm(join(parent, name), { recursive: true, force: true });
   }
 }
 
@@ -115,8 +118,11 @@ export function failure(repository: ScratchRepository, result: GitResult): Tackr
 }
 
 /** The remote's refs, with each annotated tag at the commit that it names. */
-export function listRefs(repository: ScratchRepository, patterns: readonly string[]): Map<string, string> {
-  const result = repository.git(["ls-remote", "--", repository.url, ...patterns]);
+export async function listRefs(
+  repository: ScratchRepository,
+  patterns: readonly string[],
+): Promise<Map<string, string>> {
+  const result = await repository.git(["ls-remote", "--", repository.url, ...patterns]);
   if (!result.ok) throw failure(repository, result);
   const refs = new Map<string, string>();
   for (const line of result.stdout.toString().split("\n")) {
@@ -127,9 +133,9 @@ export function listRefs(repository: ScratchRepository, patterns: readonly strin
 }
 
 /** A full commit, or else the start of one that only the history can complete. */
-export function resolveRev(repository: ScratchRepository, rev = "HEAD"): string {
+export async function resolveRev(repository: ScratchRepository, rev = "HEAD"): Promise<string> {
   const names = [rev, `refs/tags/${rev}`, `refs/heads/${rev}`];
-  const refs = listRefs(
+  const refs = await listRefs(
     repository,
     names.flatMap((name) => [name, `${name}^{}`]),
   );
@@ -141,10 +147,10 @@ export function resolveRev(repository: ScratchRepository, rev = "HEAD"): string 
 }
 
 /** Brings one commit, alone where the server allows it, and returns its full name. */
-export function fetchCommit(repository: ScratchRepository, wanted: string): string {
-  const sample = FULL_COMMIT.test(wanted) ? wanted : (listRefs(repository, ["HEAD"]).get("HEAD") ?? "");
+export async function fetchCommit(repository: ScratchRepository, wanted: string): Promise<string> {
+  const sample = FULL_COMMIT.test(wanted) ? wanted : ((await listRefs(repository, ["HEAD"])).get("HEAD") ?? "");
   const format = sample.length > 40 ? ["--object-format=sha256"] : [];
-  const made = repository.git(["init", "--quiet", "--bare", "--template=", ...format]);
+  const made = await repository.git(["init", "--quiet", "--bare", "--template=", ...format]);
   if (!made.ok) throw failure(repository, made);
   const attempts = [
     ...(FULL_COMMIT.test(wanted) ? [["--depth=1", "--", repository.url, wanted]] : []),
@@ -152,7 +158,7 @@ export function fetchCommit(repository: ScratchRepository, wanted: string): stri
     ["--", repository.url, "+refs/*:refs/seen/all/*"],
   ];
   for (const attempt of attempts) {
-    const result = repository.git([
+    const result = await repository.git([
       "fetch",
       "--quiet",
       "--no-tags",
@@ -162,7 +168,7 @@ export function fetchCommit(repository: ScratchRepository, wanted: string): stri
     ]);
     if (!result.ok && attempt[0] === "--depth=1") continue;
     if (!result.ok) throw failure(repository, result);
-    const found = repository.git(["rev-parse", "--quiet", "--verify", `${wanted}^{commit}`]);
+    const found = await repository.git(["rev-parse", "--quiet", "--verify", `${wanted}^{commit}`]);
     if (found.ok) return found.stdout.toString().trim();
   }
   const way = 'If its history was rewritten, run `tackroom update`, or correct the "rev".';

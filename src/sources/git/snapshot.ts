@@ -1,4 +1,5 @@
-import { closeSync, fstatSync, fsyncSync, mkdirSync, openSync, readSync, renameSync, writeSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, readSync, renameSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
 import { LIMITS } from "../../kinds/shared/item-root.ts";
 import { digest } from "../../system/hash.ts";
@@ -59,9 +60,14 @@ interface Listed {
   readonly object: string;
 }
 
-export function makeSnapshot(machine: Machine, repository: ScratchRepository, commit: string, focus: string): Snapshot {
-  const everything = listTree(repository, commit, []);
-  const listed = everything ?? listTree(repository, commit, catalogPaths(focus));
+export async function makeSnapshot(
+  machine: Machine,
+  repository: ScratchRepository,
+  commit: string,
+  focus: string,
+): Promise<Snapshot> {
+  const everything = await listTree(repository, commit, []);
+  const listed = everything ?? (await listTree(repository, commit, catalogPaths(focus)));
   if (listed === undefined) {
     throw unreachable(
       repository.url,
@@ -84,14 +90,15 @@ export function makeSnapshot(machine: Machine, repository: ScratchRepository, co
   }
   const rows = listed.map(({ path, kind, size, object }): Row => [path, kind, size, offsets.get(object) ?? LEFT_OUT]);
   const draft = join(repository.folder, "snapshot");
-  const output = openSync(draft, "ax", 0o600);
+  const output = await open(draft, "ax", 0o600);
   try {
-    const result = repository.git(["cat-file", "--batch"], { input: [...offsets.keys(), ""].join("\n"), output });
-    if (!result.ok || fstatSync(output).size !== end) throw failure(repository, result);
-    writeSync(output, `${JSON.stringify(rows)}${TRAILER}${String(end).padStart(12, "0")}`);
-    fsyncSync(output);
+    const input = [...offsets.keys(), ""].join("\n");
+    const result = await repository.git(["cat-file", "--batch"], { input, output: output.fd });
+    if (!result.ok || (await output.stat()).size !== end) throw failure(repository, result);
+    await output.appendFile(`${JSON.stringify(rows)}${TRAILER}${String(end).padStart(12, "0")}`);
+    await output.sync();
   } finally {
-    closeSync(output);
+    await output.close();
   }
   const file = snapshotFile(machine, repository.url, commit, whole ? undefined : focus);
   mkdirSync(dirname(file), { recursive: true });
@@ -107,8 +114,12 @@ export function makeSnapshot(machine: Machine, repository: ScratchRepository, co
 const KINDS: Record<string, Row[1]> = { "040000": "folder", "160000": "folder", "120000": "link", "100755": "program" };
 
 /** Undefined where the tree is over the limit. Folders are listed too, or a tree of empty ones would never end. */
-function listTree(repository: ScratchRepository, commit: string, paths: readonly string[]): Listed[] | undefined {
-  const result = repository.git(["ls-tree", "-r", "-t", "-l", "-z", commit, "--", ...paths]);
+async function listTree(
+  repository: ScratchRepository,
+  commit: string,
+  paths: readonly string[],
+): Promise<Listed[] | undefined> {
+  const result = await repository.git(["ls-tree", "-r", "-t", "-l", "-z", commit, "--", ...paths]);
   if (result.overflowed) return undefined;
   if (!result.ok) throw failure(repository, result);
   const lines = result.stdout

@@ -14,6 +14,7 @@ import { TackroomError } from "../../../model/errors.ts";
 import { idOf } from "../../../model/item-id.ts";
 import type { Notice } from "../../../model/notice.ts";
 import { count } from "../../../model/wording.ts";
+import { type Fetcher, withFetches } from "../../../sources/fetcher.ts";
 import { liveDisk } from "../../../system/disk.ts";
 import type { Invocation, Outcome } from "../../command.ts";
 import { wrap } from "../../layout.ts";
@@ -44,25 +45,26 @@ function sourceFor(
   setup: Setup,
   first: string,
   folders: Set<string>,
+  fetcher: Fetcher,
 ): { registry: SourcedRegistry; isNew: boolean } {
   const { registry: text, local } = invocation.options;
   const visible = { ...setup, configs: setup.configs.filter(({ personal }) => local || !personal) };
   if (text === undefined) {
-    const declared = declaredIn(invocation, visible);
+    const declared = declaredIn(invocation, visible, fetcher);
     if (declared.length === 0) throw noRegistry();
     return { registry: holderOf(declared, first), isNew: false };
   }
-  const named = openDeclared(invocation, visible, text);
+  const named = openDeclared(invocation, visible, text, fetcher);
   if (named) return { registry: requireRegistry(named, `source "${text}"`), isNew: false };
   const usable = sourcesOf(visible.configs);
-  const { name, settings } = specOf(text, invocation.cwd, setup, [...usable.keys()]);
+  const { name, settings } = specOf(text, invocation.cwd, setup, [...usable.keys()], fetcher);
   const identity = (each: SourceSettings): string =>
     folderOf(setup.scope, each) ?? JSON.stringify([each.git, each.rev, each.subdir ?? ""]);
   const same = [...usable].find(([, each]) => identity(each) === identity(settings));
   let source = same?.[0] ?? name;
   for (let number = 2; !same && sourcesOf(setup.configs).has(source); number++) source = `${name}-${number}`;
   const mayRead = (folder: string): boolean => folders.add(folder).has(folder);
-  const context = providerContext(setup, visible.configs.at(-1) as Config, { mayRead, progress });
+  const context = providerContext(setup, visible.configs.at(-1) as Config, { mayRead, fetcher });
   return { registry: requireRegistry(openRegistry(source, same?.[1] ?? settings, context), text), isNew: !same };
 }
 
@@ -80,7 +82,9 @@ async function attach(
   const setup = await loadConfigs(targetOf(invocation));
   const { scope } = setup;
   const folders = new Set<string>();
-  const { registry, isNew } = sourceFor(invocation, setup, capsules[0] ?? "", folders);
+  const { registry, isNew } = await withFetches({ progress }, (fetcher) =>
+    sourceFor(invocation, setup, capsules[0] ?? "", folders, fetcher),
+  );
   const { source, settings, pin } = registry;
   refuseInside(registry.home, liveDisk.realPath(scope.root));
   const notices = capsules.flatMap((each) => cautions(registry, each, machine.env));
