@@ -6,6 +6,7 @@ import type { Kind } from "../model/kinds.ts";
 import type { NameRule } from "../model/vocabulary.ts";
 import { digest } from "../system/hash.ts";
 import { note, type RenderContext, unsupported } from "./context.ts";
+import { cheapestCover } from "./cover.ts";
 
 /** A location to write, in the form of `surface`, and the harnesses that get the item from it. */
 export interface Destination {
@@ -51,7 +52,7 @@ export function surfacesFor(context: RenderContext, kind: Kind): Surface[] {
   });
 }
 
-/** Of all sets of locations, the one that misses, leaks to and doubles for the fewest harnesses, and then the smallest. */
+/** The locations that bring an item to `wanted`, and what they cannot avoid. */
 function choose(
   context: RenderContext,
   kind: Kind,
@@ -61,43 +62,25 @@ function choose(
 ): Placement {
   const own = options.filter((surface) => surface.use === "own" && wanted.includes(surface.harness));
   const paths = [...new Set(own.map((surface) => surface.path))];
+  const indexesOf = (surfaces: readonly Surface[]): number[] =>
+    paths.flatMap((path, index) => (surfaces.some((surface) => surface.path === path) ? [index] : []));
   const readers = context.selected.map((harness) => {
     const mine = options.filter((surface) => surface.harness === harness);
-    const mask = (list: Surface[]): number =>
-      paths.reduce((bits, path, bit) => (list.some((each) => each.path === path) ? bits | (1 << bit) : bits), 0);
-    const served = mask(mine.filter((surface) => surface.use !== "sees"));
+    const servedBy = indexesOf(mine.filter((surface) => surface.use !== "sees"));
     const dedupes = sectionOf(harness, kind)?.dedupes ?? false;
-    return { harness, wanted: wanted.includes(harness), reads: mask(mine), served, dedupes };
+    return { harness, wanted: wanted.includes(harness), reads: indexesOf(mine), servedBy, dedupes };
   });
-  const ranks = paths.map((path) => rankOf(path, options));
-  const cost = (set: number): number => {
-    let total = prefer !== undefined && paths.includes(prefer) && !(set & (1 << paths.indexOf(prefer))) ? 1e6 : 0;
-    for (const { wanted, reads, served, dedupes } of readers) {
-      const copies = reads & set;
-      if (!wanted) total += copies ? 1e8 : 0;
-      else if (!(served & set)) total += 1e10;
-      else if (copies & (copies - 1)) total += dedupes ? 1 : 1e4;
-    }
-    return ranks.reduce((sum, rank, bit) => (set & (1 << bit) ? sum + 100 + rank : sum), total);
-  };
-  // Each step gives one more harness a location, so the search stays small however many harnesses there are.
-  const search = (set: number): number => {
-    const next = readers.find(({ wanted, served }) => wanted && served && !(served & set));
-    if (!next) return set;
-    const tries = paths.flatMap((_, bit) => (next.served & (1 << bit) ? [search(set | (1 << bit))] : []));
-    return tries.reduce((best, each) => (cost(each) < cost(best) ? each : best));
-  };
-  const preferred = paths.indexOf(prefer ?? "");
-  const candidates = [search(0), ...(preferred < 0 ? [] : [search(1 << preferred)])];
-  const best = candidates.reduce((a, b) => (cost(b) < cost(a) ? b : a));
+  const preferred = prefer !== undefined && paths.includes(prefer) ? paths.indexOf(prefer) : undefined;
+  const best = cheapestCover({ readers, ranks: paths.map((path) => rankOf(path, options)), preferred });
 
-  const pathsIn = (bits: number): string[] => paths.filter((_, bit) => bits & best & (1 << bit));
-  const destinations = pathsIn(best).map((path): Destination => {
+  const pathsIn = (indexes: readonly number[]): string[] =>
+    indexes.filter((index) => best.has(index)).map((index) => paths[index] as string);
+  const destinations = pathsIn([...paths.keys()]).map((path): Destination => {
     const owners = own.filter((each) => each.path === path);
     // A shared file has to suit its strictest reader.
     const strict = owners.find((each) => each.syntax === "json") ?? (owners[0] as Surface);
     const surface = { ...strict, rejectsBom: owners.some((each) => each.rejectsBom) };
-    const serves = readers.filter((reader) => reader.wanted && pathsIn(reader.served).includes(path));
+    const serves = readers.filter((reader) => reader.wanted && pathsIn(reader.servedBy).includes(path));
     return { surface, serves: serves.map(({ harness }) => harness), kebab: needsKebab(context, surface) };
   });
   const warnings = readers.flatMap(({ harness, wanted, reads, dedupes }) => {
@@ -108,7 +91,9 @@ function choose(
     if (wanted && seen.length > 1 && !dedupes) messages.push(`may arrive twice, as it reads ${seen.join(" and ")}.`);
     return messages.map((message) => ({ harness, message }));
   });
-  const unplaced = readers.filter(({ wanted, served }) => wanted && !(served & best)).map(({ harness }) => harness);
+  const unplaced = readers
+    .filter(({ wanted, servedBy }) => wanted && pathsIn(servedBy).length === 0)
+    .map(({ harness }) => harness);
   const first = (destination: Destination): number => (destination.surface.path === prefer ? 0 : 1);
   return { destinations: destinations.sort((a, b) => first(a) - first(b)), unplaced, warnings };
 }
@@ -118,7 +103,7 @@ function rankOf(path: string, options: readonly Surface[]): number {
   const owners = options.filter((surface) => surface.path === path && surface.use === "own");
   const position = (surface: Surface): number =>
     options.filter((each) => each.harness === surface.harness).indexOf(surface);
-  return Math.min(...owners.map(position)) * 2;
+  return Math.min(...owners.map(position));
 }
 
 function needsKebab(context: RenderContext, { kind, path }: Surface): boolean {
