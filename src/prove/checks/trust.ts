@@ -2,9 +2,9 @@ import { hash } from "node:crypto";
 import { dirname } from "node:path";
 import { pathOf } from "../../config/scope.ts";
 import { isObject, type Json, valueAt } from "../../formats/editor.ts";
-import { fill } from "../../formats/template.ts";
 import { lenient } from "../../harness/editors.ts";
 import type { Harness, TrustRecord } from "../../harness/schema.ts";
+import { findSetting, settingsSyntax } from "../../harness/settings.ts";
 import { resolvePath } from "../../harness/surfaces.ts";
 import { bytesAt } from "../../kinds/shared/native-document.ts";
 import { idOf } from "../../model/item-id.ts";
@@ -43,7 +43,7 @@ function recordFinder(input: CheckInput, harness: Harness): (record: TrustRecord
   const documents = new Map<string, Json | undefined>();
   const read = (place: string): Json | undefined => {
     const path = pathOf(mainScope(input), resolvePath(harness, place, input.machine));
-    if (!documents.has(path)) documents.set(path, readConfig(path, path.endsWith(".toml") ? "toml" : "jsonc")?.value);
+    if (!documents.has(path)) documents.set(path, readConfig(path, settingsSyntax(path))?.value);
     return documents.get(path);
   };
   const root = mainScope(input).root;
@@ -53,13 +53,10 @@ function recordFinder(input: CheckInput, harness: Harness): (record: TrustRecord
   return (record, { name, digest }) => {
     if (record.env !== undefined) return input.machine.env[record.env] === record.equals;
     const projects = record.ancestors ? upwards : [root, input.folders[0] ?? root];
-    return projects.some((project) =>
-      (record.in ?? []).some((place) => {
-        const value = valueAt(read(place), fill(record.at ?? [], { name, project }) as string[]);
-        if (record.contains === undefined) return value !== undefined && value === (digest ?? record.equals);
-        return Array.isArray(value) && value.includes(fill(record.contains, { name, project }) as Json);
-      }),
-    );
+    const query = { ...record, equals: digest ?? record.equals };
+    // Such a query would match an absent setting, which records no trust.
+    if (query.equals === undefined && query.contains === undefined) return false;
+    return projects.some((project) => findSetting(query, { name, project }, read) !== undefined);
   };
 }
 
