@@ -68,6 +68,9 @@ holds:
     }
   - { kind: hook, in: [.agents/hooks.json, $config/hooks.json], at: [tackroom, enabled], equals: false }
 
+catalog:
+  plugins: [{ file: .antigravity-plugin/plugin.json, rank: 80 }]
+
 pack:
   # A hook starts in the folder of its hooks.json.
   root: .

@@ -137,6 +137,16 @@ trust_records:
   - { topic: mcp, in: [$state/.claude.json], at: [projects, $project, enabledMcpjsonServers], contains: $name }
 root_only: [hook]
 
+catalog:
+  folders:
+    - { kind: skill, path: .claude/skills }
+    - { kind: agent, path: .claude/agents }
+    - { kind: command, path: .claude/commands }
+    - { kind: rule, path: .claude/rules }
+  marketplaces: [{ file: .claude-plugin/marketplace.json, rank: 10 }]
+  # It leads, as its dialect is the portable one.
+  plugins: [{ file: .claude-plugin/plugin.json, rank: 10, adds: [skills, hooks, mcpServers] }]
+
 pack:
   root: ${CLAUDE_PLUGIN_ROOT}
   root_in_text: true

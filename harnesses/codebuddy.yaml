@@ -76,6 +76,10 @@ plugins:
 holds:
   - { kind: mcp, in: [.mcp.json, $config/.mcp.json], at: [disabledMcpServers], contains: $name }
 
+catalog:
+  marketplaces: [{ file: .codebuddy-plugin/marketplace.json, rank: 50 }]
+  plugins: [{ file: .codebuddy-plugin/plugin.json, rank: 20 }, { file: .workbuddy-plugin/plugin.json, rank: 30 }]
+
 pack:
   root: ${CODEBUDDY_PLUGIN_ROOT}
   root_in_text: true

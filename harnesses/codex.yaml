@@ -89,6 +89,11 @@ trust_records:
     }
   - { topic: hook, in: [$config/config.toml], at: [hooks, state, $name, trusted_hash], digest: handler }
 
+catalog:
+  folders: [{ kind: skill, path: .agents/skills }, { kind: skill, path: .codex/skills }]
+  marketplaces: [{ file: .agents/plugins/marketplace.json, rank: 30 }]
+  plugins: [{ file: .codex-plugin/plugin.json, rank: 40 }]
+
 pack:
   root: ${PLUGIN_ROOT}
   parts:

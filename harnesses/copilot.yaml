@@ -126,6 +126,18 @@ trust_records:
     }
   - { topic: project, env: COPILOT_ALLOW_ALL, equals: "true" }
 
+catalog:
+  folders:
+    - { kind: skill, path: .github/skills }
+    - { kind: agent, path: .github/agents }
+    - { kind: command, path: .github/prompts }
+    - { kind: rule, path: .github/instructions }
+  marketplaces: [{ file: .github/plugin/marketplace.json, rank: 20 }, { file: .plugin/marketplace.json, rank: 60 }]
+  plugins:
+    - { file: .github/plugin/plugin.json, rank: 60 }
+    - { file: .plugin/plugin.json, rank: 70 }
+    - { file: plugin.json, rank: 100, ambiguous: true }
+
 pack:
   root: ${PLUGIN_ROOT}
   parts: { skills: skills, agents: agents, mcp: .mcp.json, hooks: hooks.json }

@@ -62,6 +62,11 @@ plugins:
   shape: subdir
   marker: .cursor-plugin/plugin.json
 
+catalog:
+  folders: [{ kind: skill, path: .cursor/skills }, { kind: rule, path: .cursor/rules }]
+  marketplaces: [{ file: .cursor-plugin/marketplace.json, rank: 40 }]
+  plugins: [{ file: .cursor-plugin/plugin.json, rank: 50 }]
+
 pack:
   root: ${CURSOR_PLUGIN_ROOT}
   parts: { rules: rules, skills: skills, agents: agents, commands: commands, mcp: mcp.json, hooks: hooks/hooks.json }

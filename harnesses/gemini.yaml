@@ -116,6 +116,10 @@ trust_records:
   - { topic: agent, in: [$config/acknowledgments/agents.json], at: [$project, $name], digest: file }
 root_only: [instructions, rule, skill, agent, command, mcp, hook]
 
+catalog:
+  folders: [{ kind: skill, path: .gemini/skills }]
+  plugins: [{ file: gemini-extension.json, rank: 90, milliseconds: true, context: GEMINI.md, policies: policies }]
+
 pack:
   root: ${extensionPath}
   parts: { skills: skills, agents: agents, commands: commands, mcp: gemini-extension.json, hooks: hooks/hooks.json }

@@ -96,6 +96,9 @@ config_files:
   - { path: $config/opencode.json, keep: &kept [$schema, instructions, skills] }
   - { path: $config/opencode.jsonc, keep: *kept }
 
+catalog:
+  folders: [{ kind: skill, path: .opencode/skills }]
+
 pack:
   parts:
     skills: skills

@@ -7,9 +7,14 @@ import type { Harness, Manifest } from "./schema.ts";
 
 export type Harnesses = ReadonlyMap<string, Harness>;
 
-/** The built-in manifests, which the build has validated, under the user's own. A project can supply none. */
+/** The build has validated these. */
+export function builtInManifests(): Map<string, Manifest> {
+  return new Map(Object.entries(JSON.parse(readAsset("dist/harnesses.json")) as Record<string, Manifest>));
+}
+
+/** The built-in manifests, under the user's own. A project can supply none. */
 export async function loadHarnesses(machine: Machine): Promise<Harnesses> {
-  const builtIn = new Map(Object.entries(JSON.parse(readAsset("dist/harnesses.json")) as Record<string, Manifest>));
+  const builtIn = builtInManifests();
   const harnesses = new Map<string, Harness>();
   for (const [key, manifest] of builtIn) harnesses.set(key, { ...manifest, key, origin: "built-in" });
   const folder = join(machine.configDir, "harnesses");

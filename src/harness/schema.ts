@@ -295,6 +295,28 @@ const pack = z.strictObject({
   validate: maybe(texts),
 });
 
+const pluginFormat = z.strictObject({
+  file: text,
+  rank: z.number(),
+  /** The keys whose paths are read beside the usual place, not in its stead. */
+  adds: maybe(texts),
+  /** The unit of a hook's timeout. */
+  milliseconds: flag,
+  /** A file of instructions that is always loaded, unless the manifest names another. */
+  context: maybe(text),
+  /** A folder of rules that allow and deny tools. */
+  policies: maybe(text),
+  /** Other programs have a file of this name too. */
+  ambiguous: flag,
+});
+
+const catalogFolderKind = z.enum(["skill", "agent", "command", "rule"]);
+const catalog = z.strictObject({
+  folders: maybe(z.array(z.strictObject({ kind: catalogFolderKind, path: text }))),
+  marketplaces: maybe(z.array(z.strictObject({ file: text, rank: z.number() }))),
+  plugins: maybe(z.array(pluginFormat)),
+});
+
 export const manifestSchema = z.strictObject({
   name: text,
   detect: maybe(text),
@@ -318,6 +340,7 @@ export const manifestSchema = z.strictObject({
   hooks: maybe(hooks),
   plugins: maybe(z.strictObject({ ...section, switch: maybe(texts) })),
   pack: maybe(pack),
+  catalog: maybe(catalog),
   holds: maybe(z.array(hold)),
   config_files: maybe(z.array(configFile)),
   trust_records: maybe(z.array(trustRecord)),
@@ -337,4 +360,6 @@ export type ValueRule = z.infer<typeof valueRule>;
 export type HookDialect = z.infer<typeof dialect>;
 export type EventDialect = z.infer<typeof eventDialect>;
 export type TrustRecord = z.infer<typeof trustRecord>;
+export type PluginFormat = z.infer<typeof pluginFormat>;
+export type CatalogFolderKind = z.infer<typeof catalogFolderKind>;
 export type PackShape = z.infer<typeof pack>;

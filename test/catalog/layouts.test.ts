@@ -1,5 +1,7 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { catalogLayouts } from "../../src/harness/catalog-layouts.ts";
+import { harnesses, sandbox } from "../support/sandbox.ts";
 import { failure, ids, link, prose, readAll, rejection, skill, world, write } from "./support.ts";
 
 const MARKET = ".claude-plugin/marketplace.json";
@@ -270,5 +272,46 @@ describe("consent", () => {
     expect(catalog.offers[0].describe()).toBe("");
     expect(failure(() => readAll(catalog.offers[0])).message).toMatch(/somewhere outside/);
     expect(failure(() => w.folder({ path: "kit", subdir: ".claude" })).message).toMatch(/leads out/);
+  });
+});
+
+describe("the harnesses' folders", () => {
+  const KIT = {
+    "kit/.claude/skills/a/SKILL.md": skill("a", "Claude's"),
+    "kit/.agents/skills/a/SKILL.md": skill("a", "Shared"),
+    "kit/.opencode/skills/b/SKILL.md": skill("b"),
+    "kit/.claude/commands/c.md": prose(),
+    "kit/.cursor/rules/d.mdc": prose(),
+    "kit/.acme/skills/e/SKILL.md": skill("e"),
+  };
+
+  test("are the same whichever harnesses are selected, and whatever a user's manifests say", () => {
+    const [plain, altered] = [
+      sandbox({ ...KIT, "tackroom.toml": harnesses("claude") }),
+      sandbox({ ...KIT, "tackroom.toml": harnesses("acme") }),
+    ];
+    write(altered.home, {
+      ".config/tackroom/harnesses/claude.yaml": "commands: null\ncatalog: null\n",
+      ".config/tackroom/harnesses/acme.yaml": "name: Acme\ncatalog: { folders: [{ kind: skill, path: .acme/skills }] }",
+    });
+    for (const box of [plain, altered])
+      expect(ids(box.json("add ./kit --list").items)).toEqual(["skill/a", "skill/b", "command/c", "rule/d"]);
+  });
+
+  test("are searched in a fixed order, which decides between copies", () => {
+    const { folders, marketplaces, plugins } = catalogLayouts();
+    const skills = [".agents", ".claude", ".codex", ".cursor", ".gemini", ".github", ".opencode"];
+    expect(folders.map(({ path }) => path)).toEqual([
+      ...skills.map((folder) => `${folder}/skills`),
+      ...[".claude/agents", ".claude/commands", ".claude/rules"],
+      ...[".github/agents", ".github/prompts", ".github/instructions", ".cursor/rules"],
+    ]);
+    expect(marketplaces.map(dirname).join(" ")).toBe(
+      ".claude-plugin .github/plugin .agents/plugins .cursor-plugin .codebuddy-plugin .plugin",
+    );
+    expect(plugins.map(({ file }) => file.replace("/plugin.json", ""))).toEqual([
+      ...[".claude-plugin", ".codebuddy-plugin", ".workbuddy-plugin", ".codex-plugin", ".cursor-plugin"],
+      ...[".github/plugin", ".plugin", ".antigravity-plugin", "gemini-extension.json", "plugin.json"],
+    ]);
   });
 });

@@ -96,13 +96,13 @@ function onlyPart(source: string, offers: readonly Offer[], kind: DeclaredKind, 
 
 function contentsOf(source: string, root: SourceFolder, context: SourceContext): CatalogContents {
   const format = manifestFormatOf(root);
-  // Many programs have a plugin.json of their own, and no skills or agents to go with it.
-  const unrelated = format?.file === "plugin.json" && isOwnLayout(root);
+  // Many programs have such a file of their own, and no skills or agents to go with it.
+  const unrelated = format?.ambiguous && isOwnLayout(root);
   if (format !== undefined && !unrelated) {
     const plugin = openPlugin(root);
     const name = pluginName(textOf(plugin.manifest.name) ?? source);
     const offer = pluginOffer({ source, name, entry: {}, open: () => plugin }, context.harnesses);
-    if (format.file !== "plugin.json" || offer.parts().length > 0) {
+    if (!format.ambiguous || offer.parts().length > 0) {
       return { layout: "plugin", plugins: [offer], loose: () => ({ entries: [], notices: [] }) };
     }
   }

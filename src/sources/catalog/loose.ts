@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { TABLES } from "../../config/schema.ts";
 import { CONFIG_FILE, ITEMS_FOLDER } from "../../config/scope.ts";
+import { catalogLayouts } from "../../harness/catalog-layouts.ts";
 import { FILE_KINDS, type FileKind, itemFilesIn } from "../item-files.ts";
 import {
   addEntries,
@@ -16,26 +17,13 @@ import {
 import { attempt, has, locate, type SourceFolder, textOf } from "./files.ts";
 import { configEntries, listHookScripts, listServerFiles } from "./tables.ts";
 
-type Folders = readonly (readonly [FileKind, string])[];
-
-const PUBLISHED: Folders = [
+const PUBLISHED: readonly (readonly [FileKind, string])[] = [
   ...FILE_KINDS.map((kind) => [kind, TABLES[kind]] as const),
   ["rule", "instructions"],
   ["command", "prompts"],
 ];
 /** Other files in these two are likely to be a program's own prompts. */
 const TELLING_ENDINGS: Record<string, string> = { instructions: ".instructions.md", prompts: ".prompt.md" };
-
-const HARNESS_SKILLS = [".agents", ".claude", ".codex", ".cursor", ".gemini", ".github", ".opencode"];
-const HARNESS_FOLDERS: Folders = [
-  ["agent", ".claude/agents"],
-  ["command", ".claude/commands"],
-  ["rule", ".claude/rules"],
-  ["agent", ".github/agents"],
-  ["command", ".github/prompts"],
-  ["rule", ".github/instructions"],
-  ["rule", ".cursor/rules"],
-];
 
 export function isOwnLayout(place: SourceFolder): boolean {
   return has(place, CONFIG_FILE) || has(place, ITEMS_FOLDER);
@@ -95,7 +83,8 @@ export function plainItems(place: SourceFolder, name: string): Listing {
     });
   if (!listing.entries.some(({ kind }) => kind === "skill"))
     addNew(() => skillsBelow(place.itemRoot, place.folder, publishes ? 1 : 3));
-  for (const root of HARNESS_SKILLS) addNew(() => entriesIn(place, `${root}/skills`, "skill"));
-  if (!publishes) for (const [kind, folder] of HARNESS_FOLDERS) addNew(() => entriesIn(place, folder, kind));
+  for (const { kind, path } of catalogLayouts().folders) {
+    if (kind === "skill" || !publishes) addNew(() => entriesIn(place, path, kind));
+  }
   return listing;
 }

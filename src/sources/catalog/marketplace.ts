@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { SourceSettings } from "../../config/schema.ts";
 import { isObject, type JsonObject, valueAt } from "../../formats/editor.ts";
+import { catalogLayouts } from "../../harness/catalog-layouts.ts";
 import { fold, nameFault } from "../../harness/names.ts";
 import { refuse } from "../../kinds/shared/item-root.ts";
 import type { Notice } from "../../model/notice.ts";
@@ -9,16 +10,6 @@ import { slug } from "./entries.ts";
 import { has, kindAt, locate, objectAt, type SourceFolder, textOf } from "./files.ts";
 
 const MAX_PLUGINS = 5000;
-
-/** The first that a catalog has decides; publishers who keep several list the same plugins in each. */
-const MARKETPLACE_FILES = [
-  ".claude-plugin/marketplace.json",
-  ".github/plugin/marketplace.json",
-  ".agents/plugins/marketplace.json",
-  ".cursor-plugin/marketplace.json",
-  ".codebuddy-plugin/marketplace.json",
-  ".plugin/marketplace.json",
-];
 
 export interface MarketplaceEntry {
   readonly name: string;
@@ -38,7 +29,8 @@ export function pluginName(name: string): string {
 }
 
 export function readMarketplace(place: SourceFolder): Marketplace | undefined {
-  const file = MARKETPLACE_FILES.find((each) => has(place, each));
+  // The first that a catalog has decides; publishers who keep several list the same plugins in each.
+  const file = catalogLayouts().marketplaces.find((each) => has(place, each));
   if (file === undefined) return undefined;
   const path = locate(place, file);
   const origin = place.itemRoot.label(path);

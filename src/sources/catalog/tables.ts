@@ -7,6 +7,7 @@ import { tomlEditor, tomlLine } from "../../formats/toml.ts";
 import { type Hook, hookFrom } from "../../kinds/hook/item.ts";
 import { type Server, serverFrom } from "../../kinds/mcp/item.ts";
 import { type ItemRoot, readFile, readTree } from "../../kinds/shared/item-root.ts";
+import { SHARED_SKILLS } from "../../kinds/skill/item.ts";
 import { HOOK_EVENTS } from "../../model/vocabulary.ts";
 import { inFile } from "../../system/read.ts";
 import { type FieldPath, invalid, type SourceFile, validate } from "../../system/validate.ts";
@@ -92,7 +93,7 @@ export function configEntries(place: SourceFolder, file: string): Entry[] {
   const inPlace = tables("skills").filter(([, table]) => table["in-place"] === true);
   return [
     ...inPlace.map(([name]) =>
-      fileEntry(place.itemRoot, { kind: "skill", name, path: locate(place, `.agents/skills/${name}`) }),
+      fileEntry(place.itemRoot, { kind: "skill", name, path: locate(place, `${SHARED_SKILLS}/${name}`) }),
     ),
     ...tables("mcp").map(([name, table]) => serverEntry(place, name, table, below(sourceFile, ["mcp", name]))),
     ...tables("hooks").map(([name, table]) => hookEntry(place, name, table, below(sourceFile, ["hooks", name]))),

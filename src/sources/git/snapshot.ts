@@ -1,7 +1,10 @@
 import { closeSync, mkdirSync, openSync, readSync, renameSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
+import { CONFIG_FILE, ITEMS_FOLDER } from "../../config/scope.ts";
+import { catalogLayouts } from "../../harness/catalog-layouts.ts";
 import { LIMITS } from "../../kinds/shared/item-root.ts";
+import { SKILL_FILE } from "../../kinds/skill/item.ts";
 import { digest } from "../../system/hash.ts";
 import type { Machine } from "../../system/machine.ts";
 import { shown } from "../address.ts";
@@ -148,20 +151,23 @@ async function listTree(
 
 const CATALOG_NAMES = [
   ...["skills", "agents", "commands", "rules", "instructions", "prompts", "hooks", "mcp", "plugins"],
-  ...[".tackroom", ".agents", ".claude", ".codex", ".cursor", ".gemini", ".github", ".opencode"],
-  ...[".claude-plugin", ".codex-plugin", ".cursor-plugin", ".codebuddy-plugin", ".antigravity-plugin", ".plugin"],
-  ...["tackroom.toml", "SKILL.md", "plugin.json", "gemini-extension.json", ".mcp.json", "mcp.json", "hooks.json"],
+  ...[ITEMS_FOLDER, CONFIG_FILE, SKILL_FILE, ".mcp.json", "mcp.json", "hooks.json"],
 ];
 
 function catalogPaths(focus: string): string[] {
-  return focus === "" ? CATALOG_NAMES : [focus];
+  if (focus !== "") return [focus];
+  const { folders, marketplaces, plugins } = catalogLayouts();
+  const paths = [...folders.map(({ path }) => path), ...marketplaces, ...plugins.map(({ file }) => file)];
+  return [...new Set([...CATALOG_NAMES, ...paths.map((path) => path.replace(/\/.*/, ""))])];
 }
 
 /** Where not all fits: links, then the catalog's folders, then those of skills and plugins elsewhere; small files first. */
 function byNeed(files: readonly Listed[], focus: string): readonly Listed[] {
   if (files.reduce((sum, { size }) => sum + size + 100, 0) <= SNAPSHOT_LIMITS.bytes) return files;
-  const marker = /^(.+?)\/(SKILL\.md|(\.[\w-]+\/)?plugin\.json|gemini-extension\.json)$/;
-  const homes = new Set(files.flatMap(({ path }) => marker.exec(path)?.[1] ?? []));
+  const markers = [SKILL_FILE, ...catalogLayouts().plugins.map(({ file }) => file)].map((file) => `/${file}`);
+  const homeOf = (path: string): string[] =>
+    markers.filter((marker) => path.endsWith(marker)).map((marker) => path.slice(0, -marker.length));
+  const homes = new Set(files.flatMap(({ path }) => homeOf(path)));
   const catalog = new Set(catalogPaths(focus));
   const under = (path: string, folders: ReadonlySet<string>): boolean =>
     folders.has(path) || (path.includes("/") && under(posix.dirname(path), folders));
