@@ -4,8 +4,9 @@ import { merge } from "../formats/template.ts";
 import { parseYaml } from "../formats/yaml.ts";
 import { inFile } from "../system/read.ts";
 import { invalid, type SourceFile, validate } from "../system/validate.ts";
+import { checkPaths } from "./check-paths.ts";
+import { checkSlots } from "./check-slots.ts";
 import { type Manifest, manifestSchema } from "./schema.ts";
-import { SECTIONS } from "./surfaces.ts";
 
 /** Reads a manifest's YAML. Laid over `base`, it needs only the fields that differ. */
 export function compileManifest(text: string, file: string, base?: Manifest): Manifest {
@@ -28,30 +29,19 @@ export function compileManifest(text: string, file: string, base?: Manifest): Ma
   }
   const target = manifest.skills?.target;
   if (manifest.skills && target !== undefined) manifest.skills.project = target === "" ? [] : [target];
-  checkPaths(manifest, sourceFile);
+  checkPaths(manifest, base, sourceFile);
+  checkSlots(manifest, sourceFile);
+  checkRequiredWords(manifest, sourceFile);
   return manifest;
 }
 
-function checkPaths(manifest: Manifest, sourceFile: SourceFile): void {
-  const roots: string[] = [];
-  const check = (path: string, at: string[], global: boolean): void => {
-    const root = /^\$(\w+)/.exec(path)?.[1];
-    if (root !== undefined && !roots.includes(root)) throw invalid(sourceFile, at, `"$${root}" is not among "roots".`);
-    if (global !== /^([$~/]|[A-Za-z]:)/.test(path) || path.split(/[\\/]/).includes("..")) {
-      const form = global ? "start with ~, a root or /" : "be relative to the project";
-      throw invalid(sourceFile, at, `"${path}" must ${form}, with no "..".`);
-    }
-  };
-  for (const [name, root] of Object.entries(manifest.roots ?? {})) {
-    check(root.default, ["roots", name], true);
-    roots.push(name);
-  }
-  if (manifest.context?.file) check(manifest.context.file, ["context", "file"], false);
-  for (const name of Object.values(SECTIONS)) {
-    for (const list of ["project", "local", "global"] as const) {
-      for (const surface of manifest[name]?.[list] ?? []) {
-        check(typeof surface === "string" ? surface : surface.path, [name, list], list === "global");
-      }
-    }
+/** Without these words, a command's shell line or a server's variable would be lost. */
+function checkRequiredWords({ commands, mcp }: Manifest, sourceFile: SourceFile): void {
+  const required = [
+    [["commands", "arguments", "shell"], commands?.arguments?.shell, "{command}"],
+    [["mcp", "references", "syntax"], mcp?.references?.syntax, "NAME"],
+  ] as const;
+  for (const [at, text, word] of required) {
+    if (text && !text.includes(word)) throw invalid(sourceFile, at, `"${at.join(".")}" must hold ${word}.`);
   }
 }

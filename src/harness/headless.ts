@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { patternSchema } from "./pattern.ts";
 
 const strings = z.array(z.string());
 
@@ -74,7 +75,7 @@ export const headlessSchema = z.strictObject({
   /** The product in the `User-Agent` of its requests whose version is the harness's own. */
   user_agent: z.optional(z.string()),
   /** A pattern for the line that lists the skill `{name}` without its description. */
-  bare_skill: z.optional(z.string()),
+  bare_skill: z.optional(patternSchema),
   /** What else in a project makes the harness run code, and so needs consent: a folder, or a `key` of a file. */
   runs: z.optional(z.array(z.strictObject({ path: z.string(), key: z.optional(strings) }))),
   timeout_seconds: z.number().check(z.positive()),

@@ -3,25 +3,20 @@ import type { Json, JsonObject } from "../formats/editor.ts";
 import { KINDS } from "../model/kinds.ts";
 import { HOOK_EVENTS, MODEL_CLASSES, TRANSPORTS } from "../model/vocabulary.ts";
 import { headlessSchema } from "./headless.ts";
+import { patternSchema } from "./pattern.ts";
 
 // docs/harness-manifests.md explains every field.
 
 const maybe = z.optional;
 const text = z.string();
+const pattern = patternSchema;
 const flag = maybe(z.boolean());
 const texts = z.array(text);
 const textMap = z.record(text, text);
 const json = z.custom<Json>();
 const template = z.record(text, json) as z.ZodMiniType<JsonObject>;
-const pattern = text.check(z.refine(isRegExp, "must be a regular expression"));
-
-function isRegExp(source: string): boolean {
-  try {
-    return new RegExp(source) instanceof RegExp;
-  } catch {
-    return false;
-  }
-}
+/** Files of the runtime that a harness can import. */
+const bundle = z.enum(["opencode", "pi", "dsh", "opencode-plugin", "pi-plugin"]);
 
 /** Given for a whole kind, and overridden by a single surface. */
 const storage = {
@@ -203,7 +198,7 @@ const hooks = z.strictObject({
   any_key: flag,
   top_keys: maybe(texts),
   known_events: maybe(texts),
-  carrier: maybe(z.strictObject({ bundle: text, row: maybe(template), registers_skills: flag })),
+  carrier: maybe(z.strictObject({ bundle, row: maybe(template), registers_skills: flag })),
   dialect: maybe(dialect),
   config: maybe(text),
   install: maybe(z.enum(["settings-json", "cursor-json", "copilot-json", "codex-toml", ""])),
@@ -290,7 +285,7 @@ const pack = z.strictObject({
   context_chars: maybe(z.number()),
   launcher: maybe(z.strictObject({ args: z.array(json), entry: maybe(template) })),
   files: z.record(text, json),
-  loader: maybe(z.strictObject({ bundle: text, path: text })),
+  loader: maybe(z.strictObject({ bundle, path: text })),
   install: texts,
   validate: maybe(texts),
 });

@@ -38,6 +38,11 @@ export function suggestion(word: string, known: Iterable<string>): string {
 }
 
 function closeness(a: string, b: string): number {
+  const distance = editDistance(a, b);
+  return a.startsWith(b) || b.startsWith(a) ? Math.min(distance, 2) : distance;
+}
+
+export function editDistance(a: string, b: string): number {
   let row = Array.from({ length: b.length + 1 }, (_, index) => index);
   for (let i = 1; i <= Math.min(a.length, 200); i++) {
     const next = [i];
@@ -47,8 +52,7 @@ function closeness(a: string, b: string): number {
     }
     row = next;
   }
-  const distance = row[b.length] ?? 0;
-  return a.startsWith(b) || b.startsWith(a) ? Math.min(distance, 2) : distance;
+  return row[b.length] ?? 0;
 }
 
 export function cancelled(): TackroomError {
