@@ -1,3 +1,5 @@
+// The package does not export its types.
+/// <reference path="../../node_modules/windows-1252/windows-1252.d.ts" />
 import { Buffer, isUtf8 } from "node:buffer";
 import { FormatError } from "./editor.ts";
 
@@ -5,8 +7,6 @@ import { FormatError } from "./editor.ts";
 export type Encoding = "utf8" | "utf8-bom" | "utf16le" | "utf16be" | "utf16le-no-bom" | "utf16be-no-bom" | "latin1";
 
 const BOM = "\ufeff";
-/** Bytes 0x80 to 0x9f. The five that Windows-1252 leaves undefined keep their own code, so every byte comes back. */
-const WINDOWS_1252 = "€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what tells binary data from text
 const BINARY = /[\x00-\x08\x0e-\x19\x1c-\x1f]/;
 
@@ -14,7 +14,7 @@ export function decode(bytes: Buffer): { text: string; encoding: Encoding } {
   const encoding = detect(bytes);
   if (encoding === "utf8") return { text: bytes.toString("utf8"), encoding };
   if (encoding === "utf8-bom") return { text: bytes.toString("utf8", 3), encoding };
-  const text = encoding === "latin1" ? fromWindows1252(bytes) : fromUtf16(bytes, encoding);
+  const text = encoding === "latin1" ? windows1252().decode(bytes) : fromUtf16(bytes, encoding);
   if (BINARY.test(text)) throw notText();
   return { text, encoding };
 }
@@ -66,18 +66,18 @@ function fromUtf16(bytes: Buffer, encoding: Encoding): string {
   return littleEndian.toString("utf16le", encoding.endsWith("no-bom") ? 0 : 2);
 }
 
-function fromWindows1252(bytes: Buffer): string {
-  return bytes.toString("latin1").replace(/[\x80-\x9f]/g, (byte) => WINDOWS_1252.charAt(byte.charCodeAt(0) - 0x80));
+/** The WHATWG table, in which every byte has a character and so comes back. Node 20's own decoder gets it wrong. */
+function windows1252(): typeof import("windows-1252") {
+  return require("windows-1252");
 }
 
 function toWindows1252(text: string): Buffer {
-  const narrow = text.replace(/[\x80-\x9f\u0100-\u{10ffff}]/gu, (character, offset: number) => {
-    const index = WINDOWS_1252.indexOf(character);
-    if (index >= 0) return String.fromCharCode(0x80 + index);
-    const message = `"${character}" does not fit the file's encoding, Windows-1252; save the file as UTF-8`;
-    throw new FormatError(message, lineAt(text, offset));
-  });
-  return Buffer.from(narrow, "latin1");
+  const codes = windows1252().encode(text, { mode: "replacement" });
+  const misfit = codes.indexOf(0xfffd);
+  if (misfit < 0) return Buffer.from(codes);
+  const character = String.fromCodePoint(text.codePointAt(misfit) ?? 0);
+  const message = `"${character}" does not fit the file's encoding, Windows-1252; save the file as UTF-8`;
+  throw new FormatError(message, lineAt(text, misfit));
 }
 
 function notText(): FormatError {

@@ -45,3 +45,11 @@ test("the commoner line end wins, and a line includes its end", () => {
   expect(["", "a\r\n", "a\r\nb\nc\n", "a\nb\r\nc\r\n"].map(lineEnding)).toEqual(["\n", "\r\n", "\n", "\r\n"]);
   expect([0, 1, 2, 9].map((offset) => lineAt("a\nb", offset))).toEqual([1, 1, 2, 2]);
 });
+
+test("every byte of Windows-1252 comes back, the five that it leaves undefined too", () => {
+  const bytes = Buffer.from(Array.from({ length: 128 }, (_, index) => 128 + index));
+  const { text, encoding } = decode(bytes);
+  expect(text.slice(0, 32)).toBe("€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ");
+  expect(encode(text, encoding)).toEqual(bytes);
+  expect(refusal(() => encode("é\n\n😀", "latin1"))).toEqual({ line: 3, message: expect.stringContaining("😀") });
+});

@@ -1,3 +1,4 @@
+import { expandBraces } from "../../formats/globs.ts";
 import { fillObject } from "../../formats/template.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { type Surface, toSurface } from "../../harness/surfaces.ts";
@@ -118,19 +119,8 @@ function ruleFile(harness: Harness, { description, paths, body }: RuleText): str
   const values = {
     description: oneLine(description) || undefined,
     paths: [...paths],
+    // In a list joined by commas, the comma of `*.{ts,tsx}` would split the glob.
     globs: paths.flatMap(expandBraces).join(","),
   };
   return formatDocument(format, fillObject((paths.length > 0 ? scoped : always) ?? {}, values), body);
-}
-
-/** In a list joined by commas, the comma of `*.{ts,tsx}` would split the glob. */
-function expandBraces(glob: string): string[] {
-  let globs = [glob];
-  for (let round = 0; round < 8 && globs.length < 256; round++) {
-    globs = globs.flatMap((each) => {
-      const [, before, choices, after] = /^(.*?)\{([^{}]*,[^{}]*)\}(.*)$/.exec(each) ?? [];
-      return choices === undefined ? [each] : choices.split(",").map((choice) => `${before}${choice.trim()}${after}`);
-    });
-  }
-  return [...new Set(globs)];
 }

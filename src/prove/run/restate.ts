@@ -1,3 +1,4 @@
+import { isMatch } from "matcher";
 import { isObject, type Json, type JsonObject } from "../../formats/editor.ts";
 import { stringifyToml } from "../../formats/toml-write.ts";
 import { stringifyYaml } from "../../formats/yaml-write.ts";
@@ -9,7 +10,7 @@ type Keys = readonly (readonly string[])[];
 
 function matches(pattern: string | undefined, key: string): boolean {
   if (pattern === undefined || !pattern.includes("*")) return pattern === key;
-  return new RegExp(`^${pattern.split("*").map(escapeRegExp).join(".*")}$`, "is").test(key);
+  return isMatch(key, pattern);
 }
 
 export function escapeRegExp(text: string): string {
