@@ -92,7 +92,8 @@ function checker(
     const readers = copies.flatMap((copy) => copy.readers);
     for (const harness of [...known.values()].filter(({ key }) => readers.includes(key))) {
       const hold = holdOn(harness, kind, name);
-      if (hold) throw new NotAdoptable(`it is switched off by ${hold}, and would be on in the other harnesses.`);
+      if (hold)
+        throw new NotAdoptable(`it is switched off by ${hold.setting}, and would be on in the other harnesses.`);
     }
     if (personal && (kind === "instructions" || (first.at && !isLocal(first))))
       throw new NotAdoptable(

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { TABLES } from "../config/schema.ts";
 import { PERSONAL_FOLDER, pathOf } from "../config/scope.ts";
 import type { EditSet } from "../engine/edits.ts";
 import type { Setup } from "../engine/setup.ts";
@@ -9,6 +8,7 @@ import type { Found } from "../kinds/shared/found.ts";
 import type { NativeCopy } from "../kinds/shared/native-copy.ts";
 import { TackroomError } from "../model/errors.ts";
 import { INSTRUCTIONS_FILE } from "../model/item.ts";
+import { TABLES } from "../model/kinds.ts";
 import { fileState, readBytes } from "../system/disk.ts";
 import type { Candidate } from "./candidates.ts";
 

@@ -1,5 +1,5 @@
 import { type Config, declarationsOf, parseConfig } from "../config/config.ts";
-import { type SourceSettings, TABLES } from "../config/schema.ts";
+import type { SourceSettings } from "../config/schema.ts";
 import { findScope, projectScope } from "../config/scope.ts";
 import { emptySetup, loadConfigs, providerContext, type Setup } from "../engine/setup.ts";
 import type { JsonObject, KeyPath } from "../formats/editor.ts";
@@ -7,13 +7,14 @@ import { harnessesNamed, loadHarnesses } from "../harness/load.ts";
 import { installKey } from "../harness/names.ts";
 import { messageOf, TackroomError } from "../model/errors.ts";
 import { idOf, named, parseId, singular } from "../model/item-id.ts";
-import type { Kind } from "../model/kinds.ts";
+import { type Kind, TABLES } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
 import type { ChangeOptions } from "../model/options.ts";
 import type { Path } from "../model/paths.ts";
 import type { SetupChanged } from "../model/plan-view.ts";
 import { type Result, resultOf } from "../model/result.ts";
 import { type Catalog, type Offer, openCatalog } from "../sources/catalog/catalog.ts";
+import type { Fetcher } from "../sources/fetcher.ts";
 import { parseSourceSpec } from "../sources/spec.ts";
 import { changeSetup } from "./change-setup.ts";
 import { type Context, contextOf, scopeOf } from "./context.ts";
@@ -28,14 +29,14 @@ interface Source {
   readonly isNew: boolean;
 }
 
-function sourceFor(options: AddOptions, cwd: Path, { configs, scope }: Setup): Source {
+function sourceFor(options: AddOptions, cwd: Path, { configs, scope }: Setup, fetcher: Fetcher): Source {
   const text = options.source;
   const tables = (list: readonly Config[]): [string, SourceSettings][] =>
     list.flatMap(({ settings }) => Object.entries(settings.sources ?? {}));
   const usable = tables(options.local || options.list ? configs : configs.slice(0, 1));
   const byName = usable.find(([name]) => name === text);
   if (byName) return { name: byName[0], settings: byName[1], isNew: false };
-  const { name, settings } = parseSourceSpec(text, { cwd, scope });
+  const { name, settings } = parseSourceSpec(text, { cwd, scope, fetcher });
   const same = usable.find(([, each]) =>
     (["git", "path", "rev", "subdir"] as const).every((key) => each[key] === settings[key]),
   );
@@ -181,7 +182,7 @@ export async function add(options: AddOptions): Promise<AddResult> {
     throw new TackroomError("usage", "--local is for a project; the global scope is personal already.");
   const withCatalog = async <T>(setup: Setup, work: (source: Source, catalog: Catalog) => T): Promise<T> =>
     withSources(context, setup.scope, (access) => {
-      const source = sourceFor(options, cwd, setup);
+      const source = sourceFor(options, cwd, setup, access.fetcher);
       const config = (local ? setup.configs.at(-1) : setup.configs[0]) as Config;
       const reading = providerContext(setup, config, asNamed(context, access));
       return work(source, openCatalog(source.name, source.settings, reading));

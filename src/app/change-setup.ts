@@ -42,7 +42,7 @@ export function decisionOf(plan: Plan, words: readonly string[]): Decision & { r
 }
 
 /** Those that the plan puts in place or changes, and that have no consent on this machine. */
-export function thirdPartyCommands({ setup, drift }: Plan): NonNullable<Decision["runnables"]> {
+function thirdPartyCommands({ setup, drift }: Plan): NonNullable<Decision["runnables"]> {
   const touched = new Set(drift.flatMap(({ state, items }) => (state === "orphaned" ? [] : items)));
   // A plugin's files are part of what its hooks and servers run.
   const isTouched = (item: Item): boolean => touched.has(idOf(item)) || touched.has(`plugin/${item.plugin}`);

@@ -1,12 +1,12 @@
 import { dirname } from "node:path";
 import { declarationsOf } from "../config/config.ts";
-import { TABLES } from "../config/schema.ts";
 import { pathOf } from "../config/scope.ts";
 import type { EditSet } from "../engine/edits.ts";
 import { unmanagedIn } from "../engine/inventory.ts";
 import type { Plan } from "../engine/plan.ts";
 import { TackroomError } from "../model/errors.ts";
 import { idOf, named } from "../model/item-id.ts";
+import { TABLES } from "../model/kinds.ts";
 import type { ChangeOptions } from "../model/options.ts";
 import type { SetupChanged } from "../model/plan-view.ts";
 import type { Result } from "../model/result.ts";

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { configPath, declarationsOf } from "../config/config.ts";
-import { TABLES } from "../config/schema.ts";
 import { pathOf, type Scope } from "../config/scope.ts";
 import type { EditSet } from "../engine/edits.ts";
 import { inventory, unmanagedIn } from "../engine/inventory.ts";
@@ -11,6 +10,7 @@ import { DISABLED, type Found } from "../kinds/shared/found.ts";
 import { SHARED_SKILLS, SKILL_FILE } from "../kinds/skill/item.ts";
 import { TackroomError } from "../model/errors.ts";
 import { idOf, named } from "../model/item-id.ts";
+import { TABLES } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
 import type { ChangeOptions } from "../model/options.ts";
 import type { SetupChanged } from "../model/plan-view.ts";

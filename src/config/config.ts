@@ -4,11 +4,12 @@ import { tomlEditor, tomlLine } from "../formats/toml.ts";
 import type { Harnesses } from "../harness/load.ts";
 import { nameFault } from "../harness/names.ts";
 import { suggestion, TackroomError } from "../model/errors.ts";
+import { type DeclaredKind, TABLES } from "../model/kinds.ts";
 import type { Disk } from "../system/disk.ts";
 import { isInside } from "../system/machine.ts";
 import { inFile, readText } from "../system/read.ts";
 import { type FieldPath, invalid, type SourceFile, validate } from "../system/validate.ts";
-import { CONFIG_FORMAT, configSchema, type Declaration, type DeclaredKind, type Settings, TABLES } from "./schema.ts";
+import { CONFIG_FORMAT, configSchema, type Declaration, type Settings } from "./schema.ts";
 import { CONFIG_FILE, PERSONAL_CONFIG_FILE, placeOf, type Scope } from "./scope.ts";
 
 /** One tackroom.toml, checked. */

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import type { Json } from "../formats/editor.ts";
+import { type DeclaredKind, type KindRows, TABLES } from "../model/kinds.ts";
 import { HOOK_EVENTS, MODEL_CLASSES, TRANSPORTS } from "../model/vocabulary.ts";
 
 export const CONFIG_FORMAT = 1;
@@ -52,7 +53,15 @@ export const hookSchema = z.strictObject({
 const byClass = <T extends z.ZodMiniType>(value: T): z.ZodMiniType<Partial<Record<string, z.infer<T>>>> =>
   z.strictObject(Object.fromEntries(MODEL_CLASSES.map((name) => [name, maybe(value)]))) as never;
 
+/** Every kind has a table with the common keys. A kind that has more replaces it below. */
+const commonTable = table(z.strictObject(declared));
+const tables = Object.fromEntries(Object.values(TABLES).map((name) => [name, commonTable])) as Record<
+  KindRows[DeclaredKind]["table"],
+  typeof commonTable
+>;
+
 export const configSchema = z.strictObject({
+  ...tables,
   $schema: maybe(text),
   format: maybe(z.number()),
   harnesses: maybe(texts),
@@ -66,7 +75,7 @@ export const configSchema = z.strictObject({
   commands: table(z.strictObject(prose)),
   mcp: table(serverSchema),
   hooks: table(hookSchema),
-  plugins: table(z.strictObject(declared)),
+
   capsules: table(z.strictObject({ ...switches, source: filled })),
   "capsule-agents": table(
     z.strictObject({ ...switches, source: filled, capsules: texts.check(z.minLength(1)), description: maybe(filled) }),
@@ -95,15 +104,3 @@ export type Declaration = z.infer<z.ZodMiniObject<typeof prose>> & {
   method?: z.infer<typeof method>;
   "in-place"?: boolean | undefined;
 };
-
-/** The table of tackroom.toml that declares each kind. */
-export const TABLES = {
-  rule: "rules",
-  skill: "skills",
-  agent: "agents",
-  command: "commands",
-  mcp: "mcp",
-  hook: "hooks",
-  plugin: "plugins",
-} as const;
-export type DeclaredKind = keyof typeof TABLES;

@@ -36,7 +36,7 @@ export function inventory(plan: Plan): { rows: ItemRow[]; notices: readonly Noti
   const held = (key: string, kind: Kind, name: string): Partial<ItemCell> | undefined => {
     const harness = setup.known.get(key);
     const hold = harness && holdOn(harness, kind, name);
-    return hold ? { state: "held", reason: `switched off by ${hold}` } : undefined;
+    return hold ? { state: "held", reason: `switched off by ${hold.setting}` } : undefined;
   };
   const troubles = new Map<string, Partial<ItemCell>>();
   const mark = (each: { items: readonly string[]; harnesses: readonly string[] }, cell: Partial<ItemCell>): void => {

@@ -1,5 +1,4 @@
 import { type Config, declarationsOf, readConfigs } from "../config/config.ts";
-import { TABLES } from "../config/schema.ts";
 import { CONFIG_FILE, type Scope } from "../config/scope.ts";
 import { type Harnesses, loadHarnesses } from "../harness/load.ts";
 import { installKey } from "../harness/names.ts";
@@ -7,7 +6,9 @@ import type { Harness } from "../harness/schema.ts";
 import type { Item } from "../kinds/index.ts";
 import { located } from "../model/errors.ts";
 import { idOf } from "../model/item-id.ts";
+import { TABLES } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
+import type { Fetcher } from "../sources/fetcher.ts";
 import { gather } from "../sources/gather.ts";
 import type { Pins, Provider, ProviderContext } from "../sources/provider.ts";
 import { type Disk, type FileState, overlay } from "../system/disk.ts";
@@ -28,7 +29,7 @@ export interface SetupOptions {
   readonly pins?: Pins | undefined;
   /** Asked about a folder outside the project that has no consent yet. */
   readonly mayRead?: ((folder: string) => boolean) | undefined;
-  readonly progress?: ((message: string) => void) | undefined;
+  readonly fetcher?: Fetcher | undefined;
 }
 
 /** All that a plan starts from. */
@@ -88,7 +89,7 @@ export function providerContext(
     refreshes: options.refreshes ?? (() => false),
     mayRead: (folder) =>
       scope.kind === "global" || hasConsent(scope, readingOf(folder)) || (options.mayRead?.(folder) ?? false),
-    progress: options.progress ?? (() => {}),
+    fetcher: options.fetcher,
   };
 }
 

@@ -8,9 +8,13 @@ export type KeyPath = readonly string[];
 export class FormatError extends Error {
   readonly line: number | undefined;
 
-  constructor(message: string, line?: number) {
+  /** How to mend it, where that is known. */
+  readonly fix: string | undefined;
+
+  constructor(message: string, line?: number, fix?: string) {
     super(message);
     this.line = line;
+    this.fix = fix;
   }
 }
 

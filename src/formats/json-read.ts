@@ -41,9 +41,12 @@ export function readTree(text: string, syntax: JsonSyntax): Node | undefined {
     throw new FormatError(
       `a trailing comma before ${text[error.offset]} is not allowed in this file`,
       lineAt(text, comma),
+      "remove the comma.",
     );
   }
-  throw new FormatError(CAUSES[printParseErrorCode(error.error)] ?? "this is not JSON", lineAt(text, error.offset));
+  const code = printParseErrorCode(error.error);
+  const fix = code === "InvalidCommentToken" ? "remove the comment." : undefined;
+  throw new FormatError(CAUSES[code] ?? "this is not JSON", lineAt(text, error.offset), fix);
 }
 
 function lastTokenBefore(text: string, offset: number): number {

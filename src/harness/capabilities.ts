@@ -1,4 +1,4 @@
-import { KINDS, type Kind } from "../model/kinds.ts";
+import { KIND_ROWS, KINDS, type Kind } from "../model/kinds.ts";
 import { type Capabilities, type Capability, HOOK_EVENTS, type ScopeKind, TRANSPORTS } from "../model/vocabulary.ts";
 import type { Harness, Manifest } from "./schema.ts";
 import { nameRuleOf, specsOf } from "./surfaces.ts";
@@ -25,12 +25,8 @@ function ownLocations(harness: Manifest, kind: Kind, scope: ScopeKind): string[]
   return specsOf(harness, kind, scope).flatMap((spec) => (spec.cross ? [] : [spec.path]));
 }
 
-/** What to try, in turn, for a kind that the harness has no place for. */
-function standIns(harness: Manifest, kind: Kind): Kind[] {
-  if (kind === "command") return harness.commands?.as_skill || !harness.commands ? ["skill"] : [];
-  if (kind === "hook") return ["rule", "instructions"];
-  if (kind === "rule") return ["instructions"];
-  return kind === "instructions" ? ["rule"] : [];
+function standIns({ commands }: Manifest, kind: Kind): readonly Kind[] {
+  return kind === "command" && commands && !commands.as_skill ? [] : KIND_ROWS[kind].standIns;
 }
 
 function derive(harness: Manifest, kind: Kind, scope: ScopeKind): Capability {

@@ -1,20 +1,22 @@
 import * as z from "zod/mini";
 import type { Json, JsonObject } from "../formats/editor.ts";
-import { isRegExp } from "../formats/values.ts";
-import { KINDS } from "../model/kinds.ts";
+import { KINDS, type Kind, type KindRows, SECTIONS } from "../model/kinds.ts";
 import { HOOK_EVENTS, MODEL_CLASSES, TRANSPORTS } from "../model/vocabulary.ts";
 import { headlessSchema } from "./headless.ts";
+import { patternSchema } from "./pattern.ts";
 
 // docs/harness-manifests.md explains every field.
 
 const maybe = z.optional;
 const text = z.string();
+const pattern = patternSchema;
 const flag = maybe(z.boolean());
 const texts = z.array(text);
 const textMap = z.record(text, text);
 const json = z.custom<Json>();
 const template = z.record(text, json) as z.ZodMiniType<JsonObject>;
-const pattern = text.check(z.refine(isRegExp, "must be a regular expression"));
+/** Files of the runtime that a harness can import. */
+const bundle = z.enum(["opencode", "pi", "dsh", "opencode-plugin", "pi-plugin"]);
 
 /** Given for a whole kind, and overridden by a single surface. */
 const storage = {
@@ -198,7 +200,7 @@ const hooks = z.strictObject({
   portable: flag,
   top_keys: maybe(texts),
   known_events: maybe(texts),
-  carrier: maybe(z.strictObject({ bundle: text, row: maybe(template), registers_skills: flag })),
+  carrier: maybe(z.strictObject({ bundle, row: maybe(template), registers_skills: flag })),
   dialect: maybe(dialect),
   config: maybe(text),
   install: maybe(z.enum(["settings-json", "cursor-json", "copilot-json", "codex-toml", ""])),
@@ -285,12 +287,42 @@ const pack = z.strictObject({
   context_chars: maybe(z.number()),
   launcher: maybe(z.strictObject({ args: z.array(json), entry: maybe(template) })),
   files: z.record(text, json),
-  loader: maybe(z.strictObject({ bundle: text, path: text })),
+  loader: maybe(z.strictObject({ bundle, path: text })),
   install: texts,
   validate: maybe(texts),
 });
 
+const pluginFormat = z.strictObject({
+  file: text,
+  rank: z.number(),
+  /** The keys whose paths are read beside the usual place, not in its stead. */
+  adds: maybe(texts),
+  /** The unit of a hook's timeout. */
+  milliseconds: flag,
+  /** A file of instructions that is always loaded, unless the manifest names another. */
+  context: maybe(text),
+  /** A folder of rules that allow and deny tools. */
+  policies: maybe(text),
+  /** Other programs have a file of this name too. */
+  ambiguous: flag,
+});
+
+const catalogFolderKind = z.enum(["skill", "agent", "command", "rule"]);
+const catalog = z.strictObject({
+  folders: maybe(z.array(z.strictObject({ kind: catalogFolderKind, path: text }))),
+  marketplaces: maybe(z.array(z.strictObject({ file: text, rank: z.number() }))),
+  plugins: maybe(z.array(pluginFormat)),
+});
+
+/** Every kind has a section with the common keys. A kind that has more replaces it below. */
+const commonSection = maybe(z.strictObject(section));
+const sections = Object.fromEntries(SECTIONS.map((name) => [name, commonSection])) as Record<
+  KindRows[Kind]["section"],
+  typeof commonSection
+>;
+
 export const manifestSchema = z.strictObject({
+  ...sections,
   name: text,
   detect: maybe(text),
   launch: maybe(text),
@@ -313,6 +345,7 @@ export const manifestSchema = z.strictObject({
   hooks: maybe(hooks),
   plugins: maybe(z.strictObject({ ...section, switch: maybe(texts) })),
   pack: maybe(pack),
+  catalog: maybe(catalog),
   holds: maybe(z.array(hold)),
   config_files: maybe(z.array(configFile)),
   trust_records: maybe(z.array(trustRecord)),
@@ -332,4 +365,6 @@ export type ValueRule = z.infer<typeof valueRule>;
 export type HookDialect = z.infer<typeof dialect>;
 export type EventDialect = z.infer<typeof eventDialect>;
 export type TrustRecord = z.infer<typeof trustRecord>;
+export type PluginFormat = z.infer<typeof pluginFormat>;
+export type CatalogFolderKind = z.infer<typeof catalogFolderKind>;
 export type PackShape = z.infer<typeof pack>;

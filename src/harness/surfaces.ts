@@ -1,20 +1,9 @@
 import { resolve } from "node:path";
 import type { JsonObject } from "../formats/editor.ts";
-import type { Kind } from "../model/kinds.ts";
+import { KIND_ROWS, type Kind } from "../model/kinds.ts";
 import type { Layer, NameRule } from "../model/vocabulary.ts";
 import { abbreviateHome, expandHome, type Machine } from "../system/machine.ts";
 import type { Harness, Manifest, Section, SurfaceSpec } from "./schema.ts";
-
-export const SECTIONS = {
-  instructions: "context",
-  rule: "rules",
-  skill: "skills",
-  agent: "agents",
-  command: "commands",
-  mcp: "mcp",
-  hook: "hooks",
-  plugin: "plugins",
-} as const satisfies Record<Kind, keyof Manifest>;
 
 export type Shape = NonNullable<SurfaceSpec["shape"]>;
 export type Syntax = NonNullable<SurfaceSpec["syntax"]> | "markdown" | "ignore";
@@ -44,19 +33,8 @@ export interface Surface {
   readonly caveat: string | undefined;
 }
 
-const DEFAULT_SHAPES: Record<Kind, Shape> = {
-  instructions: "structured",
-  rule: "file-dir",
-  skill: "subdir",
-  agent: "file-dir",
-  command: "file-dir",
-  mcp: "structured",
-  hook: "structured",
-  plugin: "structured",
-};
-
 export function sectionOf(harness: Manifest, kind: Kind): Section | undefined {
-  return harness[SECTIONS[kind]];
+  return harness[KIND_ROWS[kind].section];
 }
 
 export function nameRuleOf(harness: Manifest, kind: Kind): NameRule {
@@ -85,7 +63,7 @@ export function toSurface(harness: Harness, kind: Kind, spec: SurfaceSpec, machi
     harness,
     kind,
     path: resolvePath(harness, spec.path.replace(/^\.\/|\/+$/g, ""), machine),
-    shape: given.shape ?? DEFAULT_SHAPES[kind],
+    shape: given.shape ?? KIND_ROWS[kind].shape,
     ext: given.ext ?? ".md",
     marker: given.marker ?? "SKILL.md",
     syntax: given.syntax ?? (kind === "instructions" ? "markdown" : "json"),

@@ -1,11 +1,12 @@
 import { suggestion, TackroomError } from "./errors.ts";
-import { KINDS, type Kind } from "./kinds.ts";
+import { KIND_ROWS, KINDS, type Kind } from "./kinds.ts";
 
 type Named = { readonly kind: Kind; readonly name: string };
 
 /** `skills/pdf` is a likely slip for `skill/pdf`. */
 export function singular(id: string): string {
-  return id.replace(/^(rule|skill|agent|command|hook|plugin)s\//, "$1/");
+  const kind = KINDS.find((each) => id.startsWith(`${KIND_ROWS[each].table}/`) && KIND_ROWS[each].table !== null);
+  return kind ? kind + id.slice(id.indexOf("/")) : id;
 }
 
 /** All that `kind/name` names. A bare name will do where only one kind has it. */

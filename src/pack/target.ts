@@ -1,7 +1,7 @@
 import { compileManifest } from "../harness/compile.ts";
 import type { Harnesses } from "../harness/load.ts";
 import { type Harness, manifestSchema, type PackShape } from "../harness/schema.ts";
-import { SECTIONS } from "../harness/surfaces.ts";
+import { SECTIONS } from "../model/kinds.ts";
 import { readAsset } from "../system/assets.ts";
 import { leavesFolder } from "../system/machine.ts";
 import { invalid, type SourceFile, validate } from "../system/validate.ts";
@@ -26,7 +26,7 @@ export function insidePlugin({ key, origin, ...manifest }: Target, plugin: strin
   const named = JSON.stringify(manifest).replaceAll("{scope}", "plugin-{plugin}").replaceAll("{plugin}", plugin);
   const view = JSON.parse(named) as Target;
   const { parts, mcp_tool: mcpTool, files, loader, context_file: contextFile } = view.pack;
-  const sections = Object.values(SECTIONS).map((name) => {
+  const sections = SECTIONS.map((name) => {
     const part = parts[name as keyof typeof parts];
     const { project: _project, local: _local, global: _global, ...rest } = view[name] ?? {};
     const { path, ...own } = typeof part === "string" ? { path: part } : (part ?? { path: undefined });

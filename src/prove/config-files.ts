@@ -83,7 +83,8 @@ export function readConfig(files: ParsedFiles, path: string, syntax: Syntax): Re
 function parse(bytes: Buffer, syntax: Syntax): Reading {
   try {
     const { text, encoding } = decode(bytes);
-    if (encoding.startsWith("utf16")) throw new FormatError("it is saved as UTF-16, not as UTF-8");
+    if (encoding.startsWith("utf16"))
+      throw new FormatError("it is saved as UTF-16, not as UTF-8", undefined, "save it as plain UTF-8.");
     return { value: editorFor(syntax).parse(text), bom: encoding === "utf8-bom", fault: undefined };
   } catch (error) {
     if (error instanceof FormatError) return { value: undefined, bom: false, fault: error };

@@ -9,7 +9,7 @@ import type { Harness } from "../harness/schema.ts";
 import { toSurface } from "../harness/surfaces.ts";
 import { type Item, kindModule } from "../kinds/index.ts";
 import type { Copy, Expectation } from "../kinds/shared/expectation.ts";
-import type { Found } from "../kinds/shared/found.ts";
+import type { Found, Hold } from "../kinds/shared/found.ts";
 import { BLANK, documentAt, documentOf } from "../kinds/shared/native-document.ts";
 import type { ParsedFiles } from "../kinds/shared/parsed-files.ts";
 import { SKILL_FILE } from "../kinds/skill/item.ts";
@@ -52,7 +52,7 @@ function expectationsAt({ harnesses, known, project, files }: CheckTarget, { sco
   const finders = [scope, ...(scope.kind === "global" && project ? [project.scope] : [])].map((each) =>
     holdFinder(each, liveDisk),
   );
-  const holdOn = ({ harness, storedAs, alias }: Expectation): string | undefined =>
+  const holdOn = ({ harness, storedAs, alias }: Expectation): Hold | undefined =>
     finders.map((find) => find(harness, storedAs, alias)).find(Boolean);
   const outputs = plan ? outputsByItem(plan) : new Map<string, Output[]>();
   // For want of an AGENTS.md, some harnesses read another's file.
@@ -88,7 +88,7 @@ export function personalServers(files: ParsedFiles, scope: Scope, harness: Harne
 /** The user's own item that the user's own settings switch off, or an entry that says so itself, is no fault. */
 function isMeantToBeOff(scope: Scope, { item, hold, kind, copies }: Expectation): boolean {
   if (item || hold === undefined) return false;
-  return scope.kind === "global" || (kind === "mcp" && hold.endsWith(` in ${copies[0]?.found?.place}`));
+  return scope.kind === "global" || (kind === "mcp" && hold.place === copies[0]?.found?.place);
 }
 
 /** The managed items that are meant for other harnesses alone, as this one would know them if they reached it. */

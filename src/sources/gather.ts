@@ -1,10 +1,10 @@
 import { type Config, declarationsOf } from "../config/config.ts";
-import { type Declaration, TABLES } from "../config/schema.ts";
+import type { Declaration } from "../config/schema.ts";
 import { installKey } from "../harness/names.ts";
 import { type Item, kindModule } from "../kinds/index.ts";
 import { located } from "../model/errors.ts";
 import { idOf } from "../model/item-id.ts";
-import { KINDS } from "../model/kinds.ts";
+import { KINDS, TABLES } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
 import { compare } from "../system/hash.ts";
 import type { Pins, Provided, Provider, ProviderContext } from "./provider.ts";

@@ -1,12 +1,11 @@
 import { join } from "node:path";
-import { TABLES } from "../config/schema.ts";
 import { PERSONAL_FOLDER } from "../config/scope.ts";
 import { FILE_KINDS, type Item, kindModule, readItemFile } from "../kinds/index.ts";
 import { itemFilesIn } from "../kinds/shared/item-files.ts";
 import { itemRootOf, refuse } from "../kinds/shared/item-root.ts";
 import type { OwnItems } from "../kinds/shared/own-items.ts";
 import { idOf } from "../model/item-id.ts";
-import { KINDS } from "../model/kinds.ts";
+import { KINDS, TABLES } from "../model/kinds.ts";
 import { isInside } from "../system/machine.ts";
 import { misplacedFiles } from "./misplaced.ts";
 import { collect, type Provided, type ProviderContext } from "./provider.ts";

@@ -146,7 +146,7 @@ function registryFor(
   const named = openDeclared(visible, text, access);
   if (named) return { registry: requireRegistry(named, `source "${text}"`), isNew: false };
   const usable = sourcesOf(visible.configs);
-  const { name, settings } = specOf(text, context.cwd, setup, [...usable.keys()]);
+  const { name, settings } = specOf(text, context.cwd, setup, [...usable.keys()], access.fetcher);
   const identity = (each: SourceSettings): string =>
     folderOf(setup.scope, each) ?? JSON.stringify([each.git, each.rev, each.subdir ?? ""]);
   const same = [...usable].find(([, each]) => identity(each) === identity(settings));

@@ -5,6 +5,7 @@ import { findScope, globalScope, projectScope } from "../../config/scope.ts";
 import { emptySetup, loadConfigs, providerContext, type Setup, type SetupOptions } from "../../engine/setup.ts";
 import { errorCode, suggestion, TackroomError } from "../../model/errors.ts";
 import { attempt } from "../../sources/catalog/files.ts";
+import type { Fetcher } from "../../sources/fetcher.ts";
 import { parseSourceSpec } from "../../sources/spec.ts";
 import { liveDisk } from "../../system/disk.ts";
 import type { Context } from "../context.ts";
@@ -54,9 +55,10 @@ export function specOf(
   cwd: string,
   setup: Setup,
   known: readonly string[],
+  fetcher: Fetcher,
 ): ReturnType<typeof parseSourceSpec> {
   try {
-    return parseSourceSpec(text, { cwd, scope: setup.scope });
+    return parseSourceSpec(text, { cwd, scope: setup.scope, fetcher });
   } catch (error) {
     if (errorCode(error) !== "invalid_source" || !/^[\w.-]*$/.test(text)) throw error;
     const way = known.length > 0 ? ` ${suggestion(text, known)}` : "";
@@ -85,8 +87,10 @@ export async function registriesOf(
   if (isFolder) return undefined;
   const config: Config = parseConfig("", "");
   const setup = { ...emptySetup(projectScope(cwd, machine)), configs: [config], ledger: {} };
-  const { name, settings } = specOf(text, cwd, setup, known);
-  return withSources(context, setup.scope, (access) => [
-    requireRegistry(openRegistry(name, settings, providerContext(setup, config, asNamed(context, access))), text),
-  ]);
+  return withSources(context, setup.scope, (access) => {
+    const { name, settings } = specOf(text, cwd, setup, known, access.fetcher);
+    return [
+      requireRegistry(openRegistry(name, settings, providerContext(setup, config, asNamed(context, access))), text),
+    ];
+  });
 }

@@ -4,7 +4,7 @@ import type { Kind } from "../../model/kinds.ts";
 import type { Path } from "../../model/paths.ts";
 import type { ScopeKind } from "../../model/vocabulary.ts";
 import type { ServerSpec } from "../mcp/item.ts";
-import type { Found } from "./found.ts";
+import type { Found, Hold } from "./found.ts";
 import { BLANK, documentAt, type NativeDocument } from "./native-document.ts";
 import type { ParsedFiles } from "./parsed-files.ts";
 
@@ -32,8 +32,7 @@ export interface Expectation {
   readonly copies: readonly Copy[];
   readonly server?: ServerSpec | undefined;
   readonly unsupported?: string | undefined;
-  /** The setting that switches it off. */
-  readonly hold?: string | undefined;
+  readonly hold?: Hold | undefined;
   /** In a place that the harness need not read, so it is reported only if it arrives. */
   readonly incidental?: boolean;
 }

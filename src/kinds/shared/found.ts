@@ -6,6 +6,7 @@ import type { Harnesses } from "../../harness/load.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { type Surface, type Syntax, surfacesOf } from "../../harness/surfaces.ts";
 import type { Kind } from "../../model/kinds.ts";
+import type { Place } from "../../model/paths.ts";
 import type { HookEvent } from "../../model/vocabulary.ts";
 import { type Disk, readBytes } from "../../system/disk.ts";
 
@@ -53,4 +54,11 @@ export interface NativeSite {
   readonly scope: Scope;
   readonly disk: Disk;
   readonly known: Harnesses;
+}
+
+/** A harness's own setting that switches an item off. */
+export interface Hold {
+  readonly place: Place;
+  /** Such as `skills.disabled in ~/.gemini/settings.json`. */
+  readonly setting: string;
 }

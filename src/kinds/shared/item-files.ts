@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { DeclaredKind } from "../../config/schema.ts";
+import type { DeclaredKind } from "../../model/kinds.ts";
 import { follow, type ItemRoot, LITTER, readFile } from "./item-root.ts";
 
 /** An item seen in a folder, not yet read. */

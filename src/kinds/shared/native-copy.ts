@@ -1,10 +1,10 @@
-import { TABLES } from "../../config/schema.ts";
 import { pathOf } from "../../config/scope.ts";
 import type { JsonObject, KeyPath } from "../../formats/editor.ts";
 import { parseFrontmatter } from "../../formats/frontmatter.ts";
 import { decode } from "../../formats/text.ts";
 import { tomlEditor } from "../../formats/toml.ts";
 import type { TreeFile } from "../../model/item.ts";
+import { TABLES } from "../../model/kinds.ts";
 import { inFile, withLf } from "../../system/read.ts";
 import type { Found, NativeSite } from "./found.ts";
 import { itemRootOf, readFile } from "./item-root.ts";

@@ -2,10 +2,11 @@ import { hash } from "node:crypto";
 import { dirname } from "node:path";
 import { pathOf } from "../../config/scope.ts";
 import { isObject, type Json, valueAt } from "../../formats/editor.ts";
-import { fill } from "../../formats/template.ts";
 import { lenient } from "../../harness/editors.ts";
 import type { Harness, TrustRecord } from "../../harness/schema.ts";
+import { findSetting, settingsSyntax } from "../../harness/settings.ts";
 import { resolvePath } from "../../harness/surfaces.ts";
+import { handlersIn } from "../../kinds/hook/read.ts";
 import type { Expectation } from "../../kinds/shared/expectation.ts";
 import { bytesAt } from "../../kinds/shared/native-document.ts";
 import { idOf } from "../../model/item-id.ts";
@@ -43,8 +44,7 @@ function recordFinder(input: CheckInput, harness: Harness): (record: TrustRecord
   const documents = new Map<string, Json | undefined>();
   const read = (place: string): Json | undefined => {
     const path = pathOf(mainScope(input), resolvePath(harness, place, input.machine));
-    if (!documents.has(path))
-      documents.set(path, readConfig(input.files, path, path.endsWith(".toml") ? "toml" : "jsonc")?.value);
+    if (!documents.has(path)) documents.set(path, readConfig(input.files, path, settingsSyntax(path))?.value);
     return documents.get(path);
   };
   const root = mainScope(input).root;
@@ -54,13 +54,10 @@ function recordFinder(input: CheckInput, harness: Harness): (record: TrustRecord
   return (record, { name, digest }) => {
     if (record.env !== undefined) return input.machine.env[record.env] === record.equals;
     const projects = record.ancestors ? upwards : [root, input.folders[0] ?? root];
-    return projects.some((project) =>
-      (record.in ?? []).some((place) => {
-        const value = valueAt(read(place), fill(record.at ?? [], { name, project }) as string[]);
-        if (record.contains === undefined) return value !== undefined && value === (digest ?? record.equals);
-        return Array.isArray(value) && value.includes(fill(record.contains, { name, project }) as Json);
-      }),
-    );
+    const query = { ...record, equals: digest ?? record.equals };
+    // Such a query would match an absent setting, which records no trust.
+    if (query.equals === undefined && query.contains === undefined) return false;
+    return projects.some((project) => findSetting(query, { name, project }, read) !== undefined);
   };
 }
 
@@ -84,27 +81,19 @@ function handlerClaims(input: CheckInput, { harness, scope, copies, item, alias 
       file && readConfig(input.files, path, lenient(file.syntax))?.value,
       harness.hooks?.key ?? [],
     );
-    return Object.entries(isObject(events) ? events : {}).flatMap(([event, groups]) =>
-      members(groups).flatMap((group, groupIndex) =>
-        members(valueAt(group, ["hooks"])).flatMap((handler, index): Claim[] => {
-          const { command = "", timeout = DEFAULT_SECONDS, async = false, type } = isObject(handler) ? handler : {};
-          const isThis = item
-            ? String(command).endsWith(` ${event} ${alias}`)
-            : found?.at?.at(-1) === event && valueAt(found.hook?.handler, ["command"]) === command;
-          const snake = event.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase();
-          const pinned = {
-            event_name: snake,
-            hooks: [{ async, command, timeout, type }],
-            matcher: valueAt(group, ["matcher"]),
-          };
-          const name = `${path}:${snake}:${groupIndex}:${index}`;
-          return isThis ? [{ name, digest: `sha256:${hash("sha256", JSON.stringify(pinned))}` }] : [];
-        }),
-      ),
-    );
+    return handlersIn(events).flatMap(({ written: event, group, groupIndex, index, handler }): Claim[] => {
+      const { command = "", timeout = DEFAULT_SECONDS, async = false, type } = isObject(handler) ? handler : {};
+      const isThis = item
+        ? String(command).endsWith(` ${event} ${alias}`)
+        : found?.at?.at(-1) === event && valueAt(found.hook?.handler, ["command"]) === command;
+      const snake = event.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase();
+      const pinned = {
+        event_name: snake,
+        hooks: [{ async, command, timeout, type }],
+        matcher: valueAt(group, ["matcher"]),
+      };
+      const name = `${path}:${snake}:${groupIndex}:${index}`;
+      return isThis ? [{ name, digest: `sha256:${hash("sha256", JSON.stringify(pinned))}` }] : [];
+    });
   });
-}
-
-function members(value: Json | undefined): Json[] {
-  return Array.isArray(value) ? value : [];
 }

@@ -33,7 +33,10 @@ export async function explain(expected: Expectation, evidence: Evidence, clues: 
   const contest = contestOf(expected, evidence, clues);
   if (contest) return contest;
   if (evidence.result === "loaded" && expected.hold !== undefined)
-    return { ...evidence, warning: `it loads in a headless run, but ${expected.hold} may switch it off in a session.` };
+    return {
+      ...evidence,
+      warning: `it loads in a headless run, but ${expected.hold.setting} may switch it off in a session.`,
+    };
   if (evidence.result !== "missing") return evidence;
   const { input } = clues;
   const rival = namesakeOf(expected, input.expectations);

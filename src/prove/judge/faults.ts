@@ -4,6 +4,7 @@ import { FormatError, isObject, type Json, valueAt } from "../../formats/editor.
 import type { Harness } from "../../harness/schema.ts";
 import { kindModule } from "../../kinds/index.ts";
 import { importsOf } from "../../kinds/instructions/imports.ts";
+import type { Flaw } from "../../kinds/shared/evidence.ts";
 import { type Copy, type Expectation, ownCopies } from "../../kinds/shared/expectation.ts";
 import { locationsOf } from "../../kinds/shared/found.ts";
 import { documentAt } from "../../kinds/shared/native-document.ts";
@@ -30,41 +31,36 @@ export function scopesOf({ folders, machine, global }: CheckInput): Scope[] {
   return [...folders.map((folder) => projectScope(folder, machine)), global.scope];
 }
 
-const MENDS = [
-  ["comments are not", "remove the comment."],
-  ["trailing comma", "remove the comma."],
-  ["byte order mark", "save it as plain UTF-8."],
-  ["UTF-16", "save it as plain UTF-8."],
-  ["not a number", "remove the quotes around it."],
-  ["top-level key", "remove that key."],
-] as const;
-
 /** The files that the harness cannot read. Most harnesses pass over such a file in silence. */
 export function voidFiles(input: CheckInput, harness: Harness): VoidFile[] {
   const files = scopesOf(input).flatMap((scope) => configFilesOf(harness, scope));
   return files.flatMap(({ path, syntax, rejectsBom, kinds }): VoidFile[] => {
     const reading = readConfig(input.files, path, syntax);
     const place = placeOf(mainScope(input), path);
-    const flaw =
-      reading?.fault?.message ??
-      (reading?.bom && rejectsBom ? "it starts with a byte order mark" : undefined) ??
+    const flaw: Flaw | undefined =
+      (reading?.fault && [reading.fault.message, reading.fault.fix ?? "mend the file."]) ??
+      (reading?.bom && rejectsBom ? ["it starts with a byte order mark", "save it as plain UTF-8."] : undefined) ??
       (kinds.includes("hook") ? hookFileFlaw(harness, reading?.value) : undefined);
     if (flaw === undefined) return [];
-    const cause = located(place, reading?.fault?.line, `${flaw.replace(/\.$/, "")}, which voids the whole file.`);
-    const fix = MENDS.find(([words]) => flaw.includes(words))?.[1] ?? "mend the file.";
+    const [what, fix] = flaw;
+    const cause = located(place, reading?.fault?.line, `${what.replace(/\.$/, "")}, which voids the whole file.`);
     return [{ path, kinds, cause, fix }];
   });
 }
 
-function hookFileFlaw({ hooks }: Harness, file: Json | undefined): string | undefined {
+function hookFileFlaw({ hooks }: Harness, file: Json | undefined): Flaw | undefined {
   const stray = Object.keys(isObject(file) ? file : {}).find((key) => hooks?.top_keys?.includes(key) === false);
-  return stray === undefined ? mistypedLimit(valueAt(file, ["hooks"])) : `it has the top-level key "${stray}"`;
+  return stray === undefined
+    ? mistypedLimit(valueAt(file, ["hooks"]))
+    : [`it has the top-level key "${stray}"`, "remove that key."];
 }
 
-function mistypedLimit(value: Json | undefined): string | undefined {
+function mistypedLimit(value: Json | undefined): Flaw | undefined {
   if (typeof value !== "object" || value === null) return undefined;
   const key = isObject(value) && ["timeout", "timeoutSec"].find((each) => typeof value[each] === "string");
-  return key ? `a hook's "${key}" is text and not a number` : Object.values(value).map(mistypedLimit).find(Boolean);
+  return key
+    ? [`a hook's "${key}" is text and not a number`, "remove the quotes around it."]
+    : Object.values(value).map(mistypedLimit).find(Boolean);
 }
 
 /** Why the harness would leave out this file or entry, as it stands on disk. */
@@ -148,7 +144,9 @@ function unreadInstructions(
 }
 
 export function holdFault({ hold }: Expectation): Fault | undefined {
-  return hold === undefined ? undefined : { cause: `it is switched off by ${hold}.`, fix: "remove that setting." };
+  return hold === undefined
+    ? undefined
+    : { cause: `it is switched off by ${hold.setting}.`, fix: "remove that setting." };
 }
 
 /** Where the disk is not as `apply` would leave it for this subject. */

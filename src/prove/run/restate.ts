@@ -1,6 +1,6 @@
+import { isMatch } from "matcher";
 import { isObject, type Json, type JsonObject } from "../../formats/editor.ts";
 import { stringifyToml } from "../../formats/toml-write.ts";
-import { escapeRegExp } from "../../formats/values.ts";
 import { stringifyYaml } from "../../formats/yaml-write.ts";
 import { lenient } from "../../harness/editors.ts";
 import type { Syntax } from "../../harness/surfaces.ts";
@@ -11,7 +11,7 @@ type Keys = readonly (readonly string[])[];
 
 function matches(pattern: string | undefined, key: string): boolean {
   if (pattern === undefined || !pattern.includes("*")) return pattern === key;
-  return new RegExp(`^${pattern.split("*").map(escapeRegExp).join(".*")}$`, "is").test(key);
+  return isMatch(key, pattern);
 }
 
 function below(keys: Keys, key: string): Keys {

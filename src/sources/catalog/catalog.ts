@@ -1,6 +1,7 @@
-import type { DeclaredKind, SourceSettings } from "../../config/schema.ts";
+import type { SourceSettings } from "../../config/schema.ts";
 import { refuse } from "../../kinds/shared/item-root.ts";
 import { TackroomError } from "../../model/errors.ts";
+import type { DeclaredKind } from "../../model/kinds.ts";
 import type { Notice } from "../../model/notice.ts";
 import { badSource, isUrl, shown } from "../address.ts";
 import { type Opened, openSource, type Request, type SourceContext } from "../open.ts";
@@ -96,13 +97,13 @@ function onlyPart(source: string, offers: readonly Offer[], kind: DeclaredKind, 
 
 function contentsOf(source: string, root: SourceFolder, context: SourceContext): CatalogContents {
   const format = manifestFormatOf(root);
-  // Many programs have a plugin.json of their own, and no skills or agents to go with it.
-  const unrelated = format?.file === "plugin.json" && isOwnLayout(root);
+  // Many programs have such a file of their own, and no skills or agents to go with it.
+  const unrelated = format?.ambiguous && isOwnLayout(root);
   if (format !== undefined && !unrelated) {
     const plugin = openPlugin(root);
     const name = pluginName(textOf(plugin.manifest.name) ?? source);
     const offer = pluginOffer({ source, name, entry: {}, open: () => plugin }, context.harnesses);
-    if (format.file !== "plugin.json" || offer.parts().length > 0) {
+    if (!format.ambiguous || offer.parts().length > 0) {
       return { layout: "plugin", plugins: [offer], loose: () => ({ entries: [], notices: [] }) };
     }
   }

@@ -1,14 +1,15 @@
 import { basename, join } from "node:path";
-import type { DeclaredKind } from "../../config/schema.ts";
 import { isObject, type JsonObject } from "../../formats/editor.ts";
 import { formatFrontmatter, parseFrontmatter } from "../../formats/frontmatter.ts";
 import { tomlEditor } from "../../formats/toml.ts";
 import { fold, nameFault } from "../../harness/names.ts";
 import { type Command, commandFrom } from "../../kinds/command/item.ts";
+import { portableBody } from "../../kinds/command/placeholders.ts";
 import { type Item, readItemFile } from "../../kinds/index.ts";
 import { type FileKind, type ItemFile, itemFilesIn } from "../../kinds/shared/item-files.ts";
 import { follow, type ItemRoot, LITTER, refuse } from "../../kinds/shared/item-root.ts";
 import { SKILL_FILE } from "../../kinds/skill/item.ts";
+import type { DeclaredKind } from "../../model/kinds.ts";
 import type { Notice } from "../../model/notice.ts";
 import { inFile } from "../../system/read.ts";
 import { shown } from "../address.ts";
@@ -75,16 +76,15 @@ export function skillFields(itemRoot: ItemRoot, folder: string): JsonObject {
   return inFile(itemRoot.label(path), "invalid_item", () => parseFrontmatter(textAt(itemRoot, path))).fields;
 }
 
-/** Gemini CLI's form of a command. */
+const TOML_PLACEHOLDERS = { all: "{{args}}", shell: "!{{command}}" };
+
+/** A command as extensions ship it in TOML. */
 function tomlCommand(itemRoot: ItemRoot, path: string, name: string): Command {
   const origin = itemRoot.label(path);
   const table = inFile(origin, "invalid_item", () => tomlEditor.parse(textAt(itemRoot, path)));
   const prompt = isObject(table) ? textOf(table.prompt) : undefined;
   if (!isObject(table) || prompt === undefined) throw refuse(itemRoot, path, 'has no "prompt".');
-  const body = prompt
-    .replaceAll("{{args}}", () => "$ARGUMENTS")
-    .replace(/!\{((?:[^{}`\n]|\{[^{}`\n]*\})+)\}/g, "!`$1`")
-    .replace(/@\{([^{}\s]+)\}/g, "@$1");
+  const body = portableBody(prompt, TOML_PLACEHOLDERS).replace(/@\{([^{}\s]+)\}/g, "@$1");
   const description = textOf(table.description);
   return commandFrom(name, Buffer.from(formatFrontmatter(description ? { description } : {}, body)), origin);
 }

@@ -1,4 +1,3 @@
-import type { DeclaredKind } from "../../config/schema.ts";
 import { ITEMS_FOLDER } from "../../config/scope.ts";
 import type { Harnesses } from "../../harness/load.ts";
 import { nameFault } from "../../harness/names.ts";
@@ -8,6 +7,7 @@ import { type ItemRoot, readTree } from "../../kinds/shared/item-root.ts";
 import { TackroomError } from "../../model/errors.ts";
 import type { TreeFile } from "../../model/item.ts";
 import { idOf } from "../../model/item-id.ts";
+import type { DeclaredKind } from "../../model/kinds.ts";
 import type { Notice } from "../../model/notice.ts";
 import { shown } from "../address.ts";
 import type { PluginFolder } from "../plugins/manifest.ts";

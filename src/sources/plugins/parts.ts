@@ -1,11 +1,11 @@
 import { basename, dirname } from "node:path";
-import { TABLES } from "../../config/schema.ts";
 import { isObject, type Json, type JsonObject } from "../../formats/editor.ts";
 import type { Harnesses } from "../../harness/load.ts";
 import { FILE_KINDS } from "../../kinds/index.ts";
 import type { FileKind } from "../../kinds/shared/item-files.ts";
 import { refuse } from "../../kinds/shared/item-root.ts";
 import { PLUGIN_ROOT } from "../../model/item.ts";
+import { TABLES } from "../../model/kinds.ts";
 import { shown } from "../address.ts";
 import {
   addEntries,
