@@ -27,7 +27,7 @@ const MODULES = {
 } satisfies Record<Kind, unknown>;
 
 type ItemOf<M> = M extends KindModule<infer I> ? I : never;
-export type Item = ItemOf<(typeof MODULES)[Kind]>;
+export type Item = ItemOf<(typeof MODULES)[keyof typeof MODULES]>;
 
 /** The caller hands the module only items of this kind. */
 export function kindModule(kind: Kind): KindModule<Item> {

@@ -19,7 +19,7 @@ export type About = {
 
 const LAUNCHER = "runtime/launch.cjs";
 
-export function textFile(path: string, text: string): TreeFile {
+export function treeFile(path: string, text: string): TreeFile {
   return { path, bytes: Buffer.from(text), executable: false };
 }
 
@@ -64,9 +64,9 @@ export function assemble(
     else for (const file of tree) files.set(file.path, file);
   }
   const generated = [
-    ...[...documents].map(([path, value]) => textFile(path, Array.isArray(value) ? yamlRows(value) : dataFile(value))),
-    ...(loader ? [textFile(loader.path, readAsset(`dist/runtime/${loader.bundle}.mjs`))] : []),
-    textFile("README.md", readme(target, about)),
+    ...[...documents].map(([path, value]) => treeFile(path, Array.isArray(value) ? yamlRows(value) : dataFile(value))),
+    ...(loader ? [treeFile(loader.path, readAsset(`dist/runtime/${loader.bundle}.mjs`))] : []),
+    treeFile("README.md", readme(target, about)),
   ];
   return { files: [...generated, ...files.values()], notices };
 }

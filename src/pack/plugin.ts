@@ -14,7 +14,7 @@ import { type Delivery, type Facts, note, type Output, type RenderContext, rende
 import { safeName } from "../render/runtime.ts";
 import { readAsset } from "../system/assets.ts";
 import { digest } from "../system/hash.ts";
-import { type About, assemble, textFile } from "./assemble.ts";
+import { type About, assemble, treeFile } from "./assemble.ts";
 import { insidePlugin, type Target } from "./target.ts";
 
 /** What is packed, for any target. */
@@ -109,7 +109,7 @@ function carryContext(
   for (const [index, delivery] of context.deliveries.entries())
     context.deliveries[index] = { ...delivery, installsAs: file === undefined ? "hook" : "instructions" };
   if (file !== undefined)
-    return { hooks: [], files: texts.length > 0 ? [textFile(file, texts.map(({ text }) => text).join("\n"))] : [] };
+    return { hooks: [], files: texts.length > 0 ? [treeFile(file, texts.map(({ text }) => text).join("\n"))] : [] };
   const hooks = texts.map(({ rule, text }): Hook => {
     if (limit !== undefined && text.length > limit)
       note(
@@ -125,7 +125,7 @@ function carryContext(
       origin: rule.origin,
       event: "SessionStart",
       module: "context.cjs",
-      files: [textFile("context.cjs", READS_CONTEXT), textFile("context.md", text)],
+      files: [treeFile("context.cjs", READS_CONTEXT), treeFile("context.md", text)],
       env: {},
       failClosed: false,
       enforcedOnly: true,

@@ -13,7 +13,7 @@ import { runsShell, steadyText } from "./placeholders.ts";
 const STEERING = ["model", "agent", "context", "subtask", "hooks"];
 
 /** Why a command is not invoked for proof; undefined where it can be. */
-export function whyNotInvoked(expected: Expectation, files: ParsedFiles): string | undefined {
+function whyNotInvoked(expected: Expectation, files: ParsedFiles): string | undefined {
   if (!expected.harness.headless?.command) return "a headless run there expands no command.";
   const documents = expected.copies.flatMap(({ path, document }) => [document, documentAt(files, path) ?? document]);
   if (documents.some(({ body }) => runsShell(body, expected.harness.commands?.arguments)))

@@ -8,7 +8,7 @@ import { type ItemRoot, refuse } from "../shared/item-root.ts";
 import type { OwnItems } from "../shared/own-items.ts";
 import { type Hook, hookFrom } from "./item.ts";
 
-export function withScript(hook: Hook, scope: Scope, itemRoot: ItemRoot): Hook {
+function withScript(hook: Hook, scope: Scope, itemRoot: ItemRoot): Hook {
   if (hook.script === undefined) return hook;
   const path = resolve(scope.base, expandHome(hook.script, scope.machine.home));
   if (itemRoot.disk.kind(itemRoot.disk.realPath(path)) !== "file") {

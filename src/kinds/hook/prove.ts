@@ -22,12 +22,12 @@ export function eventOf({ item, copies }: Expectation): HookEvent | undefined {
   return isHook(item) ? item.event : copies[0]?.found?.hook?.event;
 }
 
-export function isToolEvent(event: HookEvent | undefined): boolean {
+function isToolEvent(event: HookEvent | undefined): boolean {
   return event === "PreToolUse" || event === "PostToolUse";
 }
 
 /** Whether a hook's matcher takes this portable tool, or for another event, this value. */
-export function takes({ item, copies }: Expectation, tool: string): boolean {
+function takes({ item, copies }: Expectation, tool: string): boolean {
   try {
     if (isHook(item)) return matcherTest(item.matcher)(tool);
     return copies.some(({ found }) => {

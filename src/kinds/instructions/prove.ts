@@ -14,7 +14,7 @@ import { BLANK, documentAt, type NativeDocument } from "../shared/native-documen
 import type { ParsedFiles } from "../shared/parsed-files.ts";
 import { importsOf } from "./imports.ts";
 
-export function usersPart(text: string): string {
+function usersPart(text: string): string {
   try {
     return withoutBlocks(text, "html");
   } catch (error) {
