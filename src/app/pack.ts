@@ -13,7 +13,7 @@ import { count } from "../model/wording.ts";
 import { type About, commandsFor } from "../pack/assemble.ts";
 import { type Contents, type PackedPlugin, packFor, packStamped } from "../pack/plugin.ts";
 import { standalone, travels } from "../pack/prepare.ts";
-import { type Target, targetsAmong } from "../pack/target.ts";
+import { type PackTarget, targetsAmong } from "../pack/target.ts";
 import { planOutput } from "../pack/write.ts";
 import { oneLine } from "../render/prose.ts";
 import { slug } from "../sources/catalog/entries.ts";
@@ -32,12 +32,12 @@ type Gathered = Omit<Contents, "about"> & {
 
 const usage = (message: string): TackroomError => new TackroomError("usage", message);
 
-function targetsNamed(known: Harnesses, list: readonly string[] | undefined): Target[] {
+function targetsNamed(known: Harnesses, list: readonly string[] | undefined): PackTarget[] {
   const all = targetsAmong(known);
   const keys = list === undefined ? [...all.keys()] : [...new Set(list)];
   if (keys.length === 0) throw usage("--harness names none.");
-  return keys.map((key): Target => {
-    if (all.has(key)) return all.get(key) as Target;
+  return keys.map((key): PackTarget => {
+    if (all.has(key)) return all.get(key) as PackTarget;
     const { name } = harnessNamed(new Map([...known, ...all]), key);
     throw new TackroomError(
       "unsupported",

@@ -9,7 +9,7 @@ import { type HarnessProof, hasFailed, isFault } from "../model/proof.ts";
 import { type Finding, type Result, resultOf } from "../model/result.ts";
 import { count } from "../model/wording.ts";
 import { type CheckInput, mainScope } from "../prove/input.ts";
-import { candidatesIn, runProof } from "../prove/prove.ts";
+import { runnableHarnesses, runProof } from "../prove/prove.ts";
 import { unconsentedOnDisk } from "../prove/run/runnables.ts";
 import { isInside } from "../system/machine.ts";
 import { loadCheckInput } from "./check-input.ts";
@@ -100,7 +100,7 @@ function reportPath({ cwd, machine: { disk } }: Context, given: string): string 
 async function askFirst(context: Context, input: CheckInput): Promise<void> {
   const asked = unconsentedOnDisk(
     input,
-    candidatesIn(input).map(({ harness }) => harness),
+    runnableHarnesses(input).map(({ harness }) => harness),
   );
   if (asked.length === 0) return;
   const heading = "The harnesses will start these, which have no consent on this machine yet:";

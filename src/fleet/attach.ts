@@ -4,7 +4,7 @@ import type { Terminal } from "../model/fleet.ts";
 import { assetPath } from "../system/assets.ts";
 import type { Machine } from "../system/machine.ts";
 import type { Placed } from "./agents.ts";
-import { type Command, Tmux } from "./tmux.ts";
+import { Tmux, type TmuxCommand } from "./tmux.ts";
 
 /** Set for a tackroom that runs in one of its own popups. */
 export const POPUP_VARIABLE = "TACKROOM_POPUP";
@@ -18,7 +18,7 @@ const POPUPS = {
 };
 type Popup = keyof typeof POPUPS;
 
-function selfVariables(machine: Machine): Command[] {
+function selfVariables(machine: Machine): TmuxCommand[] {
   const variables = {
     TACKROOM_NODE: process.execPath,
     TACKROOM_CLI: assetPath("dist/cli.cjs"),
@@ -27,7 +27,7 @@ function selfVariables(machine: Machine): Command[] {
   return Object.entries(variables).map(([name, value]) => ["set-environment", "-g", name, value]);
 }
 
-function popupCommand(popup: Popup, number?: number): Command {
+function popupCommand(popup: Popup, number?: number): TmuxCommand {
   return ["display-popup", "-E", ...POPUPS[popup].size, `${IN_POPUP} ${popup} ${number ?? ""}`.trimEnd()];
 }
 
@@ -42,7 +42,7 @@ export function boundKeys(tmux: Tmux): { own: Partial<Record<Popup, string>>; ta
 
 /** Gives the agent's session a status bar, and the running server two keys that were free. No file is touched. */
 export function furnish(machine: Machine, { tmux, pane }: Placed, wanted: { bar: boolean; keys: boolean }): void {
-  const commands: Command[] = [];
+  const commands: TmuxCommand[] = [];
   if (wanted.keys) {
     const { own, taken } = boundKeys(tmux);
     for (const popup of ["peek", "ps"] as const) {

@@ -20,7 +20,7 @@ import {
   signalPath,
   writeState,
 } from "./store.ts";
-import { AGENT_OPTION, type Command, type Pane, Tmux } from "./tmux.ts";
+import { AGENT_OPTION, type Pane, Tmux, type TmuxCommand } from "./tmux.ts";
 
 /** A program, ready to start. */
 export interface Launch {
@@ -30,7 +30,7 @@ export interface Launch {
   readonly env: Env;
 }
 
-export interface Placement {
+export interface PanePlacement {
   /** The name for a folder that has none yet. */
   readonly workspace?: string | undefined;
   /** Take the next free instance where this one is running or stopped. */
@@ -72,7 +72,7 @@ function inFreeSlot(recipe: Recipe, holders: readonly Recipe[]): Recipe {
 export function launchInTmux(
   machine: Machine,
   launch: Launch,
-  placement: Placement,
+  placement: PanePlacement,
   signal?: AbortSignal,
 ): Promise<{ agent: Placed; launched: boolean }> {
   return withFleetLock(machine, signal, () => {
@@ -137,7 +137,7 @@ function register<T>(machine: Machine, recipe: Recipe, wish: string | undefined,
 }
 
 /** Marks the pane as the agent's, and prints the server's socket. */
-function tagging(pane: string, id: string): Command[] {
+function tagging(pane: string, id: string): TmuxCommand[] {
   return [
     // Keys that are meant for this agent must reach no other.
     ["set-option", "-p", "-t", pane, "synchronize-panes", "off"],
@@ -150,7 +150,7 @@ function open(
   machine: Machine,
   { program, args, env }: Launch,
   draft: Draft,
-  { beside, conversation }: Placement,
+  { beside, conversation }: PanePlacement,
   dead: Placed | undefined,
 ): Placed {
   const { id, name, harness, root } = draft;
@@ -196,7 +196,7 @@ function paneCommands(
   start: readonly string[],
   beside: Placed | undefined,
   dead: Placed | undefined,
-): { commands: Command[]; target: string } {
+): { commands: TmuxCommand[]; target: string } {
   if (beside) {
     const window = `${beside.pane.session}:`;
     const commands = [

@@ -6,7 +6,7 @@ import { endsInBarePrompt, isInputLine, lastWords, type Row, rowsOf, showsWork }
 import type { Signal } from "./store.ts";
 
 /** What a screen shows. `ready` is an input line with no work going on; `other` is text that says neither. */
-export interface Reading {
+export interface StatusReading {
   readonly shows: "prompt" | "work" | "ready" | "other" | "nothing";
   readonly prompt?: Prompt | undefined;
   /** The last thing that the agent said. */
@@ -18,7 +18,7 @@ const MARKER_ROWS = 8;
 const LAG_MS = 3000;
 const SIGNAL_LIFE_MS = 15 * 60_000;
 
-export function readScreen(screen: string, markers: Manifest["heuristics"] = {}): Reading {
+export function readScreen(screen: string, markers: Manifest["heuristics"] = {}): StatusReading {
   const rows = rowsOf(screen);
   const bottom = lastWords(rows, MARKER_ROWS);
   const last = bottom.at(-1);
@@ -54,7 +54,7 @@ function lastSaid(rows: readonly Row[]): string {
  * until the screen plainly shows something else. `printed` is when the pane last printed, where that is known.
  */
 export function reconcile(
-  { shows }: Reading,
+  { shows }: StatusReading,
   { state, at = 0 }: Signal,
   printed: number | undefined,
   now: number,

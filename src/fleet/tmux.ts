@@ -10,7 +10,7 @@ const PATIENCE_MS = 5000;
 /** tmux refuses a command line of more than 16 KB. */
 const CAPTURES_PER_CALL = 150;
 
-export type Command = readonly string[];
+export type TmuxCommand = readonly string[];
 
 export interface Pane {
   readonly id: string;
@@ -48,7 +48,7 @@ export class Tmux {
   }
 
   /** The program and the arguments that run these commands in one go. */
-  commandLine(commands: readonly Command[]): [string, string[]] {
+  commandLine(commands: readonly TmuxCommand[]): [string, string[]] {
     const program = findProgram("tmux", this.#env);
     if (program === undefined)
       throw new TackroomError("no_tmux", "this needs tmux, which is not on the PATH. Install tmux 3.2 or newer.");
@@ -57,7 +57,7 @@ export class Tmux {
     return [program, ["-u", ...(this.socket === undefined ? [] : ["-S", this.socket]), ...words]];
   }
 
-  attempt(commands: readonly Command[], input?: string): { ok: boolean; stdout: string; complaint: string } {
+  attempt(commands: readonly TmuxCommand[], input?: string): { ok: boolean; stdout: string; complaint: string } {
     const { status, stdout, stderr, error } = spawnSync(...this.commandLine(commands), {
       env: this.#env,
       // A server that this starts would otherwise hold the caller's folder for good.
@@ -73,7 +73,7 @@ export class Tmux {
     return { ok: status === 0, stdout: stdout ?? "", complaint: (stderr || error?.message || "").trim() };
   }
 
-  run(commands: readonly Command[], input?: string): string {
+  run(commands: readonly TmuxCommand[], input?: string): string {
     const { ok, stdout, complaint } = this.attempt(commands, input);
     if (!ok) throw new TackroomError("tmux_failed", `tmux ${commands[0]?.[0]}: ${complaint}`);
     return stdout.replace(/\n$/, "");

@@ -1,6 +1,6 @@
 import { type Draft, type Editor, FormatError, type Json, type JsonObject, type KeyPath } from "./editor.ts";
 import { addParagraph, isBlank, removeParagraph, type Span, skipLineEndBack, splice, withLineEndsOf } from "./lines.ts";
-import { Sheet } from "./marks.ts";
+import { MarkedText } from "./marks.ts";
 import { lineEnding } from "./text.ts";
 import { confirmEdit, put, sameValue, withValue } from "./values.ts";
 
@@ -27,47 +27,47 @@ export function blockEditor(style: "html" | "hash"): Editor {
     draft: Draft,
     path: KeyPath,
     content: string | undefined,
-    change: (sheet: Sheet, id: string, blocks: Block[]) => void,
+    change: (marked: MarkedText, id: string, blocks: Block[]) => void,
   ): Draft {
     const [id] = path;
     if (id === undefined || path.length > 1) throw new FormatError("a block is named by one id");
-    const sheet = new Sheet(draft);
+    const marked = new MarkedText(draft);
     const blocks = readBlocks(draft.text, style);
-    sheet.keep((mark) => blocks.length > 0 && mark.kind === "unterminated" && mark.path.length === 0);
-    change(sheet, id, blocks);
+    marked.keep((mark) => blocks.length > 0 && mark.kind === "unterminated" && mark.path.length === 0);
+    change(marked, id, blocks);
     const intended = withValue(contentsOf(blocks), path, content);
-    confirmEdit(() => sameValue(contentsOf(readBlocks(sheet.text, style)), intended));
-    return sheet.toDraft();
+    confirmEdit(() => sameValue(contentsOf(readBlocks(marked.text, style)), intended));
+    return marked.toDraft();
   }
 
   function set(draft: Draft, path: KeyPath, value: Json): Draft {
     if (typeof value !== "string") throw new FormatError("a block holds only text");
     const content = value.split("\n").map(withoutReturns).join("\n");
-    return edit(draft, path, content, (sheet, id, blocks) => {
-      const { text } = sheet;
+    return edit(draft, path, content, (marked, id, blocks) => {
+      const { text } = marked;
       const found = blocks.find((block) => block.id === id);
       if (found?.content === content) return;
       const written = writeBlock(id, content, style);
-      if (found) sheet.text = splice(text, found.start, found.end, withLineEndsOf(text, written));
-      else sheet.text = addParagraph(text, text.length, written);
+      if (found) marked.text = splice(text, found.start, found.end, withLineEndsOf(text, written));
+      else marked.text = addParagraph(text, text.length, written);
       // Without a final newline, a line that someone appends would run into the end marker.
-      if (!found && sheet.text.endsWith(withLineEndsOf(text, written))) {
-        sheet.text += lineEnding(text);
-        if (blocks.length === 0) sheet.mark("unterminated", []);
+      if (!found && marked.text.endsWith(withLineEndsOf(text, written))) {
+        marked.text += lineEnding(text);
+        if (blocks.length === 0) marked.mark("unterminated", []);
       }
     });
   }
 
   function unset(draft: Draft, path: KeyPath): Draft {
-    return edit(draft, path, undefined, (sheet, id, blocks) => {
-      const { text } = sheet;
+    return edit(draft, path, undefined, (marked, id, blocks) => {
+      const { text } = marked;
       const found = blocks.find((block) => block.id === id);
       if (!found) return;
-      sheet.text = removeParagraph(text, found);
+      marked.text = removeParagraph(text, found);
       const next = blocks[1];
       if (found !== blocks[0] || (next && isBlank(text.slice(found.end, next.start)))) return;
-      if (sheet.take("unterminated", []) && skipLineEndBack(text, text.length) === found.end) {
-        sheet.text = sheet.text.slice(0, skipLineEndBack(sheet.text, sheet.text.length));
+      if (marked.take("unterminated", []) && skipLineEndBack(text, text.length) === found.end) {
+        marked.text = marked.text.slice(0, skipLineEndBack(marked.text, marked.text.length));
       }
     });
   }

@@ -11,7 +11,7 @@ import {
   startsLine,
   withLineEndsOf,
 } from "./lines.ts";
-import type { Sheet } from "./marks.ts";
+import type { MarkedText } from "./marks.ts";
 import type { ValuePath } from "./values.ts";
 
 /** Members between brackets, set apart by commas: a container in JSON, or an inline one in TOML or YAML. */
@@ -35,23 +35,29 @@ export interface Layout {
 /** Writes a member, given the indentation of its own line, or undefined if it shares a line. */
 export type MemberWriter = (indent: string | undefined) => string;
 
-export function addMember(sheet: Sheet, path: ValuePath, box: Brackets, layout: Layout, write: MemberWriter): void {
+export function addMember(
+  marked: MarkedText,
+  path: ValuePath,
+  box: Brackets,
+  layout: Layout,
+  write: MemberWriter,
+): void {
   const last = box.members.at(-1);
-  if (last) sheet.text = addAfter(sheet.text, box, last, layout, write);
-  else addFirst(sheet, path, box, layout, write);
+  if (last) marked.text = addAfter(marked.text, box, last, layout, write);
+  else addFirst(marked, path, box, layout, write);
 }
 
-export function removeMember(sheet: Sheet, path: ValuePath, box: Brackets, index: number): void {
-  const before = sheet.text;
-  sheet.text = without(before, box, index);
-  if (box.members.length === 1) closeUp(sheet, path, { ...box, end: box.end + sheet.text.length - before.length });
+export function removeMember(marked: MarkedText, path: ValuePath, box: Brackets, index: number): void {
+  const before = marked.text;
+  marked.text = without(before, box, index);
+  if (box.members.length === 1) closeUp(marked, path, { ...box, end: box.end + marked.text.length - before.length });
 }
 
 /** Gives a container that has no members any more the whitespace that it had before its first one. */
-export function closeUp(sheet: Sheet, path: ValuePath, box: Span): void {
-  const padded = sheet.take("padded", path);
-  if (sheet.take("open", path) || !isBare(sheet.text, box)) return;
-  sheet.text = splice(sheet.text, box.start + 1, box.end - 1, padded?.space);
+export function closeUp(marked: MarkedText, path: ValuePath, box: Span): void {
+  const padded = marked.take("padded", path);
+  if (marked.take("open", path) || !isBare(marked.text, box)) return;
+  marked.text = splice(marked.text, box.start + 1, box.end - 1, padded?.space);
 }
 
 /** Whether the brackets hold nothing, not even a comment. */
@@ -65,26 +71,26 @@ export function commaAfter(text: string, member: Span): number | undefined {
   return text[next] === "," ? next : undefined;
 }
 
-function addFirst(sheet: Sheet, path: ValuePath, box: Brackets, layout: Layout, write: MemberWriter): void {
-  const { text } = sheet;
+function addFirst(marked: MarkedText, path: ValuePath, box: Brackets, layout: Layout, write: MemberWriter): void {
+  const { text } = marked;
   const inside = text.slice(box.start + 1, box.end - 1);
   const outer = indentAt(text, box.start);
   const ownLine = (): string =>
     `\n${outer}${layout.unit}${write(outer + layout.unit)}${layout.trailingComma ? "," : ""}`;
   const afterComments = contentEnd(text, box.end - 1);
-  sheet.take("padded", path);
-  sheet.take("open", path);
+  marked.take("padded", path);
+  marked.take("open", path);
   if (/[\r\n]/.test(inside)) {
-    if (isBlank(inside)) sheet.mark("open", path);
+    if (isBlank(inside)) marked.mark("open", path);
     const spacesEnd = skipSpaces(text, afterComments);
     const at = spacesEnd === box.end - 1 ? afterComments : spacesEnd;
-    sheet.text = splice(text, at, at, withLineEndsOf(text, ownLine()));
+    marked.text = splice(text, at, at, withLineEndsOf(text, ownLine()));
   } else if (!isBlank(inside)) {
-    sheet.text = splice(text, afterComments, afterComments, ` ${write(undefined)}`);
+    marked.text = splice(text, afterComments, afterComments, ` ${write(undefined)}`);
   } else {
-    if (inside !== "") sheet.mark("padded", path, inside);
+    if (inside !== "") marked.mark("padded", path, inside);
     const filled = layout.expand ? `${ownLine()}\n${outer}` : layout.padding + write(undefined) + layout.padding;
-    sheet.text = splice(text, box.start + 1, box.end - 1, withLineEndsOf(text, filled));
+    marked.text = splice(text, box.start + 1, box.end - 1, withLineEndsOf(text, filled));
   }
 }
 

@@ -25,7 +25,7 @@ const CAUSES: Record<string, string> = {
 };
 
 /** The syntax tree, or undefined for text that holds no value. */
-export function readTree(text: string, syntax: JsonSyntax): Node | undefined {
+export function readSyntaxTree(text: string, syntax: JsonSyntax): Node | undefined {
   const errors: ParseError[] = [];
   const options = {
     disallowComments: syntax === "json",

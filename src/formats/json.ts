@@ -1,7 +1,7 @@
 import type { Node } from "jsonc-parser";
 import { addMember, type Brackets, isBare, removeMember } from "./brackets.ts";
 import { type Editor, FormatError, isObject, type Json, type JsonObject, type KeyPath } from "./editor.ts";
-import { type JsonSyntax, keyOf, nodeAt, readTree, valueOfNode } from "./json-read.ts";
+import { type JsonSyntax, keyOf, nodeAt, readSyntaxTree, valueOfNode } from "./json-read.ts";
 import { spanOf, styleAt, writeProperty, writeValue } from "./json-style.ts";
 import {
   addLines,
@@ -14,7 +14,7 @@ import {
   startsLine,
   withLineEndsOf,
 } from "./lines.ts";
-import type { Sheet } from "./marks.ts";
+import type { MarkedText } from "./marks.ts";
 import { lineAt } from "./text.ts";
 import { type TreeSyntax, treeEditor } from "./tree-editor.ts";
 import { childOf, describePath, entriesOf, nest, rememberLast, sameValue, type ValuePath } from "./values.ts";
@@ -28,7 +28,7 @@ class JsonTree implements TreeSyntax {
   private readonly read: (text: string) => Node | undefined;
 
   constructor(syntax: JsonSyntax) {
-    this.read = rememberLast((text) => readTree(text, syntax));
+    this.read = rememberLast((text) => readSyntaxTree(text, syntax));
   }
 
   parse(text: string): Json {
@@ -50,69 +50,71 @@ class JsonTree implements TreeSyntax {
     return span && lineAt(text, span.start);
   }
 
-  add(sheet: Sheet, parent: ValuePath, keys: KeyPath, value: Json): void {
+  add(marked: MarkedText, parent: ValuePath, keys: KeyPath, value: Json): void {
     const [key = "", ...rest] = keys;
-    const node = this.open(sheet, parent);
-    const style = styleAt(sheet.text, node);
-    addMember(sheet, parent, bracketsOf(node), style, (indent) => writeProperty(key, nest(rest, value), style, indent));
-    for (let depth = 1; depth < keys.length; depth++) sheet.mark("made", [...parent, ...keys.slice(0, depth)]);
+    const node = this.open(marked, parent);
+    const style = styleAt(marked.text, node);
+    addMember(marked, parent, bracketsOf(node), style, (indent) =>
+      writeProperty(key, nest(rest, value), style, indent),
+    );
+    for (let depth = 1; depth < keys.length; depth++) marked.mark("made", [...parent, ...keys.slice(0, depth)]);
   }
 
-  push(sheet: Sheet, list: ValuePath, value: Json): void {
-    const node = this.open(sheet, list);
-    const style = styleAt(sheet.text, node);
-    addMember(sheet, list, bracketsOf(node), style, (indent) => writeValue(value, style, indent));
+  push(marked: MarkedText, list: ValuePath, value: Json): void {
+    const node = this.open(marked, list);
+    const style = styleAt(marked.text, node);
+    addMember(marked, list, bracketsOf(node), style, (indent) => writeValue(value, style, indent));
   }
 
-  replace(sheet: Sheet, path: ValuePath, value: Json): void {
-    const node = this.open(sheet, path);
-    const { text } = sheet;
+  replace(marked: MarkedText, path: ValuePath, value: Json): void {
+    const node = this.open(marked, path);
+    const { text } = marked;
     const { start, end } = spanOf(node);
     const found = valueOfNode(node);
     if (isObject(found) && isObject(value) && holdsComment(text.slice(start, end))) {
-      this.replaceKeys(sheet, path, found, value);
+      this.replaceKeys(marked, path, found, value);
       return;
     }
     const member = node.parent?.type === "property" ? node.parent : node;
     const tall = node.children?.length ? text.slice(start, end).includes("\n") : startsLine(text, member.offset);
     const written = writeValue(value, styleAt(text, node), tall ? indentAt(text, start) : undefined);
-    sheet.text = splice(text, start, end, withLineEndsOf(text, written));
+    marked.text = splice(text, start, end, withLineEndsOf(text, written));
   }
 
   /** Every copy of a repeated key goes, or an earlier one would come into force. */
-  remove(sheet: Sheet, path: ValuePath): void {
+  remove(marked: MarkedText, path: ValuePath): void {
     const parent = path.slice(0, -1);
     const step = path.at(-1);
     do {
-      const node = this.open(sheet, parent);
+      const node = this.open(marked, parent);
       const index = typeof step === "number" ? step : (node.children ?? []).findLastIndex((at) => keyOf(at) === step);
       if (index < 0) return;
-      removeMember(sheet, parent, bracketsOf(node), index);
+      removeMember(marked, parent, bracketsOf(node), index);
     } while (typeof step === "string");
   }
 
-  unmake(sheet: Sheet, path: ValuePath): void {
-    if (!sheet.has("made", path) && !sheet.has("blank", path)) return;
-    const node = nodeAt(this.read(sheet.text), path);
-    if (!node?.children || !isBare(sheet.text, spanOf(node))) return;
-    if (path.length === 0) unmakeRoot(sheet, node);
-    else if (sheet.take("made", path) && !isRepeated(node)) this.remove(sheet, path);
+  unmake(marked: MarkedText, path: ValuePath): void {
+    if (!marked.has("made", path) && !marked.has("blank", path)) return;
+    const node = nodeAt(this.read(marked.text), path);
+    if (!node?.children || !isBare(marked.text, spanOf(node))) return;
+    if (path.length === 0) unmakeRoot(marked, node);
+    else if (marked.take("made", path) && !isRepeated(node)) this.remove(marked, path);
   }
 
   /** Changes only the keys that differ, which keeps the comments between them. */
-  private replaceKeys(sheet: Sheet, path: ValuePath, found: JsonObject, value: JsonObject): void {
+  private replaceKeys(marked: MarkedText, path: ValuePath, found: JsonObject, value: JsonObject): void {
     for (const [key, member] of entriesOf(value)) {
       const old = childOf(found, key);
-      if (old === undefined) this.add(sheet, path, [key], member);
-      else if (!sameValue(old, member)) this.replace(sheet, [...path, key], member);
+      if (old === undefined) this.add(marked, path, [key], member);
+      else if (!sameValue(old, member)) this.replace(marked, [...path, key], member);
     }
-    for (const key of Object.keys(found)) if (childOf(value, key) === undefined) this.remove(sheet, [...path, key]);
+    for (const key of Object.keys(found)) if (childOf(value, key) === undefined) this.remove(marked, [...path, key]);
   }
 
   /** The node to edit. Text without a value first gets an empty object. */
-  private open(sheet: Sheet, path: ValuePath): Node {
-    if (!this.read(sheet.text)) makeRoot(sheet);
-    const node = nodeAt(this.read(sheet.text), path);
+  private open(marked: MarkedText, path: ValuePath): Node {
+    if (!this.read(marked.text)) makeRoot(marked);
+    const node = nodeAt(this.read(marked.text), path);
     if (!node) throw new FormatError(`${describePath(path)} does not exist`);
     return node;
   }
@@ -131,27 +133,27 @@ function isRepeated({ parent: property }: Node): boolean {
   return property?.parent?.children?.some((other) => other !== property && keyOf(other) === keyOf(property)) ?? false;
 }
 
-function makeRoot(sheet: Sheet): void {
-  const { text } = sheet;
-  sheet.forgetWithin([]);
+function makeRoot(marked: MarkedText): void {
+  const { text } = marked;
+  marked.forgetWithin([]);
   if (isBlank(text)) {
     // Stored with LF where that loses nothing, so that the mark is the same in every checkout.
     const plain = text.replaceAll("\r\n", "\n");
-    sheet.mark("blank", [], !plain.includes("\r") && withLineEndsOf(text, plain) === text ? plain : text);
-    sheet.text = withLineEndsOf(text, "{}\n");
+    marked.mark("blank", [], !plain.includes("\r") && withLineEndsOf(text, plain) === text ? plain : text);
+    marked.text = withLineEndsOf(text, "{}\n");
   } else {
-    sheet.mark("made", []);
-    sheet.text = addLines(text, contentEnd(text), "{}");
+    marked.mark("made", []);
+    marked.text = addLines(text, contentEnd(text), "{}");
   }
 }
 
-function unmakeRoot(sheet: Sheet, root: Node): void {
-  const { text } = sheet;
+function unmakeRoot(marked: MarkedText, root: Node): void {
+  const { text } = marked;
   const span = spanOf(root);
-  const blank = sheet.take("blank", []);
+  const blank = marked.take("blank", []);
   if (blank && isBlank(splice(text, span.start, span.end))) {
-    sheet.text = blank.space.includes("\r") ? blank.space : withLineEndsOf(text, blank.space);
-  } else if (sheet.take("made", []) && startsLine(text, span.start)) {
-    sheet.text = removeLines(text, span);
+    marked.text = blank.space.includes("\r") ? blank.space : withLineEndsOf(text, blank.space);
+  } else if (marked.take("made", []) && startsLine(text, span.start)) {
+    marked.text = removeLines(text, span);
   }
 }

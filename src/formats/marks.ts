@@ -26,7 +26,7 @@ export interface Mark {
 }
 
 /** A draft while one edit works on it. */
-export class Sheet {
+export class MarkedText {
   text: string;
   private marks: Mark[];
 

@@ -2,7 +2,7 @@ import type { AST } from "toml-eslint-parser";
 import { addMember, type Brackets, isBare, type Layout, removeMember } from "./brackets.ts";
 import { type Editor, FormatError, isObject, type Json, type KeyPath } from "./editor.ts";
 import { lineEnd, removeLines, removeParagraph, type Span, splice, withLineEndsOf } from "./lines.ts";
-import type { Sheet } from "./marks.ts";
+import type { MarkedText } from "./marks.ts";
 import { lineAt, lineEnding } from "./text.ts";
 import { addBelow, addRootPair, addTables } from "./toml-place.ts";
 import { type Inline, inlineAt, keysOf, offsetOf, readToml, spanOf, type Table, valueOfDocument } from "./toml-read.ts";
@@ -80,8 +80,8 @@ function allowsProse(text: string): boolean {
   return lineEnding(text) === "\n";
 }
 
-function add(sheet: Sheet, parent: ValuePath, keys: KeyPath, value: Json): void {
-  const { text } = sheet;
+function add(marked: MarkedText, parent: ValuePath, keys: KeyPath, value: Json): void {
+  const { text } = marked;
   const document = readToml(text);
   const path = [...parent, ...keys];
   const [key = "", ...rest] = keys;
@@ -89,28 +89,28 @@ function add(sheet: Sheet, parent: ValuePath, keys: KeyPath, value: Json): void 
   const dotted = document.pairs.findLast((pair) => pair.depth < parent.length && startsWith(pair.path, parent));
   const table = tableAt(text, parent);
   const markNested = (): void => {
-    for (let depth = parent.length + 1; depth < path.length; depth++) sheet.mark("made", path.slice(0, depth));
+    for (let depth = parent.length + 1; depth < path.length; depth++) marked.mark("made", path.slice(0, depth));
   };
 
   if (inline) {
     const member = `${writeKey([...keysIn(inline.rest), key])} = ${writeInline(nest(rest, value))}`;
-    addMember(sheet, inline.path, bracketsOf(inline.node), INLINE_TABLE, () => member);
+    addMember(marked, inline.path, bracketsOf(inline.node), INLINE_TABLE, () => member);
     markNested();
   } else if (dotted) {
-    sheet.text = addBelow(text, dotted, writePair(keysIn(path.slice(dotted.depth)), value, allowsProse(text)));
+    marked.text = addBelow(text, dotted, writePair(keysIn(path.slice(dotted.depth)), value, allowsProse(text)));
   } else if (table && (prefersInline(text, table) || (rest.length === 0 && !fitsTables(value)))) {
     const last = table.pairs.at(-1) ?? { ...table, end: lineEnd(text, table.start) };
-    sheet.text = addBelow(text, last, writePair([key], nest(rest, value), allowsProse(text)));
+    marked.text = addBelow(text, last, writePair([key], nest(rest, value), allowsProse(text)));
     markNested();
   } else if (fitsTables(value)) {
-    sheet.text = addTables(text, path, writeTables(keysIn(path), value, allowsProse(text)));
+    marked.text = addTables(text, path, writeTables(keysIn(path), value, allowsProse(text)));
   } else if (path.length === 1) {
-    sheet.text = addRootPair(text, writePair(keys, value, allowsProse(text)));
+    marked.text = addRootPair(text, writePair(keys, value, allowsProse(text)));
   } else {
     const header = path.slice(0, -1);
     const pair = writePair(keys.slice(-1), value, allowsProse(text));
-    sheet.text = addTables(text, header, `[${writeKey(keysIn(header))}]\n${pair}`);
-    sheet.mark("made", header);
+    marked.text = addTables(text, header, `[${writeKey(keysIn(header))}]\n${pair}`);
+    marked.mark("made", header);
   }
 }
 
@@ -120,11 +120,11 @@ function prefersInline(text: string, table: Table): boolean {
   return !hasSubTables && table.pairs.some((pair) => pair.value.type === "TOMLInlineTable");
 }
 
-function push(sheet: Sheet, list: ValuePath, value: Json): void {
-  const { text } = sheet;
+function push(marked: MarkedText, list: ValuePath, value: Json): void {
+  const { text } = marked;
   const box = bracketsAt(text, list);
-  if (box) addMember(sheet, list, box, LIST, () => writeInline(value));
-  else if (isObject(value)) sheet.text = addTables(text, list, writeTables(keysIn(list), [value], allowsProse(text)));
+  if (box) addMember(marked, list, box, LIST, () => writeInline(value));
+  else if (isObject(value)) marked.text = addTables(text, list, writeTables(keysIn(list), [value], allowsProse(text)));
   else throw onlyTables(text, list);
 }
 
@@ -132,13 +132,13 @@ function onlyTables(text: string, list: ValuePath): FormatError {
   return new FormatError(`${describePath(list)} is a list that can hold only tables`, tomlLine(text, list));
 }
 
-function replace(sheet: Sheet, path: ValuePath, value: Json): void {
-  const { text } = sheet;
+function replace(marked: MarkedText, path: ValuePath, value: Json): void {
+  const { text } = marked;
   const node = nodeAt(text, path);
   if (node) {
     const ownsLine = readToml(text).pairs.some((pair) => pair.value === node);
     const written = ownsLine ? writeValue(value, allowsProse(text)) : writeInline(value);
-    sheet.text = splice(text, node.range[0], node.range[1], withLineEndsOf(text, written));
+    marked.text = splice(text, node.range[0], node.range[1], withLineEndsOf(text, written));
     return;
   }
   // The value is spread over lines or tables. Changing only what differs keeps its place and its comments.
@@ -146,65 +146,65 @@ function replace(sheet: Sheet, path: ValuePath, value: Json): void {
   if (isObject(found) && isObject(value)) {
     for (const [key, member] of entriesOf(value)) {
       const old = childOf(found, key);
-      if (old === undefined) add(sheet, path, [key], member);
-      else if (!sameValue(old, member)) replace(sheet, [...path, key], member);
+      if (old === undefined) add(marked, path, [key], member);
+      else if (!sameValue(old, member)) replace(marked, [...path, key], member);
     }
-    for (const key of Object.keys(found)) if (childOf(value, key) === undefined) remove(sheet, [...path, key]);
+    for (const key of Object.keys(found)) if (childOf(value, key) === undefined) remove(marked, [...path, key]);
   } else if (Array.isArray(found) && Array.isArray(value) && fitsTables(value)) {
     for (const [at, member] of value.entries()) {
-      if (at >= found.length) push(sheet, path, member);
-      else if (!sameValue(found[at], member)) replace(sheet, [...path, at], member);
+      if (at >= found.length) push(marked, path, member);
+      else if (!sameValue(found[at], member)) replace(marked, [...path, at], member);
     }
-    for (let at = found.length - 1; at >= value.length; at--) remove(sheet, [...path, at]);
+    for (let at = found.length - 1; at >= value.length; at--) remove(marked, [...path, at]);
   } else if (typeof path.at(-1) === "number") throw onlyTables(text, path.slice(0, -1));
   else if (path.length === 0) throw new FormatError("the top level must be a table");
-  else remove(sheet, path);
+  else remove(marked, path);
 
   // Tables that only their keys implied have gone with those keys.
-  const root = parse(sheet.text);
+  const root = parse(marked.text);
   let depth = path.length;
   while (descend(root, path.slice(0, depth)) === undefined) depth--;
-  if (depth < path.length) add(sheet, path.slice(0, depth), keysIn(path.slice(depth)), value);
+  if (depth < path.length) add(marked, path.slice(0, depth), keysIn(path.slice(depth)), value);
 }
 
-function remove(sheet: Sheet, path: ValuePath): void {
-  const document = readToml(sheet.text);
+function remove(marked: MarkedText, path: ValuePath): void {
+  const document = readToml(marked.text);
   const inline = inlineAt(document, path.slice(0, -1));
   if (inline) {
-    removeInline(sheet, inline, path);
+    removeInline(marked, inline, path);
     return;
   }
   const tables = document.tables.filter((table) => startsWith(table.path, path));
   const pairs = document.pairs.filter((pair) => pair.depth < path.length && startsWith(pair.path, path));
   let rootPairs = document.rootPairs.length;
   for (const part of [...tables, ...pairs].sort((a, b) => b.start - a.start)) {
-    const { text } = sheet;
-    if ("pairs" in part) sheet.text = removeParagraph(text, { start: part.start, end: lineEnd(text, part.end) });
-    else sheet.text = part.depth === 0 && --rootPairs === 0 ? removeParagraph(text, part) : removeLines(text, part);
+    const { text } = marked;
+    if ("pairs" in part) marked.text = removeParagraph(text, { start: part.start, end: lineEnd(text, part.end) });
+    else marked.text = part.depth === 0 && --rootPairs === 0 ? removeParagraph(text, part) : removeLines(text, part);
   }
 }
 
-function removeInline(sheet: Sheet, parent: Inline, path: ValuePath): void {
+function removeInline(marked: MarkedText, parent: Inline, path: ValuePath): void {
   const steps = path.slice(parent.path.length);
   const [position] = steps;
   if (typeof position === "number") {
-    removeMember(sheet, parent.path, bracketsOf(parent.node), position);
+    removeMember(marked, parent.path, bracketsOf(parent.node), position);
     return;
   }
-  for (let node = nodeAt(sheet.text, parent.path); node?.type === "TOMLInlineTable"; ) {
+  for (let node = nodeAt(marked.text, parent.path); node?.type === "TOMLInlineTable"; ) {
     const index = node.body.findLastIndex((pair) => startsWith(keysOf(pair), steps));
     if (index < 0) return;
-    removeMember(sheet, parent.path, bracketsOf(node), index);
-    node = nodeAt(sheet.text, parent.path);
+    removeMember(marked, parent.path, bracketsOf(node), index);
+    node = nodeAt(marked.text, parent.path);
   }
 }
 
-function unmake(sheet: Sheet, path: ValuePath): void {
-  if (!sheet.has("made", path)) return;
-  const box = bracketsAt(sheet.text, path);
-  const table = tableAt(sheet.text, path);
-  if (box && isBare(sheet.text, box)) remove(sheet, path);
-  else if (table?.pairs.length === 0) sheet.text = removeParagraph(sheet.text, table);
+function unmake(marked: MarkedText, path: ValuePath): void {
+  if (!marked.has("made", path)) return;
+  const box = bracketsAt(marked.text, path);
+  const table = tableAt(marked.text, path);
+  if (box && isBare(marked.text, box)) remove(marked, path);
+  else if (table?.pairs.length === 0) marked.text = removeParagraph(marked.text, table);
   else return;
-  sheet.take("made", path);
+  marked.take("made", path);
 }

@@ -1,7 +1,7 @@
 import { type Brackets, closeUp } from "./brackets.ts";
 import { type Draft, type Editor, FormatError, isObject, type Json, type KeyPath, valueAt } from "./editor.ts";
 import { type Span, splice } from "./lines.ts";
-import { Sheet } from "./marks.ts";
+import { MarkedText } from "./marks.ts";
 import {
   confirmEdit,
   describePath,
@@ -21,85 +21,85 @@ export interface TreeSyntax {
   bracketsAt(text: string, path: ValuePath): Brackets | undefined;
   lineOf(text: string, path: ValuePath): number | undefined;
   /** Adds `value` at `keys` below the object at `parent`, which lacks the first of them, and marks what it makes. */
-  add(sheet: Sheet, parent: ValuePath, keys: KeyPath, value: Json): void;
-  push(sheet: Sheet, list: ValuePath, value: Json): void;
-  replace(sheet: Sheet, path: ValuePath, value: Json): void;
-  remove(sheet: Sheet, path: ValuePath): void;
+  add(marked: MarkedText, parent: ValuePath, keys: KeyPath, value: Json): void;
+  push(marked: MarkedText, list: ValuePath, value: Json): void;
+  replace(marked: MarkedText, path: ValuePath, value: Json): void;
+  remove(marked: MarkedText, path: ValuePath): void;
   /** Takes away the container at `path` if a mark says that an edit made it, and nothing is left in it. */
-  unmake(sheet: Sheet, path: ValuePath): void;
+  unmake(marked: MarkedText, path: ValuePath): void;
 }
 
 /** The rules of `Editor` that do not depend on the language: checks, lone strings, tidying and reading back. */
 export function treeEditor(syntax: TreeSyntax): Editor {
   /** Runs `change`, which returns what should then be at `path`. */
-  function edit(draft: Draft, path: KeyPath, change: (sheet: Sheet, root: Json) => Json | undefined): Draft {
+  function edit(draft: Draft, path: KeyPath, change: (marked: MarkedText, root: Json) => Json | undefined): Draft {
     return withinDepth(() => {
-      const sheet = new Sheet(draft);
+      const marked = new MarkedText(draft);
       const root = syntax.parse(draft.text);
       let result = root;
-      const intended = change(sheet, root);
+      const intended = change(marked, root);
       confirmEdit(() => {
-        result = syntax.parse(sheet.text);
+        result = syntax.parse(marked.text);
         const wanted = withValue(root, path, intended);
         return sameValue(result, wanted) || (isGone(intended) && sameValue(pruned(result, path), pruned(wanted, path)));
       });
-      sheet.keep(({ kind, path: marked }) => {
+      marked.keep(({ kind, path: marked }) => {
         const value = valueAt(result, marked as KeyPath);
         if (kind === "lone") return Array.isArray(value);
         if (kind === "unterminated" || (kind === "blank" && marked.length > 0)) return false;
         // An empty container elsewhere may still be tidied by a later edit.
         return typeof value === "object" && value !== null && !(isEmpty(value) && startsWith(path, marked));
       });
-      return sheet.toDraft();
+      return marked.toDraft();
     });
   }
 
-  function add(sheet: Sheet, root: Json, path: KeyPath, value: Json): void {
+  function add(marked: MarkedText, root: Json, path: KeyPath, value: Json): void {
     let depth = path.length - 1;
     while (valueAt(root, path.slice(0, depth)) === undefined) depth--;
     const parent = path.slice(0, depth);
-    if (!isObject(valueAt(root, parent))) throw mismatch(sheet, parent, "a set of keys");
-    sheet.forgetWithin(path.slice(0, depth + 1));
-    syntax.add(sheet, parent, path.slice(depth), value);
+    if (!isObject(valueAt(root, parent))) throw mismatch(marked, parent, "a set of keys");
+    marked.forgetWithin(path.slice(0, depth + 1));
+    syntax.add(marked, parent, path.slice(depth), value);
   }
 
-  function mismatch(sheet: Sheet, path: KeyPath, wanted: string): FormatError {
-    return new FormatError(`${describePath(path)} is not ${wanted}`, syntax.lineOf(sheet.text, path));
+  function mismatch(marked: MarkedText, path: KeyPath, wanted: string): FormatError {
+    return new FormatError(`${describePath(path)} is not ${wanted}`, syntax.lineOf(marked.text, path));
   }
 
   /** A lone string counts as a list of one. */
-  function listWith(sheet: Sheet, found: Json | undefined, path: KeyPath, index: number): Json[] {
+  function listWith(marked: MarkedText, found: Json | undefined, path: KeyPath, index: number): Json[] {
     const list = typeof found === "string" ? [found] : found;
-    if (!Array.isArray(list)) throw mismatch(sheet, path, "a list");
-    if (list[index] === undefined) throw mismatch(sheet, path, `a list with a member at position ${index}`);
+    if (!Array.isArray(list)) throw mismatch(marked, path, "a list");
+    if (list[index] === undefined) throw mismatch(marked, path, `a list with a member at position ${index}`);
     return list;
   }
 
-  function tidy(sheet: Sheet, path: KeyPath): void {
+  function tidy(marked: MarkedText, path: KeyPath): void {
     for (let depth = path.length; depth >= 0; depth--) {
       const container = path.slice(0, depth);
-      if (sheet.has("padded", container)) {
-        const box = syntax.bracketsAt(sheet.text, container);
-        if (box?.members.length === 0) closeUp(sheet, container, box);
+      if (marked.has("padded", container)) {
+        const box = syntax.bracketsAt(marked.text, container);
+        if (box?.members.length === 0) closeUp(marked, container, box);
       }
-      syntax.unmake(sheet, container);
+      syntax.unmake(marked, container);
     }
   }
 
-  function wrap(sheet: Sheet, path: KeyPath): void {
-    const span = syntax.spanAt(sheet.text, path);
-    if (span) sheet.text = splice(sheet.text, span.start, span.end, `[${sheet.text.slice(span.start, span.end)}]`);
-    sheet.mark("lone", path);
+  function wrap(marked: MarkedText, path: KeyPath): void {
+    const span = syntax.spanAt(marked.text, path);
+    if (span) marked.text = splice(marked.text, span.start, span.end, `[${marked.text.slice(span.start, span.end)}]`);
+    marked.mark("lone", path);
   }
 
   /** Makes a list of one a lone string again, unless a comment would be lost. */
-  function unwrap(sheet: Sheet, path: KeyPath): boolean {
-    const box = syntax.bracketsAt(sheet.text, path);
+  function unwrap(marked: MarkedText, path: KeyPath): boolean {
+    const box = syntax.bracketsAt(marked.text, path);
     const member = box?.members[0];
-    if (!sheet.take("lone", path) || !box || !member) return false;
-    const around = sheet.text.slice(box.start + 1, member.start) + sheet.text.slice(member.end, box.end - 1);
+    if (!marked.take("lone", path) || !box || !member) return false;
+    const around = marked.text.slice(box.start + 1, member.start) + marked.text.slice(member.end, box.end - 1);
     if (/[^\s,]/.test(around)) return false;
-    sheet.text = splice(sheet.text, box.start, box.end, sheet.text.slice(member.start, member.end));
+    marked.text = splice(marked.text, box.start, box.end, marked.text.slice(member.start, member.end));
     return true;
   }
 
@@ -107,57 +107,57 @@ export function treeEditor(syntax: TreeSyntax): Editor {
     parse: (text) => withinDepth(() => syntax.parse(text)),
 
     set: (draft, path, value) =>
-      edit(draft, path, (sheet, root) => {
+      edit(draft, path, (marked, root) => {
         const found = valueAt(root, path);
-        if (found === undefined) add(sheet, root, path, value);
+        if (found === undefined) add(marked, root, path, value);
         else if (!sameValue(found, value)) {
-          syntax.replace(sheet, path, value);
-          if (path.length > 0) sheet.forgetWithin(path);
+          syntax.replace(marked, path, value);
+          if (path.length > 0) marked.forgetWithin(path);
         }
         return value;
       }),
 
     unset: (draft, path) =>
-      edit(draft, path, (sheet, root) => {
+      edit(draft, path, (marked, root) => {
         if (path.length === 0) throw new FormatError("the top level cannot be removed");
-        if (valueAt(root, path) !== undefined) syntax.remove(sheet, path);
-        tidy(sheet, path.slice(0, -1));
+        if (valueAt(root, path) !== undefined) syntax.remove(marked, path);
+        tidy(marked, path.slice(0, -1));
         return undefined;
       }),
 
     append: (draft, path, value) =>
-      edit(draft, path, (sheet, root) => {
+      edit(draft, path, (marked, root) => {
         const found = valueAt(root, path);
         if (found === undefined) {
-          add(sheet, root, path, [value]);
-          sheet.mark("made", path);
+          add(marked, root, path, [value]);
+          marked.mark("made", path);
           return [value];
         }
-        if (typeof found === "string") wrap(sheet, path);
-        else if (!Array.isArray(found)) throw mismatch(sheet, path, "a list");
-        syntax.push(sheet, path, value);
+        if (typeof found === "string") wrap(marked, path);
+        else if (!Array.isArray(found)) throw mismatch(marked, path, "a list");
+        syntax.push(marked, path, value);
         return typeof found === "string" ? [found, value] : [...found, value];
       }),
 
     replaceAt: (draft, path, index, value) =>
-      edit(draft, path, (sheet, root) => {
+      edit(draft, path, (marked, root) => {
         const found = valueAt(root, path);
-        const list = listWith(sheet, found, path, index);
+        const list = listWith(marked, found, path, index);
         if (sameValue(list[index], value)) return found;
-        if (typeof found === "string") wrap(sheet, path);
-        syntax.replace(sheet, [...path, index], value);
-        return typeof found === "string" && typeof value === "string" && unwrap(sheet, path)
+        if (typeof found === "string") wrap(marked, path);
+        syntax.replace(marked, [...path, index], value);
+        return typeof found === "string" && typeof value === "string" && unwrap(marked, path)
           ? value
           : list.with(index, value);
       }),
 
     removeAt: (draft, path, index) =>
-      edit(draft, path, (sheet, root) => {
+      edit(draft, path, (marked, root) => {
         const found = valueAt(root, path);
-        const rest = listWith(sheet, found, path, index).toSpliced(index, 1);
-        syntax.remove(sheet, typeof found === "string" ? path : [...path, index]);
-        if (rest.length === 1 && typeof rest[0] === "string" && unwrap(sheet, path)) return rest[0];
-        tidy(sheet, path);
+        const rest = listWith(marked, found, path, index).toSpliced(index, 1);
+        syntax.remove(marked, typeof found === "string" ? path : [...path, index]);
+        if (rest.length === 1 && typeof rest[0] === "string" && unwrap(marked, path)) return rest[0];
+        tidy(marked, path);
         return rest;
       }),
   };

@@ -24,7 +24,7 @@ import {
   startsLine,
   withLineEndsOf,
 } from "./lines.ts";
-import { Sheet } from "./marks.ts";
+import { MarkedText } from "./marks.ts";
 import { confirmEdit, sameValue, withinDepth } from "./values.ts";
 import { readEvents, SCRIPT_SCHEMA, valueOfEvents } from "./yaml.ts";
 import { blockLines, flowText } from "./yaml-write.ts";
@@ -49,39 +49,39 @@ export const yamlListEditor: Editor = {
   unset: refuseKeys,
 
   append: (draft, path, value) =>
-    edit(draft, path, (sheet, list) => {
-      const { text } = sheet;
+    edit(draft, path, (marked, list) => {
+      const { text } = marked;
       const last = list.members.at(-1);
-      if (!last) sheet.forgetWithin([]);
+      if (!last) marked.forgetWithin([]);
       if (list.style === "absent") {
-        sheet.mark(isBlank(text) ? "blank" : "made", []);
+        marked.mark(isBlank(text) ? "blank" : "made", []);
         const lines = memberText(value, "");
-        sheet.text = list.end > 0 ? addLines(text, list.end, lines) : withLineEndsOf(text, `${lines}\n`) + text;
+        marked.text = list.end > 0 ? addLines(text, list.end, lines) : withLineEndsOf(text, `${lines}\n`) + text;
       } else if (list.style === "block" && last) {
         const indent = indentAt(text, last.start);
-        sheet.text = addLines(text, notesEnd(text, last), indent + memberText(value, indent));
-      } else if (isLoneEmptyList(text, list)) sheet.text = overwrite(text, list, value);
-      else addMember(sheet, [], list, FLOW, () => flowText(value));
+        marked.text = addLines(text, notesEnd(text, last), indent + memberText(value, indent));
+      } else if (isLoneEmptyList(text, list)) marked.text = overwrite(text, list, value);
+      else addMember(marked, [], list, FLOW, () => flowText(value));
       return [...list.values, value];
     }),
 
   replaceAt: (draft, path, index, value) =>
-    edit(draft, path, (sheet, list) => {
+    edit(draft, path, (marked, list) => {
       const member = memberAt(list, index);
       if (sameValue(list.values[index], value)) return list.values;
-      if (list.style === "block") sheet.text = overwrite(sheet.text, member, value);
-      else sheet.text = splice(sheet.text, member.start, member.end, flowText(value));
+      if (list.style === "block") marked.text = overwrite(marked.text, member, value);
+      else marked.text = splice(marked.text, member.start, member.end, flowText(value));
       return list.values.with(index, value);
     }),
 
   removeAt: (draft, path, index) =>
-    edit(draft, path, (sheet, list) => {
+    edit(draft, path, (marked, list) => {
       const member = memberAt(list, index);
       const rest = list.values.toSpliced(index, 1);
-      if (list.style === "flow") removeMember(sheet, [], list, index);
+      if (list.style === "flow") removeMember(marked, [], list, index);
       else {
-        const plain = withoutBlockMember(sheet, list, member);
-        sheet.text = sameValue(readList(plain).values, rest) ? plain : withoutMemberAndGap(sheet.text, member);
+        const plain = withoutBlockMember(marked, list, member);
+        marked.text = sameValue(readList(plain).values, rest) ? plain : withoutMemberAndGap(marked.text, member);
       }
       return rest;
     }),
@@ -102,7 +102,7 @@ function reviseList(draft: Draft, changed: ReadonlyMap<number, Json | undefined>
       start,
     );
   try {
-    const revised = edit(started, [], (sheet, list) => reviseBlock(sheet, list, changes.slice(0, -1), later));
+    const revised = edit(started, [], (marked, list) => reviseBlock(marked, list, changes.slice(0, -1), later));
     return singly(revised, changes.slice(-1));
   } catch (error) {
     if (!(error instanceof FormatError)) throw error;
@@ -114,21 +114,21 @@ function reviseList(draft: Draft, changed: ReadonlyMap<number, Json | undefined>
 }
 
 function reviseBlock(
-  sheet: Sheet,
+  marked: MarkedText,
   list: List,
   changes: readonly (readonly [number, Json | undefined])[],
   added: readonly Json[],
 ): Json[] {
   const last = list.members.at(-1);
   if (list.style !== "block" || !last) throw new FormatError("the list is not one of lines");
-  const indent = indentAt(sheet.text, last.start);
+  const indent = indentAt(marked.text, last.start);
   const lines = added.map((value) => indent + memberText(value, indent)).join("\n");
-  if (added.length > 0) sheet.text = addLines(sheet.text, notesEnd(sheet.text, last), lines);
+  if (added.length > 0) marked.text = addLines(marked.text, notesEnd(marked.text, last), lines);
   const values = [...list.values, ...added];
   for (const [index, value] of changes) {
     const member = memberAt(list, index);
-    if (value === undefined) sheet.text = withoutBlockMember(sheet, list, member);
-    else if (!sameValue(values[index], value)) sheet.text = overwrite(sheet.text, member, value);
+    if (value === undefined) marked.text = withoutBlockMember(marked, list, member);
+    else if (!sameValue(values[index], value)) marked.text = overwrite(marked.text, member, value);
     values.splice(index, 1, ...(value === undefined ? [] : [value]));
   }
   return values;
@@ -138,14 +138,14 @@ function refuseKeys(): never {
   throw new FormatError("the document is a list, which has no keys");
 }
 
-function edit(draft: Draft, path: KeyPath, change: (sheet: Sheet, list: List) => Json[]): Draft {
+function edit(draft: Draft, path: KeyPath, change: (marked: MarkedText, list: List) => Json[]): Draft {
   if (path.length > 0) refuseKeys();
   return withinDepth(() => {
-    const sheet = new Sheet(draft);
-    const intended = change(sheet, readList(draft.text));
-    confirmEdit(() => sameValue(readList(sheet.text).values, intended));
-    sheet.keep((mark) => intended.length > 0 && mark.path.length === 0);
-    return sheet.toDraft();
+    const marked = new MarkedText(draft);
+    const intended = change(marked, readList(draft.text));
+    confirmEdit(() => sameValue(readList(marked.text).values, intended));
+    marked.keep((mark) => intended.length > 0 && mark.path.length === 0);
+    return marked.toDraft();
   });
 }
 
@@ -155,15 +155,15 @@ function memberAt(list: List, index: number): Span {
   return member;
 }
 
-function withoutBlockMember(sheet: Sheet, list: List, member: Span): string {
-  const { text } = sheet;
+function withoutBlockMember(marked: MarkedText, list: List, member: Span): string {
+  const { text } = marked;
   // Comments indented below a member go with it: they could otherwise become text of the member above.
   const notes = notesEnd(text, member);
   const span = { start: member.start, end: notes > lineEnd(text, member.end) ? notes : member.end };
   const toNext = /^\r?\n *(?=-(?:\s|$))/.exec(text.slice(span.end))?.[0];
   if (toNext !== undefined) return splice(text, span.start, span.end + toNext.length);
   const rest = removeLines(text, span);
-  const goes = list.members.length > 1 || sheet.has("made", []) || (sheet.has("blank", []) && isBlank(rest));
+  const goes = list.members.length > 1 || marked.has("made", []) || (marked.has("blank", []) && isBlank(rest));
   return goes ? rest : splice(text, span.start, span.end, "[]");
 }
 

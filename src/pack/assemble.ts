@@ -8,7 +8,7 @@ import type { Notice } from "../model/notice.ts";
 import type { Entry, Output } from "../render/context.ts";
 import { dataFile, PACKED_ROOT } from "../render/runtime.ts";
 import { readAsset } from "../system/assets.ts";
-import type { Target } from "./target.ts";
+import type { PackTarget } from "./target.ts";
 
 export type About = {
   readonly name: string;
@@ -30,7 +30,7 @@ export function commandsFor(templates: readonly string[] | undefined, folder: st
 
 /** Every file of one plugin. `root` is how the harness names its folder. */
 export function assemble(
-  target: Target,
+  target: PackTarget,
   about: About,
   outputs: readonly Output[],
   root: string,
@@ -96,7 +96,7 @@ function yamlRows(rows: readonly Json[]): string {
   return rows.map((row) => alone(row).text).join("") || "[]\n";
 }
 
-function readme({ name: harness, pack }: Target, { name, description }: About): string {
+function readme({ name: harness, pack }: PackTarget, { name, description }: About): string {
   const block = (templates: readonly string[]): string =>
     `\`\`\`sh\n${commandsFor(templates, '"$PWD"').join("\n")}\n\`\`\``;
   const paragraphs = [

@@ -15,7 +15,7 @@ import { safeName } from "../render/runtime.ts";
 import { readAsset } from "../system/assets.ts";
 import { digest } from "../system/hash.ts";
 import { type About, assemble, treeFile } from "./assemble.ts";
-import { insidePlugin, type Target } from "./target.ts";
+import { insidePlugin, type PackTarget } from "./target.ts";
 
 /** What is packed, for any target. */
 export interface Contents {
@@ -27,7 +27,7 @@ export interface Contents {
 }
 
 export interface PackedPlugin {
-  readonly target: Target;
+  readonly target: PackTarget;
   readonly version: string;
   readonly files: readonly TreeFile[];
   readonly deliveries: readonly Delivery[];
@@ -49,7 +49,7 @@ exports.handle = () =>
 `;
 
 /** One target's plugin, as a value. */
-export function packFor(given: Target, { about, items, scope, known, configs }: Contents): PackedPlugin {
+export function packFor(given: PackTarget, { about, items, scope, known, configs }: Contents): PackedPlugin {
   const target = insidePlugin(given, about.name);
   const { root = "${PLUGIN_ROOT}", root_in_text: inText } = target.pack;
   const inputs = {
@@ -88,7 +88,7 @@ export function packFor(given: Target, { about, items, scope, known, configs }: 
 }
 
 /** Harnesses cache a plugin by its version, so one that nobody chose must change with the content. */
-export function packStamped(target: Target, contents: Contents): PackedPlugin {
+export function packStamped(target: PackTarget, contents: Contents): PackedPlugin {
   const { about } = contents;
   const files = packFor(target, contents).files.map(({ path, bytes }) => `${path} ${digest(bytes)}`);
   const version = `${about.version}+${digest(files.join("\n")).slice(0, 8)}`;
@@ -98,7 +98,7 @@ export function packStamped(target: Target, contents: Contents): PackedPlugin {
 /** Where plugins have no rules, their text goes into the one file that is always loaded, or else through a hook. */
 function carryContext(
   context: RenderContext,
-  target: Target,
+  target: PackTarget,
   rules: readonly Rule[],
 ): { hooks: Hook[]; files: TreeFile[] } {
   const { context_file: file, context_chars: limit } = target.pack;
@@ -135,7 +135,7 @@ function carryContext(
 }
 
 /** Only a skill has a folder from which a relative path to the plugin's files could start. */
-function warnOfRoots(context: RenderContext, target: Target, items: readonly Item[]): void {
+function warnOfRoots(context: RenderContext, target: PackTarget, items: readonly Item[]): void {
   for (const item of items) {
     const resolved = item.kind === "skill" || (target.pack.root_in_text && item.kind !== "rule");
     if (!resolved && item.plugin !== undefined && "body" in item && item.body.search(PLUGIN_ROOT) >= 0)
@@ -144,7 +144,7 @@ function warnOfRoots(context: RenderContext, target: Target, items: readonly Ite
 }
 
 /** Where a harness renames a plugin's servers, a tool list that is passed on as written would grant or deny nothing. */
-function withToolNames(agent: Agent, { pack, agents }: Target, servers: readonly string[]): Agent {
+function withToolNames(agent: Agent, { pack, agents }: PackTarget, servers: readonly string[]): Agent {
   const template = pack.mcp_tool;
   if (template === undefined || !agents?.tools?.verbatim) return agent;
   const renamed = (name: string): string => {

@@ -6,14 +6,14 @@ import { readAsset } from "../system/assets.ts";
 import { leavesFolder } from "../system/machine.ts";
 import { invalid, type SourceFile, validate } from "../system/validate.ts";
 
-export type Target = Harness & { readonly pack: PackShape };
+export type PackTarget = Harness & { readonly pack: PackShape };
 
 const PORTABLE = "builtin/pack/portable.yaml";
 
 /** The harnesses that have plugins, then the form that several of them share. */
-export function targetsAmong(known: Harnesses): Map<string, Target> {
+export function targetsAmong(known: Harnesses): Map<string, PackTarget> {
   const portable: Harness = { ...compileManifest(readAsset(PORTABLE), PORTABLE), key: "portable", origin: "built-in" };
-  const all = [...known.values(), portable].filter((harness): harness is Target => harness.pack !== undefined);
+  const all = [...known.values(), portable].filter((harness): harness is PackTarget => harness.pack !== undefined);
   return new Map(all.map((target) => [target.key, target]));
 }
 
@@ -21,10 +21,10 @@ export function targetsAmong(known: Harnesses): Map<string, Target> {
  * The harness as seen from inside one plugin: a project whose only places are the plugin's parts. Rendering for it gives
  * the plugin's files, in the formats and the hook dialect that the manifest has for a project.
  */
-export function insidePlugin({ key, origin, ...manifest }: Target, plugin: string): Target {
+export function insidePlugin({ key, origin, ...manifest }: PackTarget, plugin: string): PackTarget {
   // A row's id must differ from those of the project's own set-up, and of every other plugin.
   const named = JSON.stringify(manifest).replaceAll("{scope}", "plugin-{plugin}").replaceAll("{plugin}", plugin);
-  const view = JSON.parse(named) as Target;
+  const view = JSON.parse(named) as PackTarget;
   const { parts, mcp_tool: mcpTool, files, loader, context_file: contextFile } = view.pack;
   const sections = SECTIONS.map((name) => {
     const part = parts[name as keyof typeof parts];

@@ -68,19 +68,19 @@ function filesAt({ path, shape }: Surface, scope: Scope): string[] {
   return names.filter((name) => name.endsWith(".json")).map((name) => `${folder}/${name}`);
 }
 
-export interface Reading {
+export interface ConfigReading {
   readonly value: Json | undefined;
   readonly bom: boolean;
   readonly fault: FormatError | undefined;
 }
 
 /** Undefined where there is no file. */
-export function readConfig(files: ParsedFiles, path: string, syntax: Syntax): Reading | undefined {
+export function readConfig(files: ParsedFiles, path: string, syntax: Syntax): ConfigReading | undefined {
   const bytes = bytesAt(path);
   return bytes && files.parse(`${syntax} ${path}`, bytes, () => parse(bytes, syntax));
 }
 
-function parse(bytes: Buffer, syntax: Syntax): Reading {
+function parse(bytes: Buffer, syntax: Syntax): ConfigReading {
   try {
     const { text, encoding } = decode(bytes);
     if (encoding.startsWith("utf16"))

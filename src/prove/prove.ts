@@ -18,12 +18,12 @@ import { dropFault, type Fault, voidFiles } from "./judge/faults.ts";
 import { leaksInto } from "./judge/leaks.ts";
 import { type Diagnosis, diagnose, tellingLine } from "./judge/server-check.ts";
 import { plainEnvironment, serverEnvironment } from "./run/environment.ts";
-import { type Candidate, type Observed, observe, type RunOptions } from "./run/observe.ts";
+import { type Observed, type ObserveOptions, observe, type RunnableHarness } from "./run/observe.ts";
 import { baseEnvironment, type HeadlessRun } from "./run/run-headless.ts";
 import { askVersion, versionIn } from "./run/versions.ts";
 import { buildWorkspace, type Workspace } from "./run/workspace.ts";
 
-export interface ProofOptions extends RunOptions {
+export interface ProofOptions extends ObserveOptions {
   /** Told the keys of the harnesses that are still running, whenever that changes. */
   readonly progress?: (running: readonly string[], ended?: HarnessProof) => void;
 }
@@ -35,7 +35,7 @@ export interface Proof {
 }
 
 /** The harnesses that are installed and that have a headless recipe. */
-export function candidatesIn(input: CheckInput): Candidate[] {
+export function runnableHarnesses(input: CheckInput): RunnableHarness[] {
   return input.harnesses.flatMap((harness) => {
     const program = installedProgram(harness, input.machine);
     const expectations = expectationsFor(input, harness).filter(({ unsupported }) => unsupported === undefined);
@@ -45,7 +45,7 @@ export function candidatesIn(input: CheckInput): Candidate[] {
 
 /** Runs the harnesses side by side. Whatever they start has ended when this returns or throws. It asks for no consent. */
 export async function runProof(input: CheckInput, options: ProofOptions): Promise<Proof> {
-  const candidates = candidatesIn(input);
+  const candidates = runnableHarnesses(input);
   const samples = new Set(
     candidates.flatMap(({ expectations }) => expectations.flatMap((each) => sampleFor(each) ?? [])),
   );
@@ -140,7 +140,7 @@ interface JudgeInput {
 
 function failureOf(
   { input, workspace, options }: JudgeInput,
-  { harness, recipe, expectations }: Candidate,
+  { harness, recipe, expectations }: RunnableHarness,
   run: HeadlessRun,
 ): Fault {
   const said = tellingLine(workspace.mirror.unveil(run.stderr.trim() || run.stdout));
@@ -168,7 +168,7 @@ function failureOf(
 
 async function judge(
   judging: JudgeInput,
-  candidate: Candidate,
+  candidate: RunnableHarness,
   { run, seen, prompted }: Observed,
   request: ModelRequest | undefined,
 ): Promise<HarnessProof> {

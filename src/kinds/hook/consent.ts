@@ -7,7 +7,7 @@ import { type ItemSite, type NativeRun, type Runnable, runnable, variableWords }
 import type { Hook } from "./item.ts";
 import { commandOf } from "./read.ts";
 
-export function hookRuns(hook: Hook, { items, scope, disk }: ItemSite): Runnable {
+export function hookRunnable(hook: Hook, { items, scope, disk }: ItemSite): Runnable {
   const { event, matcher, env, command, script, module, files } = hook;
   const words = [`on ${event}${matcher ? ` (${matcher})` : ""}:`, ...variableWords(env), command ?? script ?? module];
   const own = script && !files ? readBytes(disk, resolve(scope.base, script)) : undefined;

@@ -2,7 +2,7 @@ import type { KindModule } from "../kind-module.ts";
 import { judgeText } from "../shared/evidence.ts";
 import { locationsOf } from "../shared/found.ts";
 import { adoptHook } from "./adopt.ts";
-import { auditHook, hookRuns, nativeHookRuns } from "./consent.ts";
+import { auditHook, hookRunnable, nativeHookRuns } from "./consent.ts";
 import type { Hook } from "./item.ts";
 import { readOwnHooks } from "./load.ts";
 import { packHook } from "./pack.ts";
@@ -26,7 +26,7 @@ export const hookKind: KindModule<Hook> = {
   scan: scanHooks,
   adopt: adoptHook,
 
-  runs: hookRuns,
+  runs: hookRunnable,
   nativeRuns: nativeHookRuns,
   audit: auditHook,
 

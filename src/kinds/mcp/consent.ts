@@ -6,7 +6,7 @@ import { type ItemSite, type NativeRun, quoted, type Runnable, runnable, variabl
 import type { Server } from "./item.ts";
 import { serverIn } from "./read.ts";
 
-export function serverRuns(server: Server, { items }: ItemSite): Runnable {
+export function serverRunnable(server: Server, { items }: ItemSite): Runnable {
   const { url, command = "", args, env, headers } = server;
   const words =
     url === undefined

@@ -3,7 +3,7 @@ import { idOf } from "../../model/item-id.ts";
 import type { KindModule } from "../kind-module.ts";
 import { locationsOf } from "../shared/found.ts";
 import { adoptServer } from "./adopt.ts";
-import { auditServer, nativeServerRuns, serverRuns } from "./consent.ts";
+import { auditServer, nativeServerRuns, serverRunnable } from "./consent.ts";
 import { type Server, serverFrom } from "./item.ts";
 import { packServer } from "./pack.ts";
 import { judgeServer, serverFlaw, serverProbes } from "./prove.ts";
@@ -31,7 +31,7 @@ export const serverKind: KindModule<Server> = {
   scan: (surface, scanner) => scanner.entries(surface, { row: Object.values(surface.harness.mcp?.entries ?? {})[0] }),
   adopt: adoptServer,
 
-  runs: serverRuns,
+  runs: serverRunnable,
   nativeRuns: nativeServerRuns,
   audit: auditServer,
 

@@ -13,7 +13,7 @@ import { liveDisk } from "../../system/disk.ts";
 import { isTracked } from "../../system/git.ts";
 import type { ScopePlan } from "../check-target.ts";
 import { type CheckInput, expectationsFor, isText, mainScope, namesakeOf } from "../input.ts";
-import { sourcesOf, wayToOne } from "../judge/causes.ts";
+import { placesBringing, wayToOne } from "../judge/causes.ts";
 import { dropFault, type Fault, hiddenFault, holdFault, voidFiles } from "../judge/faults.ts";
 import { absentProgram, unsetVariables } from "../judge/server-check.ts";
 import { askVersion } from "../run/versions.ts";
@@ -230,7 +230,7 @@ function duplicateChecks(input: CheckInput, expected: Expectation): Found[] {
   const isDoubled = isProse ? !hiddenFault(input, expected) : section !== undefined && !dedupes;
   // Of a pair in two scopes, the project's speaks for both.
   if (!isDoubled || (scope === "global" && !isProse && namesakeOf(expected, input.expectations))) return [];
-  const sources = sourcesOf(expected, input);
+  const sources = placesBringing(expected, input);
   const fault = {
     cause: `it reaches the harness from ${sources.join(", and from ")}.`,
     fix: wayToOne(expected, input),

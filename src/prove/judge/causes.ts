@@ -166,7 +166,7 @@ function shown(input: CheckInput, path: string): string {
 }
 
 /** The files that bring the same item to one harness. */
-export function sourcesOf(expected: Expectation, input: CheckInput): string[] {
+export function placesBringing(expected: Expectation, input: CheckInput): string[] {
   const paths = expected.copies.map(({ path }) => path);
   if (!isText(expected)) {
     const twins = namesakeOf(expected, input.expectations)?.copies.map(({ path }) => path) ?? [];
@@ -231,7 +231,7 @@ export function wayToOne({ harness: { context }, storedAs }: Expectation, { proj
 }
 
 function repetition(expected: Expectation, { reason }: Evidence, input: CheckInput): Pick<Evidence, "reason" | "fix"> {
-  const sources = sourcesOf(expected, input);
+  const sources = placesBringing(expected, input);
   const drift = driftFault(input, expected);
   if (sources.length < 2)
     return { reason, fix: drift?.fix ?? `look for a second entry in ${sources[0] ?? "its settings"}.` };

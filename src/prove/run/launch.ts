@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { x } from "tinyexec";
-import { type Mark, watchTree } from "./process-tree.ts";
+import { type ProcessMark, watchTree } from "./process-tree.ts";
 
 export interface Launch {
   program: string;
@@ -11,7 +11,7 @@ export interface Launch {
   /** Keeps the input open, and ends the program once its output is enough. */
   until?: (stdout: string) => boolean;
   timeoutMs: number;
-  mark: Mark;
+  mark: ProcessMark;
   signal?: AbortSignal;
   /** Brings the time limit forward. */
   halt?: AbortSignal;

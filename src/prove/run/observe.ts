@@ -19,14 +19,14 @@ import { fill } from "./placeholders.ts";
 import { type HeadlessRun, runHeadless } from "./run-headless.ts";
 import type { Workspace } from "./workspace.ts";
 
-export interface RunOptions {
+export interface ObserveOptions {
   /** `one` invokes as many commands as the first run can take; `all` adds a run for each of the others. */
   readonly commands: "none" | "one" | "all";
   readonly timeoutMs?: number | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 
-export interface Candidate {
+export interface RunnableHarness {
   readonly harness: Harness;
   readonly recipe: Headless;
   readonly program: string;
@@ -46,8 +46,8 @@ export interface Observed {
 export async function observe(
   input: CheckInput,
   workspace: Workspace,
-  candidate: Candidate,
-  options: RunOptions,
+  candidate: RunnableHarness,
+  options: ObserveOptions,
 ): Promise<Observed> {
   const { harness, program, expectations } = candidate;
   const { mirror } = workspace;

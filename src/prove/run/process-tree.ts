@@ -12,7 +12,7 @@ interface Process {
 }
 
 /** Recognises a daemon whose parents were gone before anyone looked: it works in a run's folder and has its variable. */
-export interface Mark {
+export interface ProcessMark {
   folders: string[];
   variable: string;
 }
@@ -44,7 +44,7 @@ function listFromPs(): Process[] {
   });
 }
 
-function bears(mark: Mark, pid: number): boolean {
+function bears(mark: ProcessMark, pid: number): boolean {
   const cwd = attempt(() => readlinkSync(`/proc/${pid}/cwd`));
   if (!mark.folders.some((folder) => `${cwd}/`.startsWith(`${folder}/`))) return false;
   return attempt(() => readFileSync(`/proc/${pid}/environ`, "utf8").split("\0").includes(mark.variable)) ?? false;
@@ -62,7 +62,7 @@ function recentList(): Process[] {
 }
 
 /** Follows the descendants of a child that leads its own session. Returns the function that ends them all. */
-export function watchTree(root: number, mark: Mark): () => Promise<void> {
+export function watchTree(root: number, mark: ProcessMark): () => Promise<void> {
   if (process.platform === "win32") {
     return async () =>
       void attempt(() => execFileSync("taskkill", ["/pid", String(root), "/t", "/f"], { stdio: "ignore" }));

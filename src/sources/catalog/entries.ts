@@ -16,7 +16,7 @@ import { shown } from "../address.ts";
 import { attempt, locate, type SourceFolder, textAt, textOf } from "./files.ts";
 
 /** One item of a catalog, seen but not yet read. */
-export interface Entry {
+export interface CatalogEntry {
   readonly kind: Exclude<DeclaredKind, "plugin">;
   readonly name: string;
   /** Where it is. Two entries with one address are one item. */
@@ -26,7 +26,7 @@ export interface Entry {
 }
 
 export interface Listing {
-  readonly entries: Entry[];
+  readonly entries: CatalogEntry[];
   readonly notices: Notice[];
 }
 
@@ -35,8 +35,8 @@ export function warn(listing: Listing, message: string): void {
 }
 
 /** Adds the entries that `look` finds, or else its fault. */
-export function addEntries(listing: Listing, look: () => readonly Entry[]): void {
-  const failed = (message: string): Entry[] => {
+export function addEntries(listing: Listing, look: () => readonly CatalogEntry[]): void {
+  const failed = (message: string): CatalogEntry[] => {
     listing.notices.push({ level: "error", message });
     return [];
   };
@@ -54,7 +54,7 @@ export function slug(text: string, fallback: string): string {
   return name === "" ? fallback : nameFault(name) ? `${name}-${fallback}` : name;
 }
 
-export function fileEntry(itemRoot: ItemRoot, itemFile: ItemFile): Entry {
+export function fileEntry(itemRoot: ItemRoot, itemFile: ItemFile): CatalogEntry {
   const { kind, name, path } = itemFile;
   const toml = kind === "command" && path.endsWith(".toml");
   const read = (as: string): Item =>
@@ -94,7 +94,7 @@ export function isSkill(itemRoot: ItemRoot, folder: string): boolean {
 }
 
 /** Skills up to three folders down. Publishers sort them into categories, which are no part of a name until two clash. */
-export function skillsBelow(itemRoot: ItemRoot, root: string, depth = 3): Entry[] {
+export function skillsBelow(itemRoot: ItemRoot, root: string, depth = 3): CatalogEntry[] {
   const found: { steps: string[]; path: string }[] = [];
   const walk = (folder: string, above: readonly string[]): void => {
     for (const { name, kind } of itemRoot.disk.list(folder)) {
@@ -134,7 +134,7 @@ function tomlCommandsBelow(itemRoot: ItemRoot, folder: string, above: readonly s
 }
 
 /** The items of one kind in a folder that someone else laid out. */
-export function entriesIn(place: SourceFolder, path: string, kind: FileKind): Entry[] {
+export function entriesIn(place: SourceFolder, path: string, kind: FileKind): CatalogEntry[] {
   const { itemRoot } = place;
   const folder = locate(place, path);
   if (kind === "skill") return skillsBelow(itemRoot, folder);
@@ -147,7 +147,7 @@ export function entriesIn(place: SourceFolder, path: string, kind: FileKind): En
 /** Without the entries whose name cannot be installed, or belongs to an earlier one. */
 export function withUsableNames({ entries, notices }: Listing): Listing {
   const result: Listing = { entries: [], notices: [...notices] };
-  const seen = new Map<string, Entry>();
+  const seen = new Map<string, CatalogEntry>();
   for (const entry of entries) {
     const key = `${entry.kind}/${fold(entry.name).replace(/\/|__/g, "-")}`;
     const first = seen.get(key);

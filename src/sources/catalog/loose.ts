@@ -6,7 +6,7 @@ import { type FileKind, itemFilesIn } from "../../kinds/shared/item-files.ts";
 import { TABLES } from "../../model/kinds.ts";
 import {
   addEntries,
-  type Entry,
+  type CatalogEntry,
   entriesIn,
   fileEntry,
   isSkill,
@@ -61,7 +61,7 @@ export function publishedItems(place: SourceFolder): Listing {
 }
 
 /** The skill that a whole source is. A repository's folder has no name of its own, so the skill's comes first there. */
-export function rootSkill({ itemRoot, folder }: SourceFolder, fallback: string): Entry {
+export function rootSkill({ itemRoot, folder }: SourceFolder, fallback: string): CatalogEntry {
   const stated = (): string | undefined => textOf(skillFields(itemRoot, folder).name);
   const name = folder === itemRoot.boundary ? slug(attempt(stated, () => undefined) ?? "", fallback) : basename(folder);
   return fileEntry(itemRoot, { kind: "skill", name, path: folder });
@@ -77,7 +77,7 @@ export function plainItems(place: SourceFolder, name: string): Listing {
   const listing = publishedItems(place);
   const publishes = listing.entries.length > 0;
   // A repository often keeps copies of one item for several harnesses.
-  const addNew = (look: () => Entry[]): void =>
+  const addNew = (look: () => CatalogEntry[]): void =>
     addEntries(listing, () => {
       const taken = new Set(listing.entries.map((entry) => `${entry.kind}/${entry.name}`));
       return look().filter((entry) => !taken.has(`${entry.kind}/${entry.name}`));

@@ -13,7 +13,7 @@ import { shown } from "../address.ts";
 import type { PluginFolder } from "../plugins/manifest.ts";
 import { type Listed, listParts } from "../plugins/parts.ts";
 import { usesRoot } from "../plugins/root.ts";
-import type { Entry, Listing } from "./entries.ts";
+import type { CatalogEntry, Listing } from "./entries.ts";
 import { attempt, textOf } from "./files.ts";
 
 export interface Offer {
@@ -60,7 +60,7 @@ function checkName(name: string, plain = false): void {
   if (fault) throw new TackroomError("invalid_item", `the name "${shown(name)}" ${fault}.`);
 }
 
-export function itemOffer(source: string, entry: Entry): Located {
+export function itemOffer(source: string, entry: CatalogEntry): Located {
   const { kind, name, address } = entry;
   const read = (as: string): Item[] => {
     checkName(as);
@@ -120,7 +120,7 @@ export function pluginOffer(given: PluginSource, harnesses: Harnesses): PluginOf
     );
     return [...orReport(`plugin/${as}`, () => holder(as, needed)), ...parts];
   };
-  const partOffer = (part: Entry): Located => {
+  const partOffer = (part: CatalogEntry): Located => {
     const alone = itemOffer(source, part);
     const read = (as: string): Item[] => {
       const items = alone.read(as);

@@ -12,7 +12,7 @@ import { HOOK_EVENTS } from "../../model/vocabulary.ts";
 import { inFile } from "../../system/read.ts";
 import { type FieldPath, invalid, type SourceFile, validate } from "../../system/validate.ts";
 import { shown } from "../address.ts";
-import { addEntries, type Entry, fileEntry, type Listing, warn } from "./entries.ts";
+import { addEntries, type CatalogEntry, fileEntry, type Listing, warn } from "./entries.ts";
 import { kindAt, locate, type SourceFolder, textAt, textOf, wordsOf } from "./files.ts";
 
 interface Table {
@@ -43,7 +43,7 @@ function strandedFiles(place: SourceFolder, origin: string, words: readonly stri
     : [`${origin} names ${shown(file)}, a file of the source that is not installed with it.`];
 }
 
-function serverEntry(place: SourceFolder, name: string, value: JsonObject, sourceFile: SourceFile): Entry {
+function serverEntry(place: SourceFolder, name: string, value: JsonObject, sourceFile: SourceFile): CatalogEntry {
   const { description, name: _, ...table } = value;
   const read = (as: string): Server => {
     const settings = validate(serverSchema, table, sourceFile);
@@ -61,7 +61,7 @@ function hookEntry(
   value: JsonObject,
   sourceFile: SourceFile,
   remarks: string[] = [],
-): Entry {
+): CatalogEntry {
   const { itemRoot } = place;
   const read = (as: string): Hook => {
     const settings = validate(hookSchema, value, sourceFile);
@@ -81,7 +81,7 @@ function hookEntry(
 }
 
 /** What a catalog's tackroom.toml defines itself. Items that it takes from other sources are not passed on. */
-export function configEntries(place: SourceFolder, file: string): Entry[] {
+export function configEntries(place: SourceFolder, file: string): CatalogEntry[] {
   const { value, sourceFile } = tomlAt(place.itemRoot, locate(place, file));
   if (typeof value.format === "number" && value.format > CONFIG_FORMAT) {
     throw invalid(sourceFile, ["format"], `format ${value.format} is newer than this tackroom knows. Update tackroom.`);

@@ -16,7 +16,7 @@ import type { HookEvent } from "../../model/vocabulary.ts";
 import { digest } from "../../system/hash.ts";
 import { type SourceFile, validate } from "../../system/validate.ts";
 import { shown } from "../address.ts";
-import { type Entry, type Listing, slug, warn } from "../catalog/entries.ts";
+import { type CatalogEntry, type Listing, slug, warn } from "../catalog/entries.ts";
 import { textOf, wordsOf } from "../catalog/files.ts";
 import type { PluginFolder } from "./manifest.ts";
 import { anchored, portable, stringsOf, workingFolder } from "./root.ts";
@@ -61,7 +61,7 @@ export function pluginHandlers(
 }
 
 /** Named by event and script, so that a name outlives reordering, a new neighbour and a change of arguments. */
-export function hookEntries(plugin: PluginFolder, handlers: readonly Handler[]): Entry[] {
+export function hookEntries(plugin: PluginFolder, handlers: readonly Handler[]): CatalogEntry[] {
   const groups = new Map<string, Map<string, Handler>>();
   for (const handler of handlers) {
     const { event, matcher, command, fields } = handler;
@@ -79,7 +79,7 @@ export function hookEntries(plugin: PluginFolder, handlers: readonly Handler[]):
     groups.set(name, (groups.get(name) ?? new Map<string, Handler>()).set(identity, handler));
   }
   return [...groups].flatMap(([shared, group]) =>
-    [...group].map(([identity, handler]): Entry => {
+    [...group].map(([identity, handler]): CatalogEntry => {
       const name = group.size === 1 ? shared : `${shared}-${identity}`;
       return {
         kind: "hook",

@@ -9,7 +9,7 @@ import { TABLES } from "../../model/kinds.ts";
 import { shown } from "../address.ts";
 import {
   addEntries,
-  type Entry,
+  type CatalogEntry,
   entriesIn,
   fileEntry,
   isSkill,
@@ -70,7 +70,7 @@ export function listParts(plugin: PluginFolder, listed: Listed, harnesses: Harne
   const documents = (
     key: string,
     usual: readonly string[],
-    read: (document: JsonObject, origin: string) => Entry[],
+    read: (document: JsonObject, origin: string) => CatalogEntry[],
   ): void => {
     const seen = new Set<string>();
     for (const given of placesOf(key, usual)) {
@@ -111,7 +111,7 @@ function relativePath(path: string): string {
 }
 
 /** A path names one item or a folder of them. */
-function entriesAt(plugin: PluginFolder, { name, catalog }: Listed, given: string, kind: FileKind): Entry[] {
+function entriesAt(plugin: PluginFolder, { name, catalog }: Listed, given: string, kind: FileKind): CatalogEntry[] {
   const path = relativePath(given);
   // Some marketplaces keep items at their top, and copy them into each plugin only when they publish.
   const spellings = [path, path.replace(/\.md$/, ".agent.md")];
@@ -138,7 +138,7 @@ function entriesAt(plugin: PluginFolder, { name, catalog }: Listed, given: strin
   ];
 }
 
-function contextRules(plugin: PluginFolder, files: readonly Json[]): Entry[] {
+function contextRules(plugin: PluginFolder, files: readonly Json[]): CatalogEntry[] {
   const present = files.flatMap((file) => textOf(file) ?? []).filter((file) => has(plugin, file));
   return present.map((file, index) => {
     const name = index === 0 ? "context" : `context-${index + 1}`;

@@ -4,7 +4,7 @@ import { type Server, serverFrom } from "../../kinds/mcp/item.ts";
 import { isSwitchedOff, readServerEntry, type ServerEntry, unknownType } from "../../kinds/mcp/read.ts";
 import { type SourceFile, validate } from "../../system/validate.ts";
 import { shown } from "../address.ts";
-import { type Entry, type Listing, slug, warn } from "../catalog/entries.ts";
+import { type CatalogEntry, type Listing, slug, warn } from "../catalog/entries.ts";
 import { textOf, wordsOf } from "../catalog/files.ts";
 import type { PluginFolder } from "./manifest.ts";
 import { absentProgram, anchored, portable, stringsOf, workingFolder } from "./root.ts";
@@ -13,9 +13,14 @@ const CARRIED =
   /^(\$\w+|_\w+|type|transport|command|args|env|env_vars|cwd|url|httpUrl|serverUrl|headers|http_headers|bearer_token_env_var|description|name|title|note|icons?|disabled|enabled)$/;
 
 /** The servers of one `.mcp.json` or its like, with or without the key around them. */
-export function serverEntries(listing: Listing, plugin: PluginFolder, document: JsonObject, origin: string): Entry[] {
+export function serverEntries(
+  listing: Listing,
+  plugin: PluginFolder,
+  document: JsonObject,
+  origin: string,
+): CatalogEntry[] {
   const servers = [document.mcpServers, document.mcp_servers, document.servers, document].find(isObject) ?? {};
-  return Object.entries(servers).flatMap(([key, server]): Entry[] => {
+  return Object.entries(servers).flatMap(([key, server]): CatalogEntry[] => {
     if (!isObject(server) || isSwitchedOff(server)) return [];
     const type = unknownType(server);
     if (type !== undefined) {
