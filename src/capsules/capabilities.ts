@@ -3,14 +3,13 @@ import * as z from "zod/mini";
 import { serverSchema } from "../config/schema.ts";
 import { auditItem } from "../engine/audit.ts";
 import { isObject } from "../formats/editor.ts";
-import { nodeAt, valueOfNode } from "../formats/json-read.ts";
+import { nodeAt, readSyntaxTree, valueOfNode } from "../formats/json-read.ts";
 import { referencesIn } from "../formats/references.ts";
 import { lineAt } from "../formats/text.ts";
 import type { Harnesses } from "../harness/load.ts";
 import { installKey, nameFault } from "../harness/names.ts";
 import type { Item } from "../kinds/index.ts";
 import { type Server, serverFrom } from "../kinds/mcp/item.ts";
-import { readTree } from "../kinds/shared/item-root.ts";
 import { readSkill, type Skill } from "../kinds/skill/item.ts";
 import { TackroomError } from "../model/errors.ts";
 import { PLUGIN_ROOT } from "../model/item.ts";
@@ -99,7 +98,7 @@ function readServer(capsule: Capsule, name: string, real: string): Server {
   const { itemRoot } = capsule.registry;
   const text = textAt(itemRoot, real);
   const file = itemRoot.label(real);
-  const tree = inFile(file, capsule.code, () => readTree(text, "jsonc"));
+  const tree = inFile(file, capsule.code, () => readSyntaxTree(text, "jsonc"));
   const lineOf = (path: FieldPath): number => {
     const node = nodeAt(tree, path);
     return node ? lineAt(text, node.offset) : path.length > 0 ? lineOf(path.slice(0, -1)) : 1;
