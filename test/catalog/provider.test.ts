@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { failure, ids, prose, rejection, skill, world } from "./support.ts";
+import { ids, prose, rejection, skill, world } from "./support.ts";
 
 const MARKET = ".claude-plugin/marketplace.json";
 const source = (repo) => `[sources.team]\ngit = "${repo.url}"\n`;
