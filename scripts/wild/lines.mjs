@@ -1,0 +1,72 @@
+// Compares what a harness received of the repository's own text before and after adoption.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { splitFrontmatter } from "./documents.mjs";
+import { linesOf, normal, tally } from "./received.mjs";
+
+/** The start of a description, as harnesses cut long ones. */
+export function descriptionOf({ fields }) {
+  const start = typeof fields.description === "string" ? normal(fields.description).slice(0, 60).trim() : "";
+  return start.length >= 16 ? start : undefined;
+}
+
+/**
+ * By line: the files that hold it, the lines around it there, how often one file has it at `most`, and how often
+ * different items have it in `total`. An item's description counts as a line.
+ */
+export function ownText({ root, files, items }) {
+  const own = new Map();
+  const add = (copies, { isDescription = false } = {}) => {
+    const inItem = new Map();
+    for (const { path, lines } of copies) {
+      for (const [line, count] of tally(lines)) {
+        if (!own.has(line)) own.set(line, { paths: [], around: new Set(), most: 0, total: 0, isDescription });
+        own.get(line).paths.push(path);
+        own.get(line).most = Math.max(own.get(line).most, count);
+        own.get(line).isDescription ||= isDescription;
+        inItem.set(line, Math.max(inItem.get(line) ?? 0, count));
+      }
+      for (const [index, line] of lines.entries())
+        own
+          .get(line)
+          .around.add(lines[index - 1])
+          .add(lines[index + 1]);
+    }
+    for (const [line, count] of inItem) own.get(line).total += count;
+  };
+  for (const { copies } of items) {
+    add(copies.map(({ path, body }) => ({ path, lines: linesOf(body) })));
+    const descriptions = copies.map((copy) => ({ path: copy.path, lines: [descriptionOf(copy) ?? []].flat() }));
+    add(descriptions, { isDescription: true });
+  }
+  // Instructions can import any other text. Where an item has the line too, the item is taken for its source.
+  const inItems = new Set(own.keys());
+  for (const { path } of files.filter(({ path, real }) => path === real && /\.(md|mdc|mdx|txt)$/.test(path))) {
+    const lines = linesOf(splitFrontmatter(readFileSync(join(root, path), "utf8")).body);
+    add([{ path, lines: lines.filter((line) => !inItems.has(line)) }]);
+  }
+  return own;
+}
+
+/** Gives how many own lines `arrived` before and after, and those that were `lost` or `doubled`. */
+export function compareLines(own, before, after) {
+  const counted = [...own].map(([line, { paths, isDescription }]) => {
+    const times = (received) => (isDescription ? received.timesAsPart(line) : received.timesAsLine(line));
+    return { line, path: paths[0], before: times(before), after: times(after) };
+  });
+  const repeated = counted.filter((each) => each.after > Math.max(each.before, own.get(each.line).most));
+  const repeatedLines = new Set(repeated.map(({ line }) => line));
+  // Two items may share a line by chance. A passage, or more copies than the items hold, is no chance.
+  const isDoubled = ({ line, after: times }) => {
+    const { total, around } = own.get(line);
+    return times > total || [...around].some((other) => other !== line && repeatedLines.has(other));
+  };
+  return {
+    arrived: {
+      before: counted.filter((each) => each.before > 0).length,
+      after: counted.filter((each) => each.after > 0).length,
+    },
+    lost: counted.filter((each) => each.before > 0 && each.after === 0 && !after.has(each.line)),
+    doubled: repeated.filter(isDoubled),
+  };
+}

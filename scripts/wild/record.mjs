@@ -1,0 +1,51 @@
+// Starts each harness in a project twice: once for its raw requests, and once through `prove` for its marks.
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import { stringsOf } from "./received.mjs";
+
+async function start({ program, manifest }, { root, items }, { workspace, folder, samples }) {
+  const recipe = manifest.headless;
+  const servers = items.filter(({ kind }) => kind === "mcp").map(({ name }) => name.replace(/\W/g, "_"));
+  const run = await workspace.headless.runHeadless({
+    program,
+    recipe,
+    cwd: root,
+    home: mkdtempSync(join(folder, "home-")),
+    cacheDir: workspace.cache,
+    env: { PATH: workspace.path },
+    extraArgs: workspace.headless.launchArguments(manifest, root),
+    // One call a server, as an unknown name would end a call for several.
+    steps: [
+      ...(recipe.tools.list_mcp ? servers.map((server) => ({ listMcp: [server] })) : []),
+      ...samples.map((read) => ({ read })),
+    ],
+    signal: workspace.signal,
+  });
+  const first = run.turns[0]?.raw;
+  const hasReadAll = run.steps.slice(run.steps.length - samples.length).every(({ output }) => output !== undefined);
+  const said = (run.stderr.trim() || run.stdout.trim()).split("\n").at(-1);
+  const outcome = run.outcome === "finished" ? "ended early" : run.outcome;
+  return {
+    requests: run.requests.map(({ raw }) => raw),
+    first,
+    size: first && {
+      bytes: Buffer.byteLength(first),
+      tokens: countTokens(stringsOf(first).join("\n"), { disallowedSpecial: new Set() }),
+    },
+    failure: run.outcome === "finished" && first && hasReadAll ? undefined : `${outcome}: ${said}`,
+  };
+}
+
+/** By harness: its raw `requests`, the `first` of its conversation with its `size`, any `failure`, and the `proof`. */
+export async function record(project, context) {
+  const recordings = {};
+  for (const harness of context.workspace.harnesses) {
+    const proof = await context.programs.tackroom(project.root, "prove", "--yes", "--harness", harness.key);
+    recordings[harness.key] = {
+      ...(await start(harness, project, context)),
+      proof: proof.harnesses?.find(({ key }) => key === harness.key),
+    };
+  }
+  return recordings;
+}
