@@ -8,7 +8,8 @@ import { measure } from "./measure.mjs";
 import { detailPage, rowOf, summary } from "./report.mjs";
 import { openWorkspace } from "./workspace.mjs";
 
-const USAGE = "Usage: npm run wild -- [--harness KEY]... [--out DIR] [--cli FILE] [--json] FOLDER...";
+const USAGE =
+  "Usage: npm run wild -- [--harness KEY]... [--out DIR] [--timeout SECONDS] [--cli FILE] [--json] FOLDER...";
 
 const realPath = (path) => (existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path)));
 
@@ -18,11 +19,15 @@ function readOptions() {
     options: {
       harness: { type: "string", multiple: true },
       out: { type: "string" },
+      timeout: { type: "string", default: "300" },
       cli: { type: "string" },
       json: { type: "boolean" },
     },
   });
   if (positionals.length === 0) throw new Error(`no folder was named.\n${USAGE}`);
+  const timeout = Number(values.timeout);
+  if (!(timeout > 0 && timeout <= 86_400))
+    throw new Error(`--timeout takes a number of seconds, up to 86400, and not "${values.timeout}".`);
   // npm starts a script in the package's folder, not in the user's.
   const base = process.env.npm_lifecycle_event === "wild" ? process.env.INIT_CWD : process.cwd();
   const place = (path) => path && realPath(resolve(base, path));
@@ -30,7 +35,7 @@ function readOptions() {
   if (out && folders.some((folder) => `${out}/`.startsWith(`${folder}/`)))
     throw new Error("--out is within a repository, and those are never written to.");
   if (out && existsSync(out) && readdirSync(out).length > 0) throw new Error(`${out} is not empty.`);
-  return { folders, out, keys: values.harness, cli: place(values.cli), json: values.json };
+  return { folders, out, keys: values.harness, timeout, cli: place(values.cli), json: values.json };
 }
 
 async function rowFor(folder, name, workspace, out) {
@@ -49,12 +54,12 @@ async function rowFor(folder, name, workspace, out) {
 }
 
 try {
-  const { folders, out, keys, cli, json } = readOptions();
+  const { folders, out, keys, timeout, cli, json } = readOptions();
   isolate();
   const stop = new AbortController();
   // Harnesses run detached, so a signal has to be passed on.
   for (const name of ["SIGINT", "SIGTERM"]) process.on(name, () => stop.abort(new Error("it was interrupted.")));
-  const workspace = await openWorkspace({ keys, cli, signal: stop.signal });
+  const workspace = await openWorkspace({ keys, timeout, cli, signal: stop.signal });
   const rows = [];
   for (const [index, folder] of folders.entries()) {
     const isTaken = rows.some(({ repository }) => repository === basename(folder));
@@ -63,7 +68,7 @@ try {
     rows.push(await rowFor(folder, name, workspace, out));
   }
   console.log(json ? JSON.stringify({ rows }, null, 2) : summary(rows));
-  process.exitCode = rows.some(({ error }) => error) ? 1 : 0;
+  process.exitCode = rows.some(({ error, notRecorded }) => error || notRecorded.length > 0) ? 1 : 0;
 } catch (error) {
   console.error(`wild: ${error.message}`);
   process.exitCode = 2;

@@ -23,7 +23,9 @@ function prose(item, { all, first, samples }) {
     lines.filter(([line, held]) => all.timesAsLine(line) === held).length > lines.length / 2;
   const isTwice = (lines) => lines.every(([line, held]) => first.timesAsLine(line) >= 2 * held);
   const once = texts.some(isOnce) && "its text is there once";
-  if (isAbsent && !hadItsTurn) return {};
+  // A harness without scoped rules may be told to read the rule's file. Whether a model would, no request shows.
+  const isPointedTo = item.kind === "rule" && item.copies.some(({ path }) => all.has(path));
+  if (isAbsent && (isPointedTo || !hadItsTurn)) return {};
   const absent = isAbsent && "none of its text is in any request";
   return {
     loaded: absent || (texts.every(isTwice) && "its text is there twice"),
@@ -71,15 +73,15 @@ function listingIn(request, items) {
 
 /** Each ✓, ✗ and 2× of one harness, with a `verdict`: "false" and `why`, "stands", or "unknown". */
 export function checkMarks({ items }, { requests, first, failure, proof }, samples) {
-  const marks = (proof?.items ?? []).filter(({ result }) => ["loaded", "missing", "duplicated"].includes(result));
-  const seen = failure
-    ? undefined
-    : { all: receivedIn(requests), first: receivedIn([first]), listing: listingIn(first, items), samples };
+  // If either run broke off, the two differ for that reason alone.
+  if (failure || proof?.status !== "finished") return [];
+  const marks = proof.items.filter(({ result }) => ["loaded", "missing", "duplicated"].includes(result));
+  const seen = { all: receivedIn(requests), first: receivedIn([first]), listing: listingIn(first, items), samples };
   return marks.map((mark) => {
     const { kind, name, result, reason } = mark;
     const namesakes = items.filter((item) => item.kind === kind && isCalled(item, name));
     const item = namesakes.find(({ dir }) => dir === (mark.dir ?? "")) ?? namesakes[0];
-    const why = seen && item ? judgeOf(mark)?.(item, seen)[result] : undefined;
+    const why = item && judgeOf(mark)?.(item, seen)[result];
     const verdict = why === undefined ? "unknown" : why ? "false" : "stands";
     return { kind, name, result, reason, verdict, why: why || undefined };
   });

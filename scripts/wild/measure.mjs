@@ -66,7 +66,7 @@ export async function measure(source, workspace, keep) {
     await keep?.repository(origin, programs);
     const after = await phaseOf("after", await freshClone(origin, context));
 
-    const { harnesses: selected, changed, conflicts } = takeover;
+    const { harnesses: selected, changed, conflicts, error } = takeover;
     return {
       stubbed,
       removed,
@@ -76,6 +76,7 @@ export async function measure(source, workspace, keep) {
       harnesses: workspace.harnesses.map(({ key }) => judge(key, { before, after }, own, samples)),
       changed,
       conflicts,
+      adoptError: error?.message,
       unrestored: await checkUndo(origin, takeover, programs),
     };
   } finally {

@@ -13,7 +13,7 @@ const GIT_SETTINGS = [
   "user.email=wild@example.com",
 ].flatMap((setting) => ["-c", setting]);
 
-export function programsFor({ cli, path, cache, signal }, folder) {
+export function programsFor({ cli, path, cache, timeout, signal }, folder) {
   const [home, temp] = [join(folder, "home"), join(folder, "tmp")];
   for (const each of [home, temp]) mkdirSync(each, { recursive: true });
   const env = {
@@ -25,10 +25,12 @@ export function programsFor({ cli, path, cache, signal }, folder) {
     GIT_ALLOW_PROTOCOL: "file",
     GIT_OPTIONAL_LOCKS: "0",
   };
+  // Only against a hang: `prove` starts a harness more than once, and stops each run by itself.
+  const limitMs = Math.max(600, 4 * timeout) * 1000;
   // Never synchronous, as the stub server answers from this process.
   const run = (program, args, cwd) =>
     new Promise((resolve) => {
-      const options = { cwd, env, signal, timeout: 600_000, maxBuffer: 1 << 30 };
+      const options = { cwd, env, signal, timeout: limitMs, maxBuffer: 1 << 30 };
       execFile(program, args, options, (error, stdout, stderr) => resolve({ error, stdout, stderr })).stdin.end();
     });
   const failure = (what, { error, stderr }) => new Error(`${what} failed: ${stderr.trim() || error?.message}`);
@@ -39,7 +41,7 @@ export function programsFor({ cli, path, cache, signal }, folder) {
       if (result.error) throw failure(`git ${args[0]}`, result);
       return result.stdout;
     },
-    /** The command's JSON. Exit 1 means findings, which are what wild came for; any other failure throws. */
+    /** The command's JSON. Exit 1 means findings, which are measured; any other failure throws. */
     async tackroom(cwd, ...args) {
       const result = await run(process.execPath, [cli, ...args, "--json"], cwd);
       if (!result.stdout.startsWith("{")) throw failure(`tackroom ${args[0]}`, result);

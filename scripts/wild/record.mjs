@@ -20,12 +20,13 @@ async function start({ program, manifest }, { root, items }, { workspace, folder
       ...(recipe.tools.list_mcp ? servers.map((server) => ({ listMcp: [server] })) : []),
       ...samples.map((read) => ({ read })),
     ],
+    timeoutMs: workspace.timeout * 1000,
     signal: workspace.signal,
   });
   const first = run.turns[0]?.raw;
   const hasReadAll = run.steps.slice(run.steps.length - samples.length).every(({ output }) => output !== undefined);
   const said = (run.stderr.trim() || run.stdout.trim()).split("\n").at(-1);
-  const outcome = run.outcome === "finished" ? "ended early" : run.outcome;
+  const isWhole = run.outcome === "finished" && first && hasReadAll;
   return {
     requests: run.requests.map(({ raw }) => raw),
     first,
@@ -33,15 +34,17 @@ async function start({ program, manifest }, { root, items }, { workspace, folder
       bytes: Buffer.byteLength(first),
       tokens: countTokens(stringsOf(first).join("\n"), { disallowedSpecial: new Set() }),
     },
-    failure: run.outcome === "finished" && first && hasReadAll ? undefined : `${outcome}: ${said}`,
+    failure: isWhole ? undefined : { outcome: run.outcome === "finished" ? "ended early" : run.outcome, said },
   };
 }
 
 /** By harness: its raw `requests`, the `first` of its conversation with its `size`, any `failure`, and the `proof`. */
 export async function record(project, context) {
+  const { harnesses, timeout } = context.workspace;
   const recordings = {};
-  for (const harness of context.workspace.harnesses) {
-    const proof = await context.programs.tackroom(project.root, "prove", "--yes", "--harness", harness.key);
+  for (const harness of harnesses) {
+    const options = ["--yes", "--harness", harness.key, "--timeout", String(timeout)];
+    const proof = await context.programs.tackroom(project.root, "prove", ...options);
     recordings[harness.key] = {
       ...(await start(harness, project, context)),
       proof: proof.harnesses?.find(({ key }) => key === harness.key),

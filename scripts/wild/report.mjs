@@ -1,5 +1,6 @@
 // Turns a repository's measurements into its row, and into a page of details.
 const PHASES = ["before", "after"];
+const NOT_RECORDED = "not recorded";
 const SIGNS = { loaded: "✓", missing: "✗", duplicated: "2×" };
 
 const count = (list, test) => list.filter(test).length;
@@ -12,31 +13,40 @@ function fateCounts(items) {
   };
 }
 
-function notesOf({ harnesses, removed, conflicts }) {
-  const failures = harnesses.flatMap((harness) =>
+/** The runs that broke off. Their lines and marks are in no figure. */
+function notRecordedIn(harnesses) {
+  return harnesses.flatMap((harness) =>
     PHASES.flatMap((phase) => {
-      const { failure, proof } = harness[phase];
-      if (failure) return `${harness.key} ${phase}: ${failure.split(":")[0]}`;
-      return proof === "finished" ? [] : `${harness.key} ${phase}, in prove: ${proof ?? "no answer"}`;
+      const { failure, proof = "no answer" } = harness[phase];
+      if (!failure && proof === "finished") return [];
+      return { harness: harness.key, phase, why: failure?.outcome ?? `${proof} in prove` };
     }),
   );
+}
+
+function notesOf({ removed, conflicts, adoptError }) {
   const unparsed = removed.filter(({ why }) => why.startsWith("it cannot be parsed"));
   return [
-    ...failures,
     ...unparsed.map(({ path }) => `${path} was removed unparsed`),
     ...(conflicts.length > 0 ? [`conflicts: ${conflicts.length}`] : []),
+    ...(adoptError ? [`adopt: ${adoptError}`] : []),
   ];
 }
 
+/** A figure is null where no harness was recorded for it, since 0 would pass for a clean result. */
 export function rowOf(details) {
   const { items, harnesses, changed, unrestored } = details;
+  const notRecorded = notRecordedIn(harnesses);
+  const compared = harnesses.flatMap(({ lines }) => lines ?? []);
   const distinct = (what) =>
-    new Set(harnesses.flatMap(({ lines }) => lines?.[what] ?? []).map(({ line }) => line)).size;
+    compared.length === 0 ? null : new Set(compared.flatMap((lines) => lines[what]).map(({ line }) => line)).size;
   const marksIn = (phase) => {
+    if (count(notRecorded, (run) => run.phase === phase) === harnesses.length) return null;
     const marks = harnesses.flatMap((harness) => harness[phase].marks);
     return {
       false: count(marks, ({ verdict }) => verdict === "false"),
       checked: count(marks, ({ verdict }) => verdict !== "unknown"),
+      given: marks.length,
     };
   };
   return {
@@ -51,6 +61,7 @@ export function rowOf(details) {
     ),
     changed: changed.length,
     unrestored: unrestored.length,
+    notRecorded,
     notes: notesOf(details),
   };
 }
@@ -68,19 +79,28 @@ function mostGrown(tokens) {
   return key && `${key} ${size.before} → ${size.after}`;
 }
 
+const falseMarks = (marks) => (marks ? `${marks.false} of ${marks.checked}` : NOT_RECORDED);
+
 const COLUMNS = {
   Found: ({ items }) => items.found,
   Listed: ({ items }) => items.listed,
   Adopted: ({ items }) => items.adopted,
   Permissions: ({ permissions }) => `${permissions.adopted} of ${permissions.found}`,
-  Lost: ({ lost }) => lost,
-  Doubled: ({ doubled }) => doubled,
-  "False before": ({ marks }) => `${marks.before.false} of ${marks.before.checked}`,
-  "False after": ({ marks }) => `${marks.after.false} of ${marks.after.checked}`,
+  Lost: ({ lost }) => lost ?? NOT_RECORDED,
+  Doubled: ({ doubled }) => doubled ?? NOT_RECORDED,
+  "False before": ({ marks }) => falseMarks(marks.before),
+  "False after": ({ marks }) => falseMarks(marks.after),
   Changed: ({ changed }) => changed,
   Unrestored: ({ unrestored }) => unrestored,
   Tokens: ({ tokens }) => mostGrown(tokens),
+  Seconds: ({ seconds }) => seconds,
 };
+
+function notesCell({ error, notRecorded, notes }) {
+  if (error) return `failed: ${error}`;
+  const runs = notRecorded.map(({ harness, phase, why }) => `${harness} ${phase}: ${NOT_RECORDED} (${why})`);
+  return [...runs, ...notes].join("; ");
+}
 
 export function summary(rows) {
   return table([
@@ -88,7 +108,7 @@ export function summary(rows) {
     ...rows.map((row) => [
       row.repository,
       ...Object.values(COLUMNS).map((cell) => (row.error ? "" : cell(row))),
-      row.error ? `failed: ${row.error}` : row.notes.join("; "),
+      notesCell(row),
     ]),
   ]);
 }
@@ -104,9 +124,9 @@ export function detailPage(name, { items, harnesses, removed, stubbed, samples, 
     change(before.size?.bytes, after.size?.bytes),
     change(before.size?.tokens, after.size?.tokens),
     change(lines?.arrived.before, lines?.arrived.after),
-    lines?.lost.length,
-    lines?.doubled.length,
-    before.failure ?? after.failure,
+    lines?.lost.length ?? NOT_RECORDED,
+    lines?.doubled.length ?? NOT_RECORDED,
+    Object.values(before.failure ?? after.failure ?? {}).join(": "),
   ]);
   const marks = (phase) =>
     harnesses.flatMap((harness) =>

@@ -19,7 +19,7 @@ function choose(keys) {
   });
 }
 
-export async function openWorkspace({ keys, cli = inCheckout("dist/cli.cjs"), signal }) {
+export async function openWorkspace({ keys, timeout, cli = inCheckout("dist/cli.cjs"), signal }) {
   const harnesses = choose(keys);
   if (!existsSync(cli)) throw new Error(`${cli} does not exist.`);
   const top = realpathSync(mkdtempSync(join(tmpdir(), "wild-")));
@@ -44,6 +44,7 @@ export async function openWorkspace({ keys, cli = inCheckout("dist/cli.cjs"), si
     top,
     cli,
     harnesses,
+    timeout,
     signal,
     path: [bin, "/usr/bin", "/bin"].join(delimiter),
     cache: join(top, "cache"),
