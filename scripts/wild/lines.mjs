@@ -14,7 +14,7 @@ export function descriptionOf({ fields }) {
  * By line: the files that hold it, the lines around it there, how often one file has it at `most`, and how often
  * different items have it in `total`. An item's description counts as a line.
  */
-export function ownText({ root, files, items }) {
+export function ownText({ root, files, items }, samples) {
   const own = new Map();
   const add = (copies, { isDescription = false } = {}) => {
     const inItem = new Map();
@@ -45,14 +45,23 @@ export function ownText({ root, files, items }) {
     const lines = linesOf(splitFrontmatter(readFileSync(join(root, path), "utf8")).body);
     add([{ path, lines: lines.filter((line) => !inItems.has(line)) }]);
   }
+  // These lines arrive because the stand-in reads their file, whatever the set-up.
+  for (const path of samples) for (const line of linesOf(readFileSync(join(root, path), "utf8"))) own.delete(line);
   return own;
+}
+
+/** Many files may hold a line. It is put down to the one that holds most of the others too. */
+function withLikelyPath(entries) {
+  const shares = tally(entries.flatMap(({ paths }) => paths));
+  const likeliest = (paths) => paths.reduce((best, path) => (shares.get(path) > shares.get(best) ? path : best));
+  return entries.map(({ paths, ...entry }) => ({ path: likeliest(paths), ...entry }));
 }
 
 /** Gives how many own lines `arrived` before and after, and those that were `lost` or `doubled`. */
 export function compareLines(own, before, after) {
   const counted = [...own].map(([line, { paths, isDescription }]) => {
     const times = (received) => (isDescription ? received.timesAsPart(line) : received.timesAsLine(line));
-    return { line, path: paths[0], before: times(before), after: times(after) };
+    return { line, paths, before: times(before), after: times(after) };
   });
   const repeated = counted.filter((each) => each.after > Math.max(each.before, own.get(each.line).most));
   const repeatedLines = new Set(repeated.map(({ line }) => line));
@@ -66,7 +75,7 @@ export function compareLines(own, before, after) {
       before: counted.filter((each) => each.before > 0).length,
       after: counted.filter((each) => each.after > 0).length,
     },
-    lost: counted.filter((each) => each.before > 0 && each.after === 0 && !after.has(each.line)),
-    doubled: repeated.filter(isDoubled),
+    lost: withLikelyPath(counted.filter((each) => each.before > 0 && each.after === 0 && !after.has(each.line))),
+    doubled: withLikelyPath(repeated.filter(isDoubled)),
   };
 }

@@ -8,29 +8,36 @@ import { toolOf } from "./stub-server.mjs";
 
 // Each judge gives, by result, what contradicts it: a reason, false for nothing, or undefined where it cannot tell.
 
+/** Text that tackroom wrote into a file of instructions belongs to other items, which have marks of their own. */
+const MANAGED_BLOCK = /<!-- tackroom:begin (\S+) -->[\s\S]*?<!-- tackroom:end \1 -->/g;
+
+/** The lines that arrive as written. Harnesses may leave comments out, and put a file's text in place of an import. */
+function verbatimLines({ body }) {
+  const text = body.replace(MANAGED_BLOCK, "").replace(/<!--[\s\S]*?-->/g, "");
+  return linesOf(text).filter((line) => !/(^|\s)@\S/.test(line));
+}
+
 function prose(item, { all, first, samples }) {
-  // Harnesses may leave comments out, and put a file's text in place of an import.
-  const steady = ({ body }) => linesOf(body.replace(/<!--[\s\S]*?-->/g, "")).filter((line) => !/(^|\s)@\S/.test(line));
-  const texts = item.copies.map((copy) => [...tally(steady(copy))]).filter((lines) => lines.length > 0);
+  const texts = item.copies.map((copy) => [...tally(verbatimLines(copy))]).filter((lines) => lines.length > 0);
   if (texts.length === 0) return {};
   const globs = globsOf(item);
-  const hadItsTurn = globs.length === 0 || samples.some((path) => globs.some((glob) => matchesGlob(path, glob)));
+  const wasTriggered = globs.length === 0 || samples.some((path) => globs.some((glob) => matchesGlob(path, glob)));
   const traces = [...texts.flat().map(([line]) => line), ...item.copies.flatMap((copy) => descriptionOf(copy) ?? [])];
   const isAbsent = !traces.some(all.has);
-  // Another item may share some of its lines, so "once" asks only that most of them are not repeated.
-  const isOnce = (lines) =>
-    lines.every(([line]) => all.has(line)) &&
-    lines.filter(([line, held]) => all.timesAsLine(line) === held).length > lines.length / 2;
-  const isTwice = (lines) => lines.every(([line, held]) => first.timesAsLine(line) >= 2 * held);
-  const once = texts.some(isOnce) && "its text is there once";
   // A harness without scoped rules may be told to read the rule's file. Whether a model would, no request shows.
   const isPointedTo = item.kind === "rule" && item.copies.some(({ path }) => all.has(path));
-  if (isAbsent && (isPointedTo || !hadItsTurn)) return {};
+  if (isAbsent && (isPointedTo || !wasTriggered)) return {};
+
+  const isWhole = (lines) => lines.every(([line]) => all.has(line));
+  // Another item may share some of its lines, so "once" asks only that most of them are not repeated.
+  const isOnce = (lines) =>
+    isWhole(lines) && lines.filter(([line, held]) => all.timesAsLine(line) === held).length > lines.length / 2;
+  const isTwice = (lines) => lines.every(([line, held]) => first.timesAsLine(line) >= 2 * held);
   const absent = isAbsent && "none of its text is in any request";
   return {
     loaded: absent || (texts.every(isTwice) && "its text is there twice"),
-    missing: once,
-    duplicated: absent || (texts.every(isOnce) && once),
+    missing: texts.some(isWhole) && "all of its text is there",
+    duplicated: absent || (texts.every(isOnce) && "its text is there once"),
   };
 }
 

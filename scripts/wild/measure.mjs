@@ -54,8 +54,8 @@ export async function measure(source, workspace, keep) {
     const { stubbed, removed } = await prepare(source, origin, context);
 
     const original = await freshClone(origin, context);
-    const own = ownText(original);
     const samples = chooseSamples(original);
+    const own = ownText(original, samples);
     const phaseOf = async (name, project) => {
       const recordings = await record(project, { ...context, samples });
       keep?.recordings(name, recordings);

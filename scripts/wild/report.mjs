@@ -29,7 +29,7 @@ function notesOf({ removed, conflicts, adoptError }) {
   return [
     ...unparsed.map(({ path }) => `${path} was removed unparsed`),
     ...(conflicts.length > 0 ? [`conflicts: ${conflicts.length}`] : []),
-    ...(adoptError ? [`adopt: ${adoptError}`] : []),
+    ...(adoptError ? [`adopt: ${adoptError.replace(/\.$/, "")}`] : []),
   ];
 }
 
@@ -73,9 +73,10 @@ function table(rows) {
   return [cells[0], widths.map((width) => "-".repeat(width)), ...cells.slice(1)].map(line).join("\n");
 }
 
-function mostGrown(tokens) {
-  const grown = Object.entries(tokens).filter(([, { before, after }]) => before && after);
-  const [key, size] = grown.sort(([, a], [, b]) => b.after - b.before - (a.after - a.before))[0] ?? [];
+function largestChange(tokens) {
+  const change = ([, { before, after }]) => Math.abs(after - before);
+  const recorded = Object.entries(tokens).filter(([, { before, after }]) => before && after);
+  const [key, size] = recorded.sort((a, b) => change(b) - change(a))[0] ?? [];
   return key && `${key} ${size.before} → ${size.after}`;
 }
 
@@ -92,7 +93,7 @@ const COLUMNS = {
   "False after": ({ marks }) => falseMarks(marks.after),
   Changed: ({ changed }) => changed,
   Unrestored: ({ unrestored }) => unrestored,
-  Tokens: ({ tokens }) => mostGrown(tokens),
+  Tokens: ({ tokens }) => largestChange(tokens),
   Seconds: ({ seconds }) => seconds,
 };
 

@@ -1,4 +1,4 @@
-// Chooses the files that the stand-in reads, so that scoped rules and nested instructions get their turn.
+// Chooses the files that the stand-in reads, so that scoped rules and nested instructions are loaded.
 import { readFileSync } from "node:fs";
 import { join, matchesGlob } from "node:path";
 
