@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { validate, type ZodMiniType } from "zod/mini";
 import { LOCK_FILE, PERSONAL_FOLDER, placeOf, type Scope } from "../config/scope.ts";
 import { isObject, type JsonObject, type KeyPath } from "../formats/editor.ts";
 import type { Syntax } from "../harness/surfaces.ts";
@@ -9,6 +10,7 @@ import type { Disk } from "../system/disk.ts";
 import { compare } from "../system/hash.ts";
 import { isInside } from "../system/machine.ts";
 import { readText } from "../system/read.ts";
+import { FIELD_SCHEMAS, ROW_SCHEMAS } from "./records-schema.ts";
 
 const LOCK_FORMAT = 1;
 
@@ -97,8 +99,6 @@ function bothSides(text: string, file: string, scope: Scope): Records | undefine
   return { ...withEntriesOf(ours, theirs), sources, owned: { ...theirs.owned, ...ours.owned } };
 }
 
-const SYNTAXES = ["json", "json-comments", "jsonc", "toml", "yaml-list", "markdown", "ignore"];
-
 /** A cloned project's lock is as untrusted as any of its files. */
 function parseRecords(text: string, file: string, scope: Scope): Records {
   const fail = (cause: string, line?: number): TackroomError =>
@@ -121,38 +121,18 @@ function parseRecords(text: string, file: string, scope: Scope): Records {
       `${file}: format ${value.format} is newer than this tackroom knows. Update tackroom.`,
     );
   }
-  const { sources = {}, owned = {}, shared = {}, emptyFolders = [], exclude = { id: "" } } = value;
-  const isText = (each: unknown): each is string => typeof each === "string";
-  const areTexts = (list: unknown): boolean => Array.isArray(list) && list.every(isText);
-  const hasMarks = (each: JsonObject): boolean =>
-    each.marks === undefined || (Array.isArray(each.marks) && each.marks.every(isObject));
-  const isEntry = (entry: unknown): boolean =>
-    isObject(entry) && areTexts(entry.items) && areTexts(entry.at) && isText(entry.hash) && isText(entry.member ?? "");
-  const checks: [unknown, (each: JsonObject, key: string) => boolean][] = [
-    [sources, (pin) => isText(pin.git) && isText(pin.rev ?? "") && /^[0-9a-f]{40,64}$/.test(String(pin.commit))],
-    [
-      owned,
-      (own) =>
-        areTexts(own.items) &&
-        (isText(own.hash) || isText(own.link) || (isObject(own.files) && areTexts(Object.values(own.files)))),
-    ],
-    [
-      shared,
-      (each) =>
-        SYNTAXES.includes(String(each.syntax)) &&
-        Array.isArray(each.entries) &&
-        each.entries.every(isEntry) &&
-        hasMarks(each) &&
-        areTexts(each.seeded ?? []),
-    ],
-    [{ exclude }, (each) => isText(each.id) && hasMarks(each) && areTexts(emptyFolders)],
-  ];
-  for (const [table, fits] of checks) {
+  const whole: Record<string, unknown> = { ...NO_RECORDS, ...value };
+  const check = (schema: ZodMiniType, key: string, record: unknown): void => {
+    if (!validate(schema, record)) throw fail(`has a broken record for ${JSON.stringify(key)}`);
+  };
+  // Row by row, as a schema for the table would pass over a key named __proto__.
+  for (const [name, schema] of Object.entries(ROW_SCHEMAS)) {
+    const table = whole[name];
     if (!isObject(table)) throw fail("is no tackroom lock");
-    const broken = Object.entries(table).find(([key, each]) => !isObject(each) || !fits(each, key));
-    if (broken) throw fail(`has a broken record for ${JSON.stringify(broken[0])}`);
+    for (const [key, row] of Object.entries(table)) check(schema, key, row);
   }
-  const records = { ...value, sources, owned, shared } as unknown as Records;
+  for (const [name, schema] of Object.entries(FIELD_SCHEMAS)) check(schema, name, whole[name]);
+  const records = whole as unknown as Records;
   const inner = Object.values(records.owned).flatMap((own) => Object.keys(own.files ?? {}));
   const places = scope.kind === "project" ? [...Object.keys(records.owned), ...Object.keys(records.shared)] : [];
   const outside = [...places, ...inner].find((place) => !staysInside(place));
@@ -161,9 +141,7 @@ function parseRecords(text: string, file: string, scope: Scope): Records {
 }
 
 function staysInside(place: string): boolean {
-  return (
-    !/^[A-Za-z]:|[\\\0]/.test(place) && !place.split("/").some((step) => /^(\.{0,2}|~|\.git[. ]*|git~1)$/i.test(step))
-  );
+  return !/^[A-Za-z]:|[\\\0]|(?:^|\/)(?:\.{0,2}|~|\.git[. ]*|git~1)(?:\/|$)/i.test(place);
 }
 
 /** After a crash a shared file may hold the entries of the last run, or those that the interrupted one claimed. */
