@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { CONFIG_FILE, pathOf, placeOf } from "../config/scope.ts";
+import { CONFIG_FILE, ITEMS_FOLDER, pathOf, placeOf } from "../config/scope.ts";
 import { ignoredAmong } from "../engine/git-ignored.ts";
 import { holdFinder } from "../engine/holds.ts";
 import { unmanagedIn } from "../engine/inventory.ts";
@@ -15,7 +15,10 @@ import { INSTRUCTIONS_FILE } from "../model/item.ts";
 import { idOf } from "../model/item-id.ts";
 import type { Kind } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
+import type { Place } from "../model/paths.ts";
 import { factsOf } from "../render/facts.ts";
+import { parentResolver } from "../system/real-paths.ts";
+import { checkPublic, isLocal, privacyTest } from "./privacy.ts";
 
 /** An unmanaged item, with its copies across the harnesses. */
 export interface Candidate {
@@ -32,9 +35,6 @@ export interface Candidate {
   readonly personal?: boolean;
 }
 
-/** A file that the harness itself keeps out of git. */
-const isLocal = ({ place }: Found): boolean => /\.local\.\w+$/.test(place);
-
 export function candidatesOf(
   plan: Plan,
   { prefer, asFound }: { prefer?: string | undefined; asFound?: boolean },
@@ -45,9 +45,7 @@ export function candidatesOf(
   for (const each of found.filter(({ kind }) => kindModule(kind).adopt))
     groups.set(idOf(each), [...(groups.get(idOf(each)) ?? []), each]);
   const taken = new Set(setup.items.filter(({ kind }) => kind !== "instructions").map(installKey));
-  const ignored = ignoredAmong(setup.scope, [CONFIG_FILE, ...new Set(found.map(({ place }) => place))]);
-  const isPrivate = (copy: Found): boolean =>
-    isLocal(copy) || (ignored.includes(copy.place) && !ignored.includes(CONFIG_FILE));
+  const isPrivate = privacyTest(setup, found);
   const check = checker(setup, asFound ?? false);
   let instructions = factsOf(setup.scope, setup.disk).usersText(join(setup.scope.base, INSTRUCTIONS_FILE));
 
@@ -64,6 +62,7 @@ export function candidatesOf(
       const versions = copies.flatMap((copy) => kindModule(kind).adopt?.(copy, setup) ?? []);
       if (versions.every(({ unfit }) => unfit)) throw new NotAdoptable(versions[0]?.unfit);
       const candidate = { ...base, ...reconcile(versions, prefer) };
+      if (!personal) checkPublic(candidate.versions, isPrivate);
       const remarks = [...candidate.remarks];
       if (personal) remarks.push("it was kept out of git, so it goes to the personal layer.");
       if (kind === "instructions") instructions = joinedTo(instructions, versions[0] as NativeCopy, remarks);
@@ -74,12 +73,25 @@ export function candidatesOf(
       return { ...base, obstacle: error.message };
     }
   });
-  return { candidates, notices };
+  return { candidates: withoutHiding(setup, candidates), notices };
+}
+
+/** What is shared through git must not move to where git ignores it. */
+function withoutHiding({ scope }: Setup, candidates: readonly Candidate[]): Candidate[] {
+  const placesOf = ({ personal, obstacle, versions }: Candidate): Place[] =>
+    personal || obstacle ? [] : (versions[0]?.files ?? []).map(({ path }) => `${ITEMS_FOLDER}/${path}`);
+  const places = candidates.flatMap(placesOf);
+  const ignored = ignoredAmong(scope, places.length > 0 ? [CONFIG_FILE, ...places] : [], "throw");
+  return candidates.map((candidate) => {
+    const hidden = ignored.has(CONFIG_FILE) ? undefined : placesOf(candidate).find((place) => ignored.has(place));
+    const obstacle = `git would ignore ${hidden}, so other clones would lose it. Stop ignoring that first.`;
+    return hidden === undefined ? candidate : { ...candidate, obstacle };
+  });
 }
 
 /** Throws what stands in the way of an item, whatever its copies hold. */
 function checker(
-  { scope, disk, known, selected }: Setup,
+  { scope, disk, known, selected, isSource }: Setup,
   asFound: boolean,
 ): (copies: readonly Found[], personal: boolean) => void {
   const holdOn = holdFinder(scope, disk);
@@ -89,6 +101,9 @@ function checker(
     const fault = kind === "instructions" ? undefined : nameFault(name);
     if (fault) throw new NotAdoptable(`its name ${fault}.`);
     if (copies.some(({ disabled }) => disabled)) throw new NotAdoptable("it is switched off. Enable it first.");
+    const real = parentResolver(disk);
+    const source = copies.find((copy) => isSource(real(pathOf(scope, copy.place))));
+    if (source) throw new NotAdoptable(`${source.place} is among the sources of the set-up already.`);
     const readers = copies.flatMap((copy) => copy.readers);
     for (const harness of [...known.values()].filter(({ key }) => readers.includes(key))) {
       const hold = holdOn(harness, kind, name);

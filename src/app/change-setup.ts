@@ -1,4 +1,4 @@
-import type { Scope } from "../config/scope.ts";
+import { PERSONAL_CONFIG_FILE, PERSONAL_FOLDER, pathOf, type Scope } from "../config/scope.ts";
 import { unconsented } from "../engine/consent.ts";
 import { EditSet } from "../engine/edits.ts";
 import { canUndo } from "../engine/history.ts";
@@ -6,6 +6,7 @@ import { makePlan, type Plan } from "../engine/plan.ts";
 import type { SetupOptions } from "../engine/setup.ts";
 import type { Item } from "../kinds/index.ts";
 import { idOf } from "../model/item-id.ts";
+import { TABLES } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
 import { change, type Decision } from "./change.ts";
 import type { Context } from "./context.ts";
@@ -37,8 +38,20 @@ export function changeSetup<T>(
 }
 
 export function decisionOf(plan: Plan, words: readonly string[]): Decision & { readonly plan: Plan } {
-  const { changes, ledger, keepFolders } = plan;
-  return { plan, words, changes, ledger, mayPrune: (folder) => !keepFolders.includes(folder) };
+  const { ledger, keepFolders, removedFolders, merges, drift } = plan;
+  // Without git's answer, an ignored file could be copied to where it is committed.
+  const failure = plan.setup.gitFailure();
+  if (failure && drift.some(({ state }) => state !== "orphaned")) throw failure;
+  const changes = [...plan.changes, ...plan.bookkeeping];
+  return {
+    plan,
+    words,
+    changes,
+    ledger,
+    merges,
+    folders: { remove: removedFolders },
+    mayPrune: (folder) => !keepFolders.includes(folder),
+  };
 }
 
 /** Those that the plan puts in place or changes, and that have no consent on this machine. */
@@ -58,8 +71,17 @@ export function thirdPartyWarnings(plan: Plan): Notice[] {
   }));
 }
 
-export function uninstallWarnings(scope: Scope): Notice[] {
+export function uninstallWarnings({ setup: { scope, ledger, disk }, ledger: next }: Plan): Notice[] {
+  const isExposed = ledger.local?.exclude !== undefined && !next.local?.exclude;
+  const own = [PERSONAL_CONFIG_FILE, PERSONAL_FOLDER].filter((place) => {
+    const path = pathOf(scope, place);
+    return (
+      disk.kind(path) === "file" || disk.list(path).some(({ name }) => Object.values<string>(TABLES).includes(name))
+    );
+  });
+  const exposed = `tackroom no longer keeps ${own.join(" and ")} out of git. Ignore that yourself before you commit.`;
+  if (!canUndo(scope, "adopt")) return isExposed && own.length > 0 ? [{ level: "warning", message: exposed }] : [];
   const message =
     "what you adopted is part of the set-up now, which stays, so no harness loads it. To get the files from before that back, run `tackroom undo` until it has undone `adopt`.";
-  return canUndo(scope, "adopt") ? [{ level: "warning", message }] : [];
+  return [{ level: "warning", message }];
 }

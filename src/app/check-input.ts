@@ -6,7 +6,7 @@ import { TackroomError } from "../model/errors.ts";
 import type { ScopePlan } from "../prove/check-target.ts";
 import { bareProject, type CheckInput, checkInputOf, usualHarnesses } from "../prove/input.ts";
 import { liveDisk } from "../system/disk.ts";
-import { isInside } from "../system/machine.ts";
+import { isInside } from "../system/paths.ts";
 import type { Context } from "./context.ts";
 import { currentPlan } from "./load.ts";
 

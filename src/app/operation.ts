@@ -1,4 +1,6 @@
 import { TackroomError } from "../model/errors.ts";
+import type { CallOptions } from "../model/options.ts";
+import { forGlobal } from "../model/wording.ts";
 
 /**
  * An operation as the library gives it. Its code is loaded at the first call, and its result is plain JSON, just as
@@ -12,6 +14,8 @@ export function operation<Args extends unknown[], R>(
       const result = await (await load())(...args);
       return result === undefined ? result : (JSON.parse(JSON.stringify(result)) as R);
     } catch (error) {
+      if (error instanceof TackroomError && (args[0] as CallOptions | undefined)?.global)
+        error.message = forGlobal(error.message);
       // The system's own failures get the code that the command gives them.
       if (error instanceof TackroomError || !(error instanceof Error && "syscall" in error)) throw error;
       throw Object.assign(new TackroomError("io_error", error.message), { cause: error });

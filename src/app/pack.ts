@@ -18,7 +18,7 @@ import { planOutput } from "../pack/write.ts";
 import { oneLine } from "../render/prose.ts";
 import { slug } from "../sources/catalog/entries.ts";
 import { version } from "../system/assets.ts";
-import { expandHome, isInside } from "../system/machine.ts";
+import { expandHome, isInside } from "../system/paths.ts";
 import { shellWord } from "../system/shell.ts";
 import { change } from "./change.ts";
 import { type Context, contextOf, scopeOf } from "./context.ts";
@@ -47,7 +47,7 @@ function targetsNamed(known: Harnesses, list: readonly string[] | undefined): Pa
 }
 
 async function fromSetup(context: Context, { items: texts = [] }: PackOptions): Promise<Gathered> {
-  const { scope, disk, known, configs, items, notices } = await currentSetup(context, scopeOf(context));
+  const { scope, disk, known, configs, items, notices, gitFailure } = await currentSetup(context, scopeOf(context));
   const shared = items.filter(travels);
   const chosen = choose(texts, shared);
   const isLost = ({ level, item = "" }: Notice): boolean =>
@@ -55,6 +55,8 @@ async function fromSetup(context: Context, { items: texts = [] }: PackOptions): 
   const fault = notices.find(isLost);
   if (fault) throw new TackroomError("invalid_item", `${fault.message} Nothing was packed.`);
   const freed = standalone(chosen, scope, disk);
+  const failure = gitFailure();
+  if (failure) throw failure;
   if (freed.items.length === 0) throw new TackroomError("nothing_to_pack", "there are no shared items to pack.");
   const defaults = { name: scope.kind === "global" ? "my-setup" : slug(basename(scope.root), "plugin") };
   const remarks = notices.filter(({ level, item }) => level !== "error" && chosen.some((each) => idOf(each) === item));

@@ -11,7 +11,7 @@ import { count } from "../model/wording.ts";
 import { type CheckInput, mainScope } from "../prove/input.ts";
 import { runnableHarnesses, runProof } from "../prove/prove.ts";
 import { unconsentedOnDisk } from "../prove/run/runnables.ts";
-import { isInside } from "../system/machine.ts";
+import { isInside } from "../system/paths.ts";
 import { loadCheckInput } from "./check-input.ts";
 import { type Context, contextOf } from "./context.ts";
 

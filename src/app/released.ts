@@ -79,7 +79,7 @@ export async function load({ cwd, global, env, frozen, allowOutside }: LoadOptio
 }
 
 function viewOf(made: Plan, { uninstall }: PlanViewOptions): PlanView {
-  const warnings = uninstall ? uninstallWarnings(made.setup.scope) : thirdPartyWarnings(made);
+  const warnings = uninstall ? uninstallWarnings(made) : thirdPartyWarnings(made);
   return planView({ ...made, notices: [...warnings, ...made.notices] });
 }
 

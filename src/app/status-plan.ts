@@ -6,7 +6,7 @@ import type { Finding } from "../model/result.ts";
 import { count } from "../model/wording.ts";
 import type { Context } from "./context.ts";
 import { currentPlan } from "./load.ts";
-import { findingOf, planView } from "./views.ts";
+import { findingOf, planView, wordingIn } from "./views.ts";
 
 export async function plannedStatus(
   context: Context,
@@ -23,5 +23,9 @@ export async function plannedStatus(
     : changes.length > 0
       ? { code: "drift", message: `${behind}. Run \`tackroom apply\`.` }
       : findingOf(plan);
-  return { summary: upToDateOf(plan), view: planView(plan), finding };
+  return {
+    summary: upToDateOf(plan),
+    view: planView(plan),
+    finding: finding && { ...finding, message: wordingIn(scope)(finding.message) },
+  };
 }

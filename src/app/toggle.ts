@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { configPath, declarationsOf } from "../config/config.ts";
-import { pathOf, type Scope } from "../config/scope.ts";
+import { pathOf, placeOf, type Scope } from "../config/scope.ts";
 import type { EditSet } from "../engine/edits.ts";
+import { ignoredAmong } from "../engine/git-ignored.ts";
 import { inventory, unmanagedIn } from "../engine/inventory.ts";
 import type { Plan } from "../engine/plan.ts";
 import type { Setup } from "../engine/setup.ts";
@@ -29,9 +30,17 @@ function isCommented({ scope, disk, configs }: Setup, path: KeyPath, personal = 
 }
 
 /** Only the file's own name counts: a skill whose folder is renamed still loads. */
-function switchFile(edits: EditSet, path: string, on: boolean): void {
+function switchFile(edits: EditSet, scope: Scope, path: string, on: boolean): void {
   const [from, to] = on ? [path + DISABLED, path] : [path, path + DISABLED];
-  if (liveDisk.kind(from)) edits.rename(from, to);
+  if (!liveDisk.kind(from)) return;
+  const [before, after] = [placeOf(scope, from), placeOf(scope, to)];
+  const ignored = ignoredAmong(scope, [before, after], "throw");
+  if (ignored.has(before) && !ignored.has(after))
+    throw new TackroomError(
+      "unsafe_path",
+      `${before}: git ignores it, but would commit it as ${after}. Ignore that name too, and run again.`,
+    );
+  edits.rename(from, to);
 }
 
 function toggleFound(edits: EditSet, scope: Scope, { kind, name, place, surface, at }: Found, on: boolean): void {
@@ -49,7 +58,7 @@ function toggleFound(edits: EditSet, scope: Scope, { kind, name, place, surface,
       "unsupported",
       `${idOf({ kind, name })}: is an entry in ${place} that tackroom does not manage. \`tackroom adopt\` it first.`,
     );
-  else switchFile(edits, kind === "skill" ? join(path, surface.marker) : path.replace(/\.disabled$/, ""), on);
+  else switchFile(edits, scope, kind === "skill" ? join(path, surface.marker) : path.replace(/\.disabled$/, ""), on);
 }
 
 export interface ToggleOptions extends ChangeOptions {
@@ -77,7 +86,16 @@ export async function enable(options: ToggleOptions): Promise<EnableResult> {
 export async function disable(options: ToggleOptions): Promise<DisableResult> {
   const context = contextOf(options);
   const { plan, edited } = await toggle(context, options.items, false);
-  return changedResult(context, plan, { disabled: edited.ids });
+  const stillThere = unmanagedIn(plan).found.filter((each) => edited.ids.includes(idOf(each)) && !each.disabled);
+  const notices = stillThere.map(
+    ({ place, readers, ...item }): Notice => ({
+      level: "warning",
+      item: idOf(item),
+      harnesses: readers,
+      message: `still loads from ${place}, which tackroom did not write.`,
+    }),
+  );
+  return changedResult(context, plan, { disabled: edited.ids }, notices);
 }
 
 function toggle(
@@ -123,7 +141,8 @@ function switchItems(edits: EditSet, plan: Plan, texts: readonly string[], on: b
     const path = [TABLES[kind], name, "enabled"];
     if (on && !isCommented(plan.setup, path, personal)) edits.unset(path, personal);
     else edits.set(path, on, personal);
-    if (declaration?.declared["in-place"]) switchFile(edits, join(scope.root, SHARED_SKILLS, name, SKILL_FILE), on);
+    if (declaration?.declared["in-place"])
+      switchFile(edits, scope, join(scope.root, SHARED_SKILLS, name, SKILL_FILE), on);
   }
   return targets.map(idOf);
 }

@@ -19,6 +19,7 @@ export async function undo(options: ChangeOptions = {}): Promise<UndoResult> {
   const context = contextOf(options);
   const { cwd, global, machine } = context;
   const scope = findScope(cwd, global, machine) ?? projectScope(cwd, machine);
-  const { undone, changes } = await change(context, scope, () => lastChangeReversed(scope));
+  const { undone, changes: all } = await change(context, scope, () => lastChangeReversed(scope));
+  const changes = all.filter(({ internal }) => !internal);
   return resultOf({ undone, ...(await previewOf(context, scope, changes)), changes: changeViews(scope, changes) });
 }

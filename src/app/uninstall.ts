@@ -25,5 +25,5 @@ export async function uninstall(options: UninstallOptions = {}): Promise<Uninsta
   const { plan } = await change(context, scope, (planning) =>
     decisionOf(makePlan(emptySetup(scope), { ...planning, force: options.force, uninstall: true }), ["uninstall"]),
   );
-  return changedResult(context, plan, { root: scope.root }, uninstallWarnings(scope));
+  return changedResult(context, plan, { root: scope.root }, uninstallWarnings(plan));
 }

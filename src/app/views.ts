@@ -7,12 +7,13 @@ import type { Kind } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
 import type { PlanView, Preview, SetupChanged } from "../model/plan-view.ts";
 import { type Finding, type Result, resultOf } from "../model/result.ts";
-import { count } from "../model/wording.ts";
+import { count, forGlobal } from "../model/wording.ts";
 import type { Context } from "./context.ts";
 
 // The library and `--json` give the same plain values.
 
 export function planView({ setup, changes, drift, conflicts, notices }: Plan): PlanView {
+  const worded = wordingIn(setup.scope);
   return {
     clean: changes.length + conflicts.length === 0 && !notices.some(({ level }) => level === "error"),
     changes: changeViews(setup.scope, changes),
@@ -22,10 +23,14 @@ export function planView({ setup, changes, drift, conflicts, notices }: Plan): P
       line,
       cause,
       items,
-      message: located(place, line, message),
+      message: worded(located(place, line, message)),
     })),
-    notices,
+    notices: notices.map((notice) => ({ ...notice, message: worded(notice.message) })),
   };
+}
+
+export function wordingIn({ kind }: Scope): (message: string) => string {
+  return kind === "global" ? forGlobal : (message) => message;
 }
 
 /** What the user has yet to do in each harness for these changes to load. tackroom never does it for them. */

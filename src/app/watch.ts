@@ -2,11 +2,11 @@ import { type FSWatcher, watch as watchFolder } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { PERSONAL_FOLDER, type Scope } from "../config/scope.ts";
 import type { Setup } from "../engine/setup.ts";
-import { LITTER } from "../kinds/shared/item-root.ts";
+import { isLitter } from "../kinds/shared/item-root.ts";
 import { SHARED_SKILLS } from "../kinds/skill/item.ts";
 import { errorCode, messageOf } from "../model/errors.ts";
 import { liveDisk } from "../system/disk.ts";
-import { expandHome } from "../system/machine.ts";
+import { expandHome } from "../system/paths.ts";
 import type { ApplyOptions, ApplyResult } from "./apply.ts";
 import { applyPlan } from "./apply-plan.ts";
 import { contextOf, scopeOf } from "./context.ts";
@@ -67,7 +67,7 @@ function foldersOf(scope: Scope, setup: Setup | undefined): string[] {
     const folder = liveDisk.realPath(path);
     if (seen.has(folder) || liveDisk.kind(folder) !== "folder") return [];
     seen.add(folder);
-    const inner = liveDisk.list(folder).filter(({ name, kind }) => kind !== "file" && !LITTER.has(name));
+    const inner = liveDisk.list(folder).filter(({ name, kind }) => kind !== "file" && !isLitter(name));
     return [folder, ...inner.flatMap(({ name }) => below(join(folder, name)))];
   };
   const scripts = (setup?.configs ?? []).flatMap(({ settings }) =>

@@ -1,6 +1,6 @@
 import { TackroomError } from "../model/errors.ts";
 import { textAt } from "../sources/catalog/files.ts";
-import type { Env } from "../system/machine.ts";
+import type { Env } from "../system/programs.ts";
 import { countTokens } from "../system/tokens.ts";
 import type { FieldPath } from "../system/validate.ts";
 import { type Capsule, locateIn, variablesOf } from "./capsule.ts";

@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { isObject, type Json, type JsonObject } from "../formats/editor.ts";
 import { frontmatterLine, parseFrontmatter } from "../formats/frontmatter.ts";
 import { attempt, listOf, locate, textAt } from "../sources/catalog/files.ts";
-import { leavesFolder } from "../system/machine.ts";
+import { leavesFolder } from "../system/paths.ts";
 import { inFile } from "../system/read.ts";
 import { type FieldPath, invalid, type SourceFile, validate } from "../system/validate.ts";
 import { CAPSULES, COMMONS, hasCapsule, MANIFEST_FILE, type Registry, unknownCapsule, wordFault } from "./registry.ts";

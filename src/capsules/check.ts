@@ -4,7 +4,7 @@ import { parseFrontmatter } from "../formats/frontmatter.ts";
 import { findSecrets } from "../formats/secrets.ts";
 import { decode } from "../formats/text.ts";
 import type { Harnesses } from "../harness/load.ts";
-import { follow, LITTER, readFile } from "../kinds/shared/item-root.ts";
+import { follow, isLitter, readFile } from "../kinds/shared/item-root.ts";
 import type { Problem } from "../model/capsules.ts";
 import { located } from "../model/errors.ts";
 import { attempt, locate, textAt } from "../sources/catalog/files.ts";
@@ -41,7 +41,7 @@ export function checkRegistry(registry: Registry, harnesses: Harnesses): Checked
   });
   const { itemRoot } = registry;
   const walk = (folder: string): void => {
-    for (const { name, kind } of itemRoot.disk.list(folder).filter((entry) => !LITTER.has(entry.name))) {
+    for (const { name, kind } of itemRoot.disk.list(folder).filter((entry) => !isLitter(entry.name))) {
       const path = join(folder, name);
       if (kind === "folder") walk(path);
       else check(() => follow(itemRoot, path, kind).kind === "folder" || faults.push(...faultsOfFile(registry, path)));

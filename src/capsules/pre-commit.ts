@@ -4,7 +4,8 @@ import { blockEditor } from "../formats/blocks.ts";
 import { assetPath } from "../system/assets.ts";
 import { fileState, liveDisk } from "../system/disk.ts";
 import { askGit } from "../system/git.ts";
-import { type Env, isInside, toPosix } from "../system/machine.ts";
+import { isInside, toPosix } from "../system/paths.ts";
+import type { Env } from "../system/programs.ts";
 import { inFile } from "../system/read.ts";
 import { shQuoted } from "../system/shell.ts";
 

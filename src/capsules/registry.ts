@@ -1,10 +1,10 @@
 import { join, relative } from "node:path";
 import { nameFault } from "../harness/names.ts";
-import { LITTER } from "../kinds/shared/item-root.ts";
+import { isLitter } from "../kinds/shared/item-root.ts";
 import { suggestion, TackroomError } from "../model/errors.ts";
 import { kindAt, locate, type SourceFolder } from "../sources/catalog/files.ts";
 import { liveDisk } from "../system/disk.ts";
-import { toPosix } from "../system/machine.ts";
+import { toPosix } from "../system/paths.ts";
 
 export const INDEX_FILE = "INDEX.md";
 export const CAPSULES = "capsules";
@@ -52,7 +52,7 @@ export function checkWord(name: string, what: string): void {
 export function capsuleNames(registry: Registry): string[] {
   const { disk } = registry.itemRoot;
   const holdsFile = (path: string): boolean =>
-    disk.list(path).some(({ name, kind }) => !LITTER.has(name) && (kind !== "folder" || holdsFile(join(path, name))));
+    disk.list(path).some(({ name, kind }) => !isLitter(name) && (kind !== "folder" || holdsFile(join(path, name))));
   const folder = locate(registry, CAPSULES);
   return disk
     .list(folder)

@@ -5,7 +5,7 @@ import { localFolder } from "../sources/address.ts";
 import { openSource, type SourceContext } from "../sources/open.ts";
 import type { Pin } from "../sources/provider.ts";
 import { liveDisk } from "../system/disk.ts";
-import { isInside } from "../system/machine.ts";
+import { isInside } from "../system/paths.ts";
 import type { Registry } from "./registry.ts";
 
 /** A registry that is, or could be, a source of tackroom.toml. */

@@ -3,7 +3,8 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { TackroomError } from "../model/errors.ts";
 import { askGit } from "../system/git.ts";
-import { type Env, toPosix } from "../system/machine.ts";
+import { toPosix } from "../system/paths.ts";
+import type { Env } from "../system/programs.ts";
 import { type Registry, registryAt } from "./registry.ts";
 
 /** Looks at the registry as the next commit would hold it; undefined where that holds none of it. */

@@ -1,4 +1,5 @@
-import { abbreviateHome, machineOf } from "../system/machine.ts";
+import { machineOf } from "../system/machine.ts";
+import { abbreviateHome } from "../system/paths.ts";
 import { columns, printLines, red } from "./terminal.ts";
 import { breakLine, widthOf } from "./text-width.ts";
 

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, CommanderError } from "commander";
 import { errorCode, messageOf, TackroomError } from "../model/errors.ts";
+import { forGlobal } from "../model/wording.ts";
 import type { CommandSpec, Invocation, Outcome } from "./command.ts";
 import { buildProgram } from "./program.ts";
 import { clearProgress, printJson, printLines, progress } from "./terminal.ts";
@@ -30,7 +31,12 @@ async function run(words: readonly string[]): Promise<Outcome | undefined> {
   program.parse(words, { from: "user" });
   if (!choice?.spec.load) return undefined;
   const invocation = invocationOf(choice.command, words);
-  return (await choice.spec.load())(invocation as Invocation<never>);
+  try {
+    return await (await choice.spec.load())(invocation as Invocation<never>);
+  } catch (error) {
+    if (error instanceof TackroomError && invocation.call.global) error.message = forGlobal(error.message);
+    throw error;
+  }
 }
 
 async function hasAgentsToShow(): Promise<boolean> {

@@ -1,11 +1,13 @@
 // Text measured in a terminal's cells. It is apart from terminal.ts, so that a command that lays nothing out loads less.
 
-import stringWidth from "fast-string-width";
-import { wrapAnsi } from "fast-wrap-ansi";
 import { printable, withMarks } from "./terminal.ts";
 
+// These take over 10 ms to load, and most output is piped or is plain ASCII.
+const widthLibrary = (): typeof import("fast-string-width") => require("fast-string-width");
+const wrapLibrary = (): typeof import("fast-wrap-ansi") => require("fast-wrap-ansi");
+
 export function widthOf(text: string): number {
-  return stringWidth(printable(text));
+  return /^[ -~]*$/.test(text) ? text.length : widthLibrary().default(printable(text));
 }
 
 const graphemes = (text: string): string[] => [...new Intl.Segmenter().segment(text)].map(({ segment }) => segment);
@@ -41,5 +43,5 @@ export function withoutLast(text: string): string {
 
 /** Breaks a line at spaces, and keeps its colours. A word that is too long stays whole, as it may be a path to copy. */
 export function breakLine(text: string, width: number): string[] {
-  return withMarks(wrapAnsi(printable(text, true), Math.max(1, width))).split("\n");
+  return withMarks(wrapLibrary().wrapAnsi(printable(text, true), Math.max(1, width))).split("\n");
 }

@@ -6,7 +6,7 @@ import { nameFault } from "../harness/names.ts";
 import { suggestion, TackroomError } from "../model/errors.ts";
 import { type DeclaredKind, TABLES } from "../model/kinds.ts";
 import type { Disk } from "../system/disk.ts";
-import { isInside } from "../system/machine.ts";
+import { isInside } from "../system/paths.ts";
 import { inFile, readText } from "../system/read.ts";
 import { type FieldPath, invalid, type SourceFile, validate } from "../system/validate.ts";
 import { CONFIG_FORMAT, configSchema, type Declaration, type Settings } from "./schema.ts";

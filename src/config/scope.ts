@@ -2,8 +2,9 @@ import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { TackroomError } from "../model/errors.ts";
 import type { Path, Place } from "../model/paths.ts";
 import type { ScopeKind } from "../model/vocabulary.ts";
-import { type Disk, liveDisk } from "../system/disk.ts";
-import { abbreviateHome, expandHome, type Machine, toPosix } from "../system/machine.ts";
+import { type DiskFiles, liveDisk } from "../system/disk.ts";
+import type { Machine } from "../system/machine.ts";
+import { abbreviateHome, expandHome, toPosix } from "../system/paths.ts";
 
 export const CONFIG_FILE = "tackroom.toml";
 export const PERSONAL_CONFIG_FILE = "tackroom.local.toml";
@@ -31,7 +32,7 @@ export function globalScope(machine: Machine): Scope {
   return { kind: "global", machine, root: machine.home, base: machine.configDir, items: machine.configDir };
 }
 
-export function nearestWith(start: Path, name: string, disk: Disk = liveDisk): Path | undefined {
+export function nearestWith(start: Path, name: string, disk: DiskFiles = liveDisk): Path | undefined {
   for (let folder = start; ; folder = dirname(folder)) {
     if (disk.kind(join(folder, name))) return folder;
     if (dirname(folder) === folder) return undefined;

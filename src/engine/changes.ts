@@ -9,6 +9,10 @@ export interface Change {
   readonly after: FileState | undefined;
   /** Whether the file holds text of the user's, and so is flushed to disk, and kept in the trash when it is replaced by force. */
   readonly care?: "flush" | "trash";
+  /** The file is the user's, and tackroom has only entries in it. */
+  readonly shared?: boolean;
+  /** The file is tackroom's own state, so no result lists it. */
+  readonly internal?: boolean;
 }
 
 /** A place where the disk is not as wanted, and that apply mends. */
@@ -57,7 +61,8 @@ export function signature(state: FileState | undefined): string | null {
 
 /** Equal for changes that take the same files from the same states to the same states. */
 export function digestOfChanges(changes: readonly Change[]): string {
-  return digest(JSON.stringify(changes.map(({ path, before, after }) => [path, signature(before), signature(after)])));
+  const listed = changes.filter(({ internal }) => !internal);
+  return digest(JSON.stringify(listed.map(({ path, before, after }) => [path, signature(before), signature(after)])));
 }
 
 export function actionOf({ before, after }: Change): "create" | "update" | "remove" {

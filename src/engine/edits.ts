@@ -17,9 +17,9 @@ import type { Syntax } from "../harness/surfaces.ts";
 import { TackroomError } from "../model/errors.ts";
 import type { Pins } from "../sources/provider.ts";
 import { type Disk, type FileState, fileState, liveDisk, overlay } from "../system/disk.ts";
-import { isInside } from "../system/machine.ts";
+import { isInside } from "../system/paths.ts";
 import { inFile } from "../system/read.ts";
-import type { Edits } from "./setup.ts";
+import type { Edits } from "./setup-disk.ts";
 
 /** Collects a command's changes to the user's own files. They are planned on, and written, together with what follows from them. */
 export class EditSet {
@@ -38,7 +38,7 @@ export class EditSet {
   }
 
   get disk(): Disk {
-    return overlay(liveDisk, this.#edits);
+    return overlay(this.#scope.machine.disk, this.#edits);
   }
 
   /** Sets a file or link itself, never what a link at that path names. */
@@ -52,8 +52,9 @@ export class EditSet {
 
   /** Removes a file, a link, or a folder with all that is in it. */
   remove(path: string): void {
-    if (liveDisk.kind(path) !== "folder") this.put(path, undefined);
-    else for (const { name } of liveDisk.list(path)) this.remove(join(path, name));
+    const entries = liveDisk.kind(path) === "folder" ? liveDisk.list(path) : [];
+    if (entries.length === 0) this.put(path, undefined);
+    for (const { name } of entries) this.remove(join(path, name));
   }
 
   rename(from: string, to: string): void {

@@ -1,4 +1,4 @@
-import { type Draft, type Editor, isObject, type Json, valueAt } from "../formats/editor.ts";
+import { type Draft, type Editor, isObject, type Json, type KeyPath, valueAt } from "../formats/editor.ts";
 import type { EntryRecord } from "./records.ts";
 
 export type Address = Pick<EntryRecord, "at" | "member">;
@@ -15,19 +15,33 @@ export function isMember(value: Json, member: string): boolean {
 /** A document being edited by address. Each address is edited once at most, so no edit changes what is found at another. */
 export class EntryEditor {
   readonly #editor: Editor;
-  readonly #original: Json;
+  readonly original: Json;
+  readonly #text: string;
+  #repeats: ((at: KeyPath) => boolean) | undefined;
   #draft: Draft;
   #pending: (readonly [Address, Json | undefined])[] = [];
 
-  constructor(editor: Editor, draft: Draft) {
+  constructor(editor: Editor, text: string) {
     this.#editor = editor;
-    this.#draft = draft;
-    this.#original = editor.parse(draft.text);
+    this.#draft = { text, marks: [] };
+    this.#text = text;
+    this.original = editor.parse(text);
   }
 
   /** The value that the document had at first. */
   found(address: Address): Json | undefined {
     return this.#shares(address).own;
+  }
+
+  /** Whether the document had this key more than once, which only JSON allows. */
+  repeats(at: KeyPath): boolean {
+    this.#repeats ??= this.#editor.repeatTest?.(this.#text) ?? (() => false);
+    return this.#repeats(at);
+  }
+
+  /** Takes the notes of earlier edits, by which removing an entry gives the earlier bytes back. */
+  startWith(marks: Draft["marks"]): void {
+    this.#draft = { text: this.#text, marks };
   }
 
   /** Undefined removes the entry. */
@@ -40,7 +54,7 @@ export class EntryEditor {
   /** A harness adds a new hook to any group that has its matcher, so a group of tackroom's may hold others' too. */
   #shares(address: Address): { own: Json | undefined; guests?: Json } {
     const { member } = address;
-    const group = locate(this.#original, address)?.value;
+    const group = locate(this.original, address)?.value;
     if (member === undefined || !isObject(group) || !Array.isArray(group.hooks)) return { own: group };
     const mine = group.hooks.filter((handler) => isMember(handler, member));
     const others = group.hooks.filter((handler) => !mine.includes(handler));
@@ -51,18 +65,24 @@ export class EntryEditor {
   draft(): Draft {
     const edits = this.#pending;
     this.#pending = [];
-    const { reviseList } = this.#editor;
-    if (reviseList && edits.length > 1) {
-      const indexed = edits.map(([address, value]) => [locate(this.#original, address)?.index, value] as const);
+    const { reviseList, writeAll } = this.#editor;
+    if (writeAll && this.#draft.text === "" && edits.length > 1) {
+      this.#draft = writeAll(
+        edits.flatMap(([{ at, member }, value]) =>
+          value === undefined ? [] : [{ at, isMember: member !== undefined, value }],
+        ),
+      );
+    } else if (reviseList && edits.length > 1) {
+      const indexed = edits.map(([address, value]) => [locate(this.original, address)?.index, value] as const);
       const changed = new Map(indexed.flatMap(([index, value]) => (index === undefined ? [] : [[index, value]])));
       const added = indexed.flatMap(([index, value]) => (index === undefined && value !== undefined ? [value] : []));
       this.#draft = reviseList(this.#draft, changed, added);
-    } else for (const [address, value] of edits) this.#draft = edited(this.#editor, this.#draft, address, value);
+    } else for (const [address, value] of edits) this.#draft = withEntry(this.#editor, this.#draft, address, value);
     return this.#draft;
   }
 }
 
-function locate(document: Json, { at, member }: Address): { value: Json; index: number } | undefined {
+export function locate(document: Json, { at, member }: Address): { value: Json; index: number } | undefined {
   const value = valueAt(document, at);
   if (member === undefined) return value === undefined ? undefined : { value, index: -1 };
   const list = Array.isArray(value) ? value : typeof value === "string" ? [value] : [];
@@ -70,7 +90,7 @@ function locate(document: Json, { at, member }: Address): { value: Json; index: 
   return index < 0 ? undefined : { value: list[index] as Json, index };
 }
 
-function edited(editor: Editor, draft: Draft, address: Address, value: Json | undefined): Draft {
+export function withEntry(editor: Editor, draft: Draft, address: Address, value: Json | undefined): Draft {
   const { at, member } = address;
   if (member === undefined) return value === undefined ? editor.unset(draft, at) : editor.set(draft, at, value);
   const document = editor.parse(draft.text);

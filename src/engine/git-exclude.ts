@@ -3,19 +3,22 @@ import { nearestWith, type Scope } from "../config/scope.ts";
 import { blockEditor } from "../formats/blocks.ts";
 import { FormatError, valueAt } from "../formats/editor.ts";
 import { decode, encode } from "../formats/text.ts";
+import type { Path } from "../model/paths.ts";
 import { type Disk, fileState, readBytes } from "../system/disk.ts";
 import { compare, digest } from "../system/hash.ts";
-import { toPosix } from "../system/machine.ts";
+import { toPosix } from "../system/paths.ts";
 import type { Change } from "./changes.ts";
 import type { Records } from "./records.ts";
 
-/** The work tree around the project, and the git folder that all of its repository's work trees share. */
-function gitFolders(scope: Scope, disk: Disk): { top: string; common: string } | undefined {
-  const top = nearestWith(scope.root, ".git", disk);
+/** The work tree around a folder, its own git folder, and the one that all of its repository's work trees share. */
+export function gitFolders(folder: Path, disk: Disk): { top: string; own: string; common: string } | undefined {
+  const top = nearestWith(folder, ".git", disk);
   if (top === undefined) return undefined;
   const text = (path: string): string | undefined => readBytes(disk, path)?.toString().trim();
   const own = resolve(top, text(join(top, ".git"))?.replace(/^gitdir:\s*/, "") ?? ".git");
-  return disk.kind(join(own, "HEAD")) ? { top, common: resolve(own, text(join(own, "commondir")) ?? ".") } : undefined;
+  return disk.kind(join(own, "HEAD"))
+    ? { top, own, common: resolve(own, text(join(own, "commondir")) ?? ".") }
+    : undefined;
 }
 
 /** Keeps local output out of git through `info/exclude`, since a committed .gitignore must not show what is personal. */
@@ -26,7 +29,7 @@ export function planExclude(
   last: Records["exclude"],
   changes: Change[],
 ): Records["exclude"] {
-  const git = places.length > 0 || last ? gitFolders(scope, disk) : undefined;
+  const git = places.length > 0 || last ? gitFolders(scope.root, disk) : undefined;
   if (!git) return undefined;
   const path = disk.realPath(join(git.common, "info", "exclude"));
   const before = disk.state(path);

@@ -1,27 +1,43 @@
-import { ITEMS_FOLDER, nearestWith, type Scope } from "../config/scope.ts";
+import { pathOf, type Scope } from "../config/scope.ts";
+import { errorCode } from "../model/errors.ts";
 import type { Notice } from "../model/notice.ts";
-import { askGit } from "../system/git.ts";
+import type { Path, Place } from "../model/paths.ts";
+import { ignoredPaths, trackedPaths } from "../system/git-files.ts";
+import { parentResolver } from "../system/real-paths.ts";
 
-/** Those of a project's places that git ignores. */
-export function ignoredAmong(scope: Scope, places: readonly string[]): string[] {
-  const inGit = places.length > 0 && scope.kind === "project" && nearestWith(scope.root, ".git");
-  const ignored = inGit && askGit(scope.root, scope.machine.env, ["check-ignore", "-z", "--stdin"], places.join("\0"));
-  return (ignored || "").split("\0").filter(Boolean);
+function realPathsOf(scope: Scope, places: readonly Place[]): Map<Place, Path> {
+  const realOf = parentResolver(scope.machine.disk);
+  return new Map(places.map((place) => [place, realOf(pathOf(scope, place))]));
+}
+
+function orElse<T>(ask: () => T, fallback: T): T {
+  try {
+    return ask();
+  } catch (error) {
+    if (errorCode(error) === "git_failed") return fallback;
+    throw error;
+  }
+}
+
+/** Those of a project's places that git ignores. Where git cannot say, this throws, or takes it that there are `none`. */
+export function ignoredAmong(scope: Scope, places: readonly Place[], otherwise: "throw" | "none"): Set<Place> {
+  const paths = realPathsOf(scope, scope.kind === "project" ? places : []);
+  const ask = (): Set<Path> => ignoredPaths(scope.machine.env, [...paths.values()]);
+  const ignored = otherwise === "throw" ? ask() : orElse(ask, new Set());
+  return new Set([...paths].flatMap(([place, path]) => (ignored.has(path) ? [place] : [])));
+}
+
+/** Those of a project's places that git tracks. Where git cannot say, any may be. */
+export function trackedAmong(scope: Scope, places: readonly Place[]): Set<Place> {
+  const paths = realPathsOf(scope, places);
+  const tracked = orElse(() => trackedPaths(scope.machine.env, [...paths.values()]), new Set(paths.values()));
+  return new Set([...paths].flatMap(([place, path]) => (tracked.has(path) ? [place] : [])));
 }
 
 /** What is meant to be committed, and that git ignores, is absent from every other clone and work tree, guard hooks included. */
 export function ignoredOutputs(scope: Scope, places: readonly string[]): Notice[] {
-  const ignored = ignoredAmong(scope, places);
-  const sources = ignored.filter((place) => place.startsWith(`${ITEMS_FOLDER}/skills/`));
-  const warning = (list: readonly string[], effect: string): Notice[] => {
-    const named = `${list.slice(0, 3).join(", ")}${list.length > 3 ? ` and ${list.length - 3} more` : ""}`;
-    return list.length > 0 ? [{ level: "warning", message: `git ignores ${named}, ${effect}.` }] : [];
-  };
-  return [
-    ...warning(sources, "but that is copied to the harnesses with its skill. Move it out of the skill's folder"),
-    ...warning(
-      ignored.filter((place) => !sources.includes(place)),
-      "so other clones and worktrees lack that until `tackroom apply` runs there",
-    ),
-  ];
+  const ignored = [...ignoredAmong(scope, places, "none")];
+  const named = `${ignored.slice(0, 3).join(", ")}${ignored.length > 3 ? ` and ${ignored.length - 3} more` : ""}`;
+  const message = `git ignores ${named}, so other clones and worktrees lack that until \`tackroom apply\` runs there.`;
+  return ignored.length > 0 ? [{ level: "warning", message }] : [];
 }

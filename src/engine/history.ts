@@ -3,7 +3,16 @@ import { placeOf, type Scope } from "../config/scope.ts";
 import { TackroomError } from "../model/errors.ts";
 import { liveDisk } from "../system/disk.ts";
 import { type Change, signature } from "./changes.ts";
-import { generationOf, historyOf, type Journal, readState, restore, statePaths, type Transaction } from "./journal.ts";
+import {
+  generationOf,
+  historyOf,
+  type Journal,
+  readState,
+  restore,
+  type StatePaths,
+  statePaths,
+  type Transaction,
+} from "./journal.ts";
 import type { Ledger } from "./records.ts";
 
 export function claimsOf(scope: Scope): Ledger | undefined {
@@ -21,14 +30,25 @@ function reversal(scope: Scope, { label, steps }: Journal): Change[] {
     links.some((link) => path.startsWith(link) && /[\\/]/.test(path[link.length] ?? ""));
   const changes = steps.map((step): Change => {
     const found = step.after === null && isBehindLink(step.path) ? undefined : liveDisk.state(step.path);
-    return { path: step.path, before: found, after: restore(step.before), ...(step.before && { care: "flush" }) };
+    return {
+      path: step.path,
+      before: found,
+      after: restore(step.before),
+      ...(step.before && { care: "flush" }),
+      ...(step.path === statePaths(scope).written && { internal: true }),
+    };
   });
   const changed = changes
-    .filter(({ before }, index) => signature(before) !== steps[index]?.after)
+    .filter(({ before, internal }, index) => !internal && signature(before) !== steps[index]?.after)
     .map(({ path }) => placeOf(scope, path));
   if (changed.length === 0) return changes;
   const message = `${changed.slice(0, 5).join(", ")}${changed.length > 5 ? ", …" : ""}: changed since \`${label}\`, and undoing it would lose that. Nothing was changed.`;
   throw new TackroomError("changed_since", message, { changed });
+}
+
+function keepingRecord({ written, undone }: StatePaths): Change[] {
+  const after = liveDisk.state(written);
+  return after ? [{ path: undone, before: liveDisk.state(undone), after, internal: true }] : [];
 }
 
 /** Whether a change by this command can still be undone. */
@@ -50,8 +70,9 @@ export function lastChangeReversed(scope: Scope): Transaction & { readonly undon
     return {
       undone: journal.label,
       words: ["undo", "of", ...wordsOf(journal)],
-      changes: reversal(scope, journal),
+      changes: [...reversal(scope, journal), ...keepingRecord(paths)],
       reverts: name,
+      folders: { make: journal.oldFolders },
       mayPrune: (folder) => journal.newFolders.includes(folder),
     };
   }

@@ -9,8 +9,11 @@ import type { Plan } from "./plan.ts";
 import { scan } from "./scan.ts";
 
 /** What the harnesses hold beside the set-up's own items. */
-export function unmanagedIn({ setup, deliveries, conflicts }: Plan): { found: Found[]; notices: readonly Notice[] } {
-  const { found, notices } = scan(setup.scope, setup.disk, [...setup.selected, ...setup.extra], setup.ledger);
+export function unmanagedIn({ setup, deliveries, conflicts, past }: Plan): {
+  found: Found[];
+  notices: readonly Notice[];
+} {
+  const { found, notices } = scan(setup.scope, setup.disk, [...setup.selected, ...setup.extra], past);
   // What the user wrote, and an item merely agrees with or lives in, is that item.
   const key = (kind: string, name: string | undefined, place: string): string => `${kind} ${name} ${place}`;
   const blocked = new Set(conflicts.flatMap(({ items }) => items));
@@ -47,7 +50,8 @@ export function inventory(plan: Plan): { rows: ItemRow[]; notices: readonly Noti
 
   const rows = new Map<string, ItemRow>();
   for (const item of setup.items) {
-    const { kind, name, source, personal, disabled } = item;
+    const { kind, name, source, disabled } = item;
+    const personal = item.personal || (item.ignored && setup.scope.kind === "project");
     const meant = harnesses.filter(({ key }) => item.harnesses?.includes(key) ?? true);
     const whole = disabled || kind === "plugin" ? meant : [];
     const cells = whole.map(({ key }) => [

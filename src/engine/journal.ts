@@ -25,6 +25,8 @@ export interface Journal {
   readonly temporary: string;
   readonly steps: readonly JournalStep[];
   readonly newFolders: readonly string[];
+  /** Empty folders that it removes. */
+  readonly oldFolders?: readonly string[] | undefined;
   /** The records of shared files as they will be. */
   readonly claims: Ledger;
   /** For an undo: the history entry that it reverts. */
@@ -36,6 +38,14 @@ export interface StatePaths {
   readonly journal: string;
   readonly history: string;
   readonly claims: string;
+  /** This machine's own record of what it wrote. */
+  readonly written: string;
+  /** That record as it was before the last `undo`. Output that was right already is still as it has it. */
+  readonly undone: string;
+  /** Digests of merged output that was replaced. `undo` can bring that back after git has forgotten the merge. */
+  readonly merges: string;
+  /** Names the file that is being overwritten in place, with its new content. */
+  readonly overwriting: string;
   readonly mutex: string;
   readonly trash: string;
 }
@@ -49,6 +59,10 @@ export function statePaths(scope: Scope): StatePaths {
     journal: join(folder, "journal.json"),
     history: join(folder, "history"),
     claims: join(folder, "claims.json"),
+    undone: join(folder, "undone.json"),
+    merges: join(folder, "merges.json"),
+    written: join(folder, "written.json"),
+    overwriting: join(folder, "overwriting.json"),
     mutex: join(stateDir, "locks", id),
     trash: join(stateDir, "trash"),
   };
@@ -78,6 +92,10 @@ export function readState<T>(path: string): T | undefined {
   }
 }
 
+export function knownMerges(paths: StatePaths): string[] {
+  return readState<string[]>(paths.merges) ?? [];
+}
+
 /** The names of the changes that can be undone, oldest first. */
 export function historyOf(paths: StatePaths): string[] {
   return existsSync(paths.history) ? readdirSync(paths.history).sort() : [];
@@ -98,4 +116,7 @@ export interface Transaction {
   /** Whether a folder may go once a removal has emptied it. */
   mayPrune(folder: string): boolean;
   readonly reverts?: string;
+  readonly merges?: readonly string[];
+  /** Empty folders to remove, and to make. Any other folder follows from the files in it. */
+  readonly folders?: { readonly remove?: readonly string[]; readonly make?: readonly string[] | undefined };
 }

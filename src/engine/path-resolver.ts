@@ -2,13 +2,15 @@ import { dirname, relative, resolve, sep } from "node:path";
 import { pathOf, placeOf, type Scope } from "../config/scope.ts";
 import type { Path, Place } from "../model/paths.ts";
 import type { Disk } from "../system/disk.ts";
-import { isInside } from "../system/machine.ts";
+import { isInside } from "../system/paths.ts";
 
 /** Where a place really is. `obstacle` says why nothing may be written there. */
 export interface Location {
   readonly path: Path;
   readonly place: Place;
   readonly obstacle?: string | undefined;
+  /** Set where not even its folder is there. */
+  readonly isAbsent?: boolean | undefined;
 }
 
 /** Resolves places through linked folders, so that two names for one file are planned as one and none leaves a project. */
@@ -42,6 +44,7 @@ export function pathResolver(scope: Scope, disk: Disk): PathResolver {
       found = locate(disk.realPath(named), named);
       let nearest = found.path;
       while (!disk.kind(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest);
+      if (nearest !== found.path) found = { ...found, isAbsent: true };
       if (!found.obstacle && disk.kind(nearest) !== "folder") {
         found = {
           ...found,
@@ -59,6 +62,7 @@ export function pathResolver(scope: Scope, disk: Disk): PathResolver {
       path: parent.path.endsWith(sep) ? parent.path + name : parent.path + sep + name,
       place: parent.place === "" ? name : `${parent.place}/${name}`,
       obstacle: parent.obstacle,
+      isAbsent: parent.isAbsent,
     };
   };
   return {

@@ -1,13 +1,16 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, sep } from "node:path";
 import type { Scope } from "../config/scope.ts";
+import type { Item } from "../kinds/index.ts";
 import { errorCode } from "../model/errors.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Path } from "../model/paths.ts";
+import { forGlobal } from "../model/wording.ts";
 import { assetPath } from "../system/assets.ts";
 import { type Disk, liveDisk } from "../system/disk.ts";
 import { digest } from "../system/hash.ts";
+import { isInside } from "../system/paths.ts";
 import type { Change } from "./changes.ts";
 import { generationOf, statePaths } from "./journal.ts";
 import type { Plan } from "./plan.ts";
@@ -25,7 +28,7 @@ export interface UpToDate {
   readonly notices: readonly Notice[];
   readonly items: number;
   readonly harnesses: number;
-  /** The places that are meant to be committed: the output, and the files beside the project's own skills. */
+  /** The output that is meant to be committed. */
   readonly committed: readonly string[];
 }
 
@@ -41,26 +44,21 @@ interface CachedReads {
 
 export function upToDateOf({ setup, ledger, notices }: Plan): UpToDate {
   const { owned = {}, shared = {} } = ledger.committed ?? {};
-  const skillFiles = setup.items.flatMap((item) =>
-    item.kind === "skill" && item.source === undefined && !item.personal
-      ? item.files.map(({ path }) => item.origin.replace(/[^/]+$/, () => path))
-      : [],
-  );
+  // An AGENTS.md that holds only tackroom's blocks is no item of the user's.
+  const isBlank = (item: Item): boolean => item.kind === "instructions" && item.body.trim() === "";
   return {
-    notices,
-    items: setup.items.filter((item) => !item.disabled).length,
+    notices:
+      setup.scope.kind === "global" ? notices.map((each) => ({ ...each, message: forGlobal(each.message) })) : notices,
+    items: setup.items.filter((item) => !item.disabled && !isBlank(item)).length,
     harnesses: setup.selected.length + setup.extra.length,
-    committed: [
-      ...Object.keys(shared),
-      ...Object.keys(owned).filter((place) => !ledger.local?.owned[place]),
-      ...skillFiles,
-    ],
+    committed: [...Object.keys(shared), ...Object.keys(owned).filter((place) => !ledger.local?.owned[place])],
   };
 }
 
 /** Notes what one plan reads through the disk and the environment of `scope`, so providers must read through those. */
 export class PlanCache {
   readonly scope: Scope;
+  readonly #disk: Disk;
   readonly #variables = new Set<string>();
   readonly #reads = new Map<string, Answer>();
 
@@ -72,6 +70,7 @@ export class PlanCache {
       },
     });
     const base = scope.machine.disk;
+    this.#disk = base;
     const noted = <A extends Answer>(question: Question, path: Path, answer: A): A => {
       const key = `${question} ${path}`;
       if (!this.#reads.has(key)) this.#reads.set(key, answer);
@@ -83,18 +82,22 @@ export class PlanCache {
       size: (path) => noted("size", path, base.size(path)),
       list: (path) => noted("list", path, base.list(path)),
       realPath: (path) => noted("realPath", path, base.realPath(path)),
+      ignored: (path) => noted("ignored", path, base.ignored(path)),
     };
     this.scope = { ...scope, machine: { ...scope.machine, env, disk } };
   }
 
   /** To be called once the plan is applied. */
   save(plan: Plan): void {
-    const { changes, conflicts, notices } = plan;
+    const { conflicts, notices } = plan;
+    const changes = [...plan.changes, ...plan.bookkeeping];
+    if (plan.dependsOnGit || plan.setup.gitFailure()) return;
     if (changes.length === 0 || conflicts.length > 0 || notices.some(({ level }) => level === "error")) return;
     if (this.#reads.size + changes.length < LEAST_READS) return;
     const file = fileOf(this.scope);
     try {
       this.#allowFor(changes);
+      if (!this.#allowForIgnored(changes)) return;
       const variables = [...this.#variables];
       const cached: CachedReads = {
         build: build(),
@@ -110,6 +113,23 @@ export class PlanCache {
       // Without it, the next run plans.
       if (errorCode(error) === undefined) throw error;
     }
+  }
+
+  /** What was written may be ignored itself. False where git's answer has changed in any other way. */
+  #allowForIgnored(changes: readonly Change[]): boolean {
+    const asked = [...this.#reads].filter(([read]) => read.startsWith("ignored ")) as [string, readonly Path[]][];
+    return asked.every(([read, before]) => {
+      const folder = read.slice("ignored ".length);
+      const written = changes.filter(({ path }) => path.startsWith(folder + sep));
+      if (written.length === 0) return true;
+      const after = this.#disk.ignored(folder);
+      this.#reads.set(read, after);
+      const differing = [
+        ...before.filter((path) => !after.includes(path)),
+        ...after.filter((path) => !before.includes(path)),
+      ];
+      return differing.every((each) => each !== folder && written.some(({ path }) => isInside(each, path)));
+    });
   }
 
   /** What was written counts as the plan had it, and is not read back: an edit made since must not pass for ours. */
@@ -141,7 +161,8 @@ export function stillUpToDate(scope: Scope): UpToDate | undefined {
     } = JSON.parse(readFileSync(fileOf(scope), "utf8")) as CachedReads;
     if (made !== build() || generationOf(statePaths(scope)) === undefined) return undefined;
     let batch = 0;
-    for (const found of digestsOf(scope, variables, answersTo(reads))) if (found !== answers[batch++]) return undefined;
+    for (const found of digestsOf(scope, variables, answersTo(scope.machine.disk, reads)))
+      if (found !== answers[batch++]) return undefined;
     return upToDate;
   } catch {
     // Planning says what is wrong, if anything is.
@@ -149,10 +170,10 @@ export function stillUpToDate(scope: Scope): UpToDate | undefined {
   }
 }
 
-function* answersTo(reads: readonly string[]): Generator<Answer> {
+function* answersTo(disk: Disk, reads: readonly string[]): Generator<Answer> {
   for (const read of reads) {
     const space = read.indexOf(" ");
-    yield liveDisk[read.slice(0, space) as Question](read.slice(space + 1));
+    yield disk[read.slice(0, space) as Question](read.slice(space + 1));
   }
 }
 

@@ -1,30 +1,31 @@
 import { commentsLost } from "../formats/comments.ts";
-import { FormatError, isObject } from "../formats/editor.ts";
+import { conflictAt } from "../formats/conflicts.ts";
+import {
+  type Draft,
+  FormatError,
+  isObject,
+  type Json,
+  type JsonObject,
+  type KeyPath,
+  valueAt,
+} from "../formats/editor.ts";
+import { MarkedText } from "../formats/marks.ts";
 import { decode, encode } from "../formats/text.ts";
 import { editorFor, lenient } from "../harness/editors.ts";
-import type { Notice } from "../model/notice.ts";
-import type { DocumentFormat, Entry, Output } from "../render/context.ts";
+import type { DocumentFormat } from "../render/context.ts";
 import { fileState } from "../system/disk.ts";
-import { compare, valueDigest } from "../system/hash.ts";
-import { type Conflict, type Drift, WAYS_OUT } from "./changes.ts";
+import { compare } from "../system/hash.ts";
+import type { Conflict } from "./changes.ts";
 import { type Address, addressKey, EntryEditor } from "./entry-editor.ts";
-import type { Location } from "./path-resolver.ts";
-import type { Planning } from "./plan-owned.ts";
-import type { EntryRecord, SharedRecord } from "./records.ts";
-
-export type EntryOutput = Extract<Output, Entry>;
-
-/** A file shared with the user, and what tackroom wants and last had in it. */
-export interface SharedFile {
-  readonly at: Location;
-  readonly wanted: readonly EntryOutput[];
-  readonly last: SharedRecord | undefined;
-  /** Whether an entry that is no longer wanted is to stay all the same, as its item could not be read. */
-  isHeld(entry: EntryRecord): boolean;
-}
+import { EntryJudge, type SharedFile } from "./entry-judge.ts";
+import { inFirstOrder } from "./entry-order.ts";
+import { reconcile } from "./plan-entries.ts";
+import type { Planning } from "./planning.ts";
+import type { SharedRecord } from "./records.ts";
+import { withMergeSettled } from "./settle-merge.ts";
 
 /** Plans the edits to tackroom's own entries in one file, and returns the record to keep. */
-export function planShared(planning: Planning, file: SharedFile, notices: Notice[]): SharedRecord | undefined {
+export function planShared(planning: Planning, file: SharedFile): SharedRecord | undefined {
   const { at, wanted, last } = file;
   const items = [...new Set([...wanted, ...(last?.entries ?? [])].flatMap((entry) => entry.items))];
   const harnesses = [...new Set(wanted.flatMap((entry) => entry.harnesses))];
@@ -35,7 +36,7 @@ export function planShared(planning: Planning, file: SharedFile, notices: Notice
   if (at.obstacle) return refuse("unsafe", at.obstacle);
   if ((planning.disk.kind(at.path) ?? "file") !== "file") return refuse("foreign", "is not a file. Move it aside.");
   try {
-    return edit(planning, file, notices);
+    return edit(planning, file);
   } catch (error) {
     if (!(error instanceof FormatError)) throw error;
     return refuse(
@@ -46,8 +47,29 @@ export function planShared(planning: Planning, file: SharedFile, notices: Notice
   }
 }
 
-function edit(planning: Planning, file: SharedFile, notices: Notice[]): SharedRecord | undefined {
-  const { at, wanted, last } = file;
+/** Entries that a merge has brought come without the notes on which tables and lists were made for them. */
+function marksFor({ past }: Planning, { at }: SharedFile, entries: readonly Address[]): JsonObject[] {
+  const records = entries.length > 0 ? past.everyRecord("shared", at.place) : [];
+  return entries.flatMap((entry) => {
+    const record = records.find((each) => each.entries.some((other) => addressKey(other) === addressKey(entry)));
+    const isAbove = ({ path }: JsonObject): boolean =>
+      Array.isArray(path) && path.every((key, depth) => key === entry.at[depth]);
+    return (record?.marks ?? []).filter((mark) => mark.kind === "made" && isAbove(mark));
+  });
+}
+
+/** Sorted, each once, and without those of a table or a list that a merge has dropped. */
+function currentMarks(draft: Draft, document: Json): readonly JsonObject[] {
+  const marked = new MarkedText(draft);
+
+  marked.keep(({ kind, path }) => kind !== "made" || valueAt(document, path as KeyPath) !== undefined);
+  return marked.toDraft().marks;
+}
+
+function edit(planning: Planning, file: SharedFile): SharedRecord | undefined {
+  const { at, wanted } = file;
+  const { notices } = planning;
+  const last = file.last ?? file.others[0];
   const syntax = last ? lenient(last.syntax) : "json";
   const format: DocumentFormat = wanted[0]?.format ?? { syntax, rejectsBom: false, seed: undefined };
   const editor = editorFor(format.syntax);
@@ -63,24 +85,42 @@ function edit(planning: Planning, file: SharedFile, notices: Notice[]): SharedRe
     });
   }
 
-  const entryEditor = new EntryEditor(editor, { text, marks: before ? (last?.marks ?? []) : [] });
+  const judge = new EntryJudge(planning, file, format.syntax, conflictAt(text) >= 0);
+  const settled = withMergeSettled(text, editor, file, judge, format.syntax);
+  const entryEditor = new EntryEditor(editor, settled);
+  const isThere = (entry: Address): boolean => entryEditor.found(entry) !== undefined;
+  // A record that this file shows no trace of is of another checkout's file.
+  const notes = file.last !== undefined || judge.recorded.some(isThere) ? last : undefined;
+  const recorded = new Set(file.last?.entries.map(addressKey));
+  const merged = [...judge.recorded, ...wanted].filter((entry) => !recorded.has(addressKey(entry)) && isThere(entry));
+  entryEditor.startWith(before ? [...(notes?.marks ?? []), ...marksFor(planning, file, merged)] : []);
   const seeds = wanted.length > 0 && text.trim() === "" ? Object.entries(format.seed ?? {}) : [];
   for (const [key, value] of seeds) entryEditor.put({ at: [key] }, value);
-  const { entries, drift, conflicts, overruled } = reconcile(planning, file, entryEditor);
-  const seeded = seeds.length > 0 ? seeds.map(([key]) => key) : (last?.seeded ?? []);
+  const { entries, drift, conflicts, overruled } = reconcile(planning, file, judge, entryEditor);
+  if (settled !== text && drift.length === 0)
+    drift.push({ place: at.place, state: "stale", items: entries.flatMap(({ items }) => items), harnesses: [] });
+  const seeded = seeds.length > 0 ? seeds.map(([key]) => key) : (notes?.seeded ?? []);
   const value = entries.length === 0 ? editor.parse(entryEditor.draft().text) : undefined;
   if (isObject(value) && Object.keys(value).every((key) => seeded.includes(key))) {
     for (const key of Object.keys(value)) entryEditor.put({ at: [key] }, undefined);
   }
 
-  const created = last ? last.created === true || (!before && entries.length > 0) : !before;
-  const { text: result, marks } = entryEditor.draft();
+  const created = notes ? notes.created === true || (!before && entries.length > 0) : !before;
+  const edited = entryEditor.draft();
+  const claimed = new Set(entries.map(addressKey));
+  const mayMove = edited.text !== text && text.trim() !== "" && conflicts.length === 0;
+  const own = wanted.filter((entry) => claimed.has(addressKey(entry)));
+  const draft = mayMove ? inFirstOrder(editor, edited, own, format.syntax) : edited;
+  const [result, marks] = [
+    draft.text,
+    currentMarks(draft, draft.text === text ? entryEditor.original : editor.parse(draft.text)),
+  ];
   const vanishes = created && entries.length === 0 && /^\s*(\{\s*\}|\[\s*\])?\s*$/.test(result);
   if (vanishes ? before : result !== text) {
-    const mode = before?.kind === "file" ? before.mode : planning.global ? 0o600 : 0o644;
+    const mode = before?.kind === "file" ? before.mode : planning.scope.kind === "global" ? 0o600 : 0o644;
     const lost = /^(markdown|ignore)$/.test(format.syntax)
       ? []
-      : commentsLost(text, vanishes ? "" : result, format.syntax);
+      : commentsLost(settled, vanishes ? "" : result, format.syntax);
     const message = `${at.place}: comments inside tackroom's entries went with them. The old file is in the trash.`;
     if (lost.length > 0) notices.push({ level: "warning", message });
     const after = vanishes ? undefined : fileState(encode(result, encoding), mode);
@@ -88,7 +128,7 @@ function edit(planning: Planning, file: SharedFile, notices: Notice[]): SharedRe
       path: at.path,
       before,
       after,
-      ...(before && { care: overruled || lost.length > 0 ? "trash" : "flush" }),
+      ...(before && { care: overruled || lost.length > 0 || settled !== text ? "trash" : "flush", shared: true }),
     });
   }
   planning.findings.drift.push(...drift);
@@ -101,73 +141,4 @@ function edit(planning: Planning, file: SharedFile, notices: Notice[]): SharedRe
     ...(marks.length > 0 && { marks }),
     entries: entries.sort((a, b) => compare(addressKey(a), addressKey(b))),
   };
-}
-
-interface Reconciled {
-  readonly entries: EntryRecord[];
-  readonly drift: Drift[];
-  readonly conflicts: Conflict[];
-  /** Whether force replaced something of the user's. */
-  overruled: boolean;
-}
-
-function reconcile(
-  { force, releasing }: Planning,
-  { at, wanted, last, isHeld }: SharedFile,
-  entryEditor: EntryEditor,
-): Reconciled {
-  const result: Reconciled = { entries: [], drift: [], conflicts: [], overruled: false };
-  const records = new Map<string, EntryRecord>();
-  for (const entry of last?.entries ?? []) {
-    // Only a crash or a merge leaves two records for one entry.
-    if (!records.has(addressKey(entry)) || valueDigest(entryEditor.found(entry) ?? null) === entry.hash)
-      records.set(addressKey(entry), entry);
-  }
-  const { place } = at;
-  const named = ({ at: keys, member }: Address): string =>
-    `"${[...keys, ...(member ? [member.split(" ").at(-1)] : [])].join(".")}"`;
-
-  for (const entry of wanted) {
-    const { items, harnesses, member } = entry;
-    const record = records.get(addressKey(entry));
-    records.delete(addressKey(entry));
-    const hash = valueDigest(entry.value);
-    const found = entryEditor.found(entry);
-    const foundHash = found === undefined ? undefined : valueDigest(found);
-    const ours = foundHash === undefined || foundHash === record?.hash;
-    if (foundHash !== hash && !ours && !force) {
-      const cause = record ? "edited" : "foreign";
-      result.conflicts.push({ place, cause, items, harnesses, message: `${named(entry)} ${WAYS_OUT[cause]}` });
-      if (record) result.entries.push(record);
-      continue;
-    }
-    if (foundHash !== hash) {
-      entryEditor.put(entry, entry.value);
-      result.overruled ||= !ours;
-      result.drift.push({ place, state: found === undefined ? "missing" : "stale", items, harnesses });
-    }
-    // An entry that the user wrote, and that happens to be right, stays theirs.
-    const signed = entry.format.syntax === "markdown" || JSON.stringify(entry.value).includes("tackroom");
-    if (record || ours || force || signed)
-      result.entries.push({ items, at: entry.at, ...(member && { member }), hash });
-  }
-
-  for (const record of records.values()) {
-    const found = entryEditor.found(record);
-    const owners = { place, items: record.items, harnesses: [] };
-    if (isHeld(record)) result.entries.push(record);
-    else if (found !== undefined && (valueDigest(found) === record.hash || force)) {
-      entryEditor.put(record, undefined);
-      result.overruled ||= valueDigest(found) !== record.hash;
-      result.drift.push({ ...owners, state: "orphaned" });
-    } else if (found !== undefined) {
-      result.conflicts.push({
-        ...owners,
-        cause: "edited",
-        message: `${named(record)} ${releasing ? WAYS_OUT.released : WAYS_OUT.orphaned}`,
-      });
-      if (!releasing) result.entries.push(record);
-    }
-  }
-  return result;
 }

@@ -10,12 +10,21 @@ const pin = z.object({ git: text, rev: z.nullish(text), commit: text.check(z.reg
 
 // A lock has thousands of these, so the schema is compiled below.
 const owned = z
-  .object({ items: texts, hash: z.optional(text), link: z.optional(text), files: z.optional(z.record(text, text)) })
+  .object({
+    items: texts,
+    hash: z.optional(text),
+    link: z.optional(text),
+    files: z.optional(z.record(text, text)),
+    essence: z.optional(text),
+    essences: z.optional(z.record(text, text)),
+  })
   .check(z.refine(({ hash, link, files }) => (hash ?? link ?? files) !== undefined));
 
 const shared = z.object({
   syntax: z.enum(["json", "json-comments", "jsonc", "toml", "yaml-list", "markdown", "ignore"]),
-  entries: z.array(z.object({ items: texts, at: texts, hash: text, member: z.nullish(text) })),
+  entries: z.array(
+    z.object({ items: texts, at: texts, hash: text, member: z.nullish(text), essence: z.optional(text) }),
+  ),
   marks,
   seeded: z.nullish(texts),
 });

@@ -1,15 +1,15 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { validate, type ZodMiniType } from "zod/mini";
-import { LOCK_FILE, PERSONAL_FOLDER, placeOf, type Scope } from "../config/scope.ts";
+import { configPath } from "../config/config.ts";
+import { LOCK_FILE, PERSONAL_FOLDER, type Scope } from "../config/scope.ts";
 import { isObject, type JsonObject, type KeyPath } from "../formats/editor.ts";
 import type { Syntax } from "../harness/surfaces.ts";
 import { located, TackroomError } from "../model/errors.ts";
+import type { Path } from "../model/paths.ts";
 import type { Layer } from "../model/vocabulary.ts";
 import type { Pins } from "../sources/provider.ts";
-import type { Disk } from "../system/disk.ts";
+import { isWritable } from "../system/disk.ts";
 import { compare } from "../system/hash.ts";
-import { isInside } from "../system/machine.ts";
-import { readText } from "../system/read.ts";
 import { FIELD_SCHEMAS, ROW_SCHEMAS } from "./records-schema.ts";
 
 const LOCK_FORMAT = 1;
@@ -19,6 +19,9 @@ export interface OwnRecord {
   readonly items: readonly string[];
   readonly hash?: string;
   readonly files?: Readonly<Record<string, string>>;
+  /** Beside `hash` and `files`: a short hash that a formatter does not change. */
+  readonly essence?: string | undefined;
+  readonly essences?: Readonly<Record<string, string>>;
   /** The place of the folder that it links to. */
   readonly link?: string;
   /** A copy, made where a link was wanted. */
@@ -30,16 +33,17 @@ export interface EntryRecord {
   readonly at: KeyPath;
   readonly member?: string;
   readonly hash: string;
+  readonly essence?: string | undefined;
 }
 
 /** A file in which tackroom has entries beside the user's. */
 export interface SharedRecord {
   readonly syntax: Syntax;
   /** Whether tackroom made the file. */
-  readonly created?: boolean;
+  readonly created?: boolean | undefined;
   /** Keys that the harness needs in any such file, and that tackroom put in a blank one. */
-  readonly seeded?: readonly string[];
-  readonly marks?: readonly JsonObject[];
+  readonly seeded?: readonly string[] | undefined;
+  readonly marks?: readonly JsonObject[] | undefined;
   readonly entries: readonly EntryRecord[];
 }
 
@@ -56,56 +60,31 @@ export interface Records {
 
 export type Ledger = Partial<Record<Layer, Records>>;
 
-const NO_RECORDS: Records = { sources: {}, owned: {}, shared: {} };
+export const NO_RECORDS: Records = { sources: {}, owned: {}, shared: {} };
 
 export function layersOf(scope: Scope): Layer[] {
   return scope.kind === "global" ? ["global"] : ["committed", "local"];
 }
 
+/** Where the global tackroom.toml is a link into dotfiles, its pins go beside the real file, unless there is a lock already. */
+function globalLockPath(scope: Scope): Path {
+  const { disk } = scope.machine;
+  const [config, usual] = [configPath(scope, false), join(scope.base, LOCK_FILE)];
+  if (disk.kind(config) !== "link" || disk.kind(usual)) return usual;
+  const folder = dirname(disk.realPath(config));
+  const beside = join(folder, LOCK_FILE);
+  return disk.kind(beside) || (disk.kind(folder) && isWritable(folder)) ? beside : usual;
+}
+
 export function recordsPath(scope: Scope, layer: Layer): string {
+  if (layer === "global") return globalLockPath(scope);
   return layer === "local" ? join(scope.root, PERSONAL_FOLDER, LOCK_FILE) : join(scope.base, LOCK_FILE);
 }
 
-export function readLedger(scope: Scope, disk: Disk): Ledger {
-  const ledger: Ledger = {};
-  for (const layer of layersOf(scope)) {
-    const path = recordsPath(scope, layer);
-    const file = placeOf(scope, path);
-    if (scope.kind === "project" && disk.realPath(path) !== path) {
-      const cause = isInside(scope.root, disk.realPath(path))
-        ? "is reached through a link"
-        : "leads out of the project through a link";
-      throw new TackroomError("invalid_lock", `${file}: ${cause}. Remove the link.`);
-    }
-    const text = readText(disk, path, file);
-    if (text !== undefined) ledger[layer] = bothSides(text, file, scope) ?? parseRecords(text, file, scope);
-  }
-  return ledger;
-}
-
-const CONFLICT = /^<{7} .*\r?\n([\s\S]*?)(?:^\|{7}[\s\S]*?)?^={7}\r?\n([\s\S]*?)^>{7} .*\r?\n/gm;
-
-/** A lock that git could not merge records all that either side wrote. Only a pin that both moved needs a person. */
-function bothSides(text: string, file: string, scope: Scope): Records | undefined {
-  if (!text.includes("\n<<<<<<< ") || text.search(CONFLICT) < 0) return undefined;
-  const side = (kept: string): Records => parseRecords(text.replace(CONFLICT, kept), file, scope);
-  const [ours, theirs] = [side("$1"), side("$2")];
-  const torn = Object.entries(ours.sources).find(([name, pin]) => (theirs.sources[name] ?? pin).commit !== pin.commit);
-  if (torn) {
-    const cause = `holds a merge conflict over the pin of "${torn[0]}". Keep one of the two, and run \`tackroom apply\`.`;
-    throw new TackroomError("invalid_lock", `${file}: ${cause}`);
-  }
-  const sources = { ...theirs.sources, ...ours.sources };
-  return { ...withEntriesOf(ours, theirs), sources, owned: { ...theirs.owned, ...ours.owned } };
-}
-
 /** A cloned project's lock is as untrusted as any of its files. */
-function parseRecords(text: string, file: string, scope: Scope): Records {
+export function parseRecords(text: string, file: string, scope: Scope, way = "Restore it from git"): Records {
   const fail = (cause: string, line?: number): TackroomError =>
-    new TackroomError(
-      "invalid_lock",
-      located(file, line, `${cause}. Restore it from git, and run \`tackroom apply\`.`),
-    );
+    new TackroomError("invalid_lock", located(file, line, `${cause}. ${way}, and run \`tackroom apply\`.`));
   let value: unknown;
   try {
     value = JSON.parse(text);
@@ -152,7 +131,7 @@ export function withClaims(ledger: Ledger, claims: Ledger): Ledger {
   return merged;
 }
 
-function withEntriesOf(records: Records, other: Records): Records {
+export function withEntriesOf(records: Records, other: Records): Records {
   const shared = Object.entries(other.shared).map(([place, record]): [string, SharedRecord] => {
     const { entries = [], marks = [] } = records.shared[place] ?? {};
     const all = new Map([...marks, ...(record.marks ?? [])].map((mark) => [JSON.stringify(mark), mark]));
@@ -184,4 +163,40 @@ export function formatRecords({ sources, owned, shared, emptyFolders = [], exclu
     ...(exclude ? [`"exclude": ${JSON.stringify(exclude)}`] : []),
   ];
   return `{\n  ${fields.join(",\n  ")}\n}\n`;
+}
+
+/** Whether two sets of records are equal, or differ only in texts that have the same essence. */
+export function sameRecords(next: Records, last: Records): boolean {
+  type Text = { readonly hash?: string | undefined; readonly essence?: string | undefined };
+  // The text as `last` has it, where that is the same one.
+  const asLast = (text: Text, earlier: Text | undefined): Text =>
+    earlier && (text.hash === earlier.hash || (text.essence !== undefined && text.essence === earlier.essence))
+      ? earlier
+      : text;
+  const owned = Object.entries(next.owned).map(([place, { essence, essences, ...record }]): [string, OwnRecord] => {
+    const earlier = last.owned[place];
+    const files = Object.entries(record.files ?? {}).map(([inner, hash]) => [
+      inner,
+      asLast(
+        { hash, essence: essences?.[inner] },
+        { hash: earlier?.files?.[inner], essence: earlier?.essences?.[inner] },
+      ).hash,
+    ]);
+    const { hash } = asLast({ hash: record.hash, essence }, earlier);
+    return [
+      place,
+      { ...record, ...(record.hash && { hash }), ...(record.files && { files: Object.fromEntries(files) }) },
+    ];
+  });
+  const shared = Object.entries(next.shared).map(([place, record]): [string, SharedRecord] => {
+    const earlier = last.shared[place]?.entries ?? [];
+    const entries = record.entries.map((entry, index) => ({
+      ...entry,
+      hash: asLast(entry, earlier[index]).hash ?? entry.hash,
+    }));
+    return [place, { ...record, entries }];
+  });
+  const textOf = (records: Records): string =>
+    formatRecords(records).replace(/,"essence":"\w+"|,"essences":\{(?:"(?:[^"\\]|\\.)*":"\w+",?)*\}/g, "");
+  return textOf({ ...next, owned: Object.fromEntries(owned), shared: Object.fromEntries(shared) }) === textOf(last);
 }

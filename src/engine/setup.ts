@@ -1,23 +1,24 @@
-import { type Config, declarationsOf, readConfigs } from "../config/config.ts";
+import { type Config, configPath, declarationsOf, parseConfig, readConfigs } from "../config/config.ts";
 import { CONFIG_FILE, type Scope } from "../config/scope.ts";
 import { type Harnesses, loadHarnesses } from "../harness/load.ts";
 import { installKey } from "../harness/names.ts";
 import type { Harness } from "../harness/schema.ts";
 import type { Item } from "../kinds/index.ts";
-import { located } from "../model/errors.ts";
+import { errorCode, located } from "../model/errors.ts";
 import { idOf } from "../model/item-id.ts";
 import { TABLES } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
+import type { Path } from "../model/paths.ts";
 import type { Fetcher } from "../sources/fetcher.ts";
 import { gather } from "../sources/gather.ts";
 import type { Pins, Provider, ProviderContext } from "../sources/provider.ts";
-import { type Disk, type FileState, overlay } from "../system/disk.ts";
+import type { Disk } from "../system/disk.ts";
+import { readText } from "../system/read.ts";
 import { invalid } from "../system/validate.ts";
 import { hasConsent, readingOf } from "./consent.ts";
-import { type Ledger, readLedger } from "./records.ts";
-
-/** Changes to the user's own files, such as tackroom.toml, that go with a plan. Undefined removes a file. */
-export type Edits = ReadonlyMap<string, FileState | undefined>;
+import { readRecords, type StoredRecords } from "./ledger.ts";
+import { type Edits, type SetupDisk, setupDisk } from "./setup-disk.ts";
+import { type SourceTest, sourceTest } from "./source-files.ts";
 
 export interface SetupOptions {
   readonly providers: readonly Provider[];
@@ -33,10 +34,9 @@ export interface SetupOptions {
 }
 
 /** All that a plan starts from. */
-export interface Setup {
+export interface Setup extends SetupDisk, StoredRecords {
   readonly scope: Scope;
-  /** With `edits` laid over it. */
-  readonly disk: Disk;
+  readonly isSource: SourceTest;
   readonly edits: Edits;
   readonly known: Harnesses;
   readonly configs: readonly Config[];
@@ -45,17 +45,22 @@ export interface Setup {
   readonly extra: readonly Harness[];
   readonly items: readonly Item[];
   readonly notices: readonly Notice[];
-  readonly ledger: Ledger;
+
   readonly pins: { readonly shared: Pins; readonly personal: Pins };
 }
 
 /** A set-up that wants nothing. Removing what was installed must work even where tackroom.toml is broken or gone. */
 export function emptySetup(scope: Scope, known: Harnesses = new Map(), edits: Edits = new Map()): Setup {
-  const disk = overlay(scope.machine.disk, edits);
-  const ledger = readLedger(scope, disk);
+  const disks = setupDisk(scope, edits);
+  let test: SourceTest | undefined;
   return {
     scope,
-    disk,
+    ...disks,
+    ...readRecords(scope, disks.stored),
+    isSource(path) {
+      test ??= sourceTest(scope, disks.unedited, readableConfigs(scope, disks.disk));
+      return test(path);
+    },
     edits,
     known,
     configs: [],
@@ -63,9 +68,19 @@ export function emptySetup(scope: Scope, known: Harnesses = new Map(), edits: Ed
     extra: [],
     items: [],
     notices: [],
-    ledger,
     pins: { shared: {}, personal: {} },
   };
+}
+
+function readableConfigs(scope: Scope, disk: Disk): Config[] {
+  return [false, true].flatMap((personal) => {
+    try {
+      return [parseConfig(readText(disk, configPath(scope, personal)) ?? "", CONFIG_FILE, personal)];
+    } catch (error) {
+      if (errorCode(error) === undefined) throw error;
+      return [];
+    }
+  });
 }
 
 export function providerContext(
@@ -113,12 +128,30 @@ export async function loadConfigs(scope: Scope, edits?: Edits): Promise<Setup> {
 }
 
 export async function loadSetup(scope: Scope, options: SetupOptions): Promise<Setup> {
-  const setup = await loadConfigs(scope, options.edits);
+  const loaded = await loadConfigs(scope, options.edits);
+  // A path source may be the project itself, so only the files that were read tell where its items are.
+  const read = new Set<Path>();
+  const hasPaths = loaded.configs.some(({ settings }) =>
+    Object.values(settings.sources ?? {}).some(({ path }) => path),
+  );
+  const state: Disk["state"] = (path, limit) => {
+    if (hasPaths) read.add(path);
+    return loaded.disk.state(path, limit);
+  };
+  const { items, notices, pins } = await gatherLayers({ ...loaded, disk: { ...loaded.disk, state } }, options);
+  const failure = loaded.gitFailure();
+  if (failure) notices.push({ level: "warning", message: failure.message.replace(/ Nothing was changed\.$/, "") });
+  return { ...loaded, items, notices, pins, isSource: sourceTest(scope, loaded.unedited, loaded.configs, read) };
+}
+
+async function gatherLayers(
+  setup: Setup,
+  options: SetupOptions,
+): Promise<Pick<Setup, "items" | "pins"> & { notices: Notice[] }> {
   const [shared, personal = { ...shared, personal: true, settings: {} }] = setup.configs as [Config, Config?];
   const team = await gather(options.providers, providerContext(setup, shared, options));
   const notices = [...team.notices];
-  if (scope.kind === "global")
-    return { ...setup, items: team.items, notices, pins: { shared: team.pins, personal: {} } };
+  if (setup.scope.kind === "global") return { items: team.items, notices, pins: { shared: team.pins, personal: {} } };
 
   // One checkout must not hold two versions of a source, so the personal layer follows the pins just chosen.
   const refreshes = (source: string): boolean => !(source in team.pins) && (options.refreshes?.(source) ?? false);
@@ -132,7 +165,7 @@ export async function loadSetup(scope: Scope, options: SetupOptions): Promise<Se
   const taken = new Set(team.items.map((item) => installKey(item)));
   const mine = own.items.filter((item) => !taken.has(installKey(item)));
   notices.push(...own.notices, ...overreach(personal, mine, own, taken));
-  return { ...setup, items: [...team.items, ...mine], notices, pins: { shared: team.pins, personal: own.pins } };
+  return { items: [...team.items, ...mine], notices, pins: { shared: team.pins, personal: own.pins } };
 }
 
 /** The personal layer can add, but cannot change what is committed. */

@@ -8,8 +8,8 @@ const TRASH_LIMITS = { days: 30, bytes: 512 << 20 } as const;
 
 /** Keeps a copy of each file that the changes remove or replace by force, in a folder named for the time and its size. */
 export function moveToTrash(scope: Scope, changes: readonly Change[]): void {
-  const files = changes.flatMap(({ path, before, after, care }) =>
-    before?.kind === "file" && (!after || care === "trash") ? [{ path, ...before }] : [],
+  const files = changes.flatMap(({ path, before, after, care, internal }) =>
+    before?.kind === "file" && !internal && (!after || care === "trash") ? [{ path, ...before }] : [],
   );
   if (files.length === 0) return;
   const { trash } = statePaths(scope);

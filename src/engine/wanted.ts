@@ -1,12 +1,16 @@
 import { posix } from "node:path";
+import type { Scope } from "../config/scope.ts";
 import type { Harness } from "../harness/schema.ts";
 import { type Item, kindModule, render } from "../kinds/index.ts";
 import { INSTRUCTIONS_FILE } from "../model/item.ts";
 import { idOf, parseId } from "../model/item-id.ts";
 import type { Layer } from "../model/vocabulary.ts";
-import type { Delivery, Output, Rendered } from "../render/context.ts";
+import { type Delivery, type Output, type Rendered, textFile } from "../render/context.ts";
 import { factsOf } from "../render/facts.ts";
+import { runtimePlace } from "../render/runtime.ts";
+import { compare } from "../system/hash.ts";
 import { addressKey } from "./entry-editor.ts";
+import { ignoredAmong } from "./git-ignored.ts";
 import type { Setup } from "./setup.ts";
 
 /** Every layer rendered. The committed one depends on nothing personal. */
@@ -25,9 +29,10 @@ export function renderSetup(setup: Setup): Rendered {
       },
       items,
     );
-  if (scope.kind === "global") return layer("global", selected, setup.items);
+  if (scope.kind === "global") return withRuntimeIgnored(scope, layer("global", selected, setup.items));
+  const isPersonal = personalTest(setup);
 
-  const shared = setup.items.filter((item) => !item.personal);
+  const shared = setup.items.filter((item) => !isPersonal(item));
   const everyone = [...selected, ...extra];
   const committed = layer("committed", selected, shared);
   const extraKeys = extra.map(({ key }) => key);
@@ -38,7 +43,7 @@ export function renderSetup(setup: Setup): Rendered {
   // What needs a runtime is rendered for a personal harness as a personal item, with a runtime of its own.
   const needsRuntime = ({ kind }: Item): boolean => kindModule(kind).needsRuntime;
   const borrowed = extra.length > 0 ? shared.filter(needsRuntime).map(forExtra) : [];
-  const local = layer("local", everyone, [...setup.items.filter((item) => item.personal), ...borrowed]);
+  const local = layer("local", everyone, [...setup.items.filter(isPersonal), ...borrowed]);
   const parts = [committed, withoutLeaksOf(local, borrowed, extraKeys)];
   if (extra.length > 0)
     parts.push(
@@ -52,12 +57,35 @@ export function renderSetup(setup: Setup): Rendered {
         extraKeys,
       ),
     );
-  const outputs = parts.flatMap((part) => part.outputs);
+  const ignored = new Set(shared.filter((item) => item.ignored).map(idOf));
+  const outputs = parts
+    .flatMap((part) => part.outputs)
+    .map(
+      (output): Output =>
+        output.kind !== "entry" && ignored.has(output.items[0] ?? "") ? { ...output, layer: "local" } : output,
+    );
   return withoutUnreadBlocks({
     outputs: [...outputs, ...selfIgnoring(outputs)],
     deliveries: parts.flatMap((part) => part.deliveries),
     notices: parts.flatMap((part) => part.notices),
   });
+}
+
+/** An item that git ignores is installed as a personal one. A rule may still have its block in an AGENTS.md that git ignores too. */
+function personalTest({ scope, items }: Setup): (item: Item) => boolean {
+  const mayBeBlock = (item: Item): boolean => Boolean(item.ignored) && kindModule(item.kind).knownBy === "text";
+  const isPrivate = items.some(mayBeBlock) && ignoredAmong(scope, [INSTRUCTIONS_FILE], "none").size > 0;
+  return (item) => Boolean(item.personal) || (Boolean(item.ignored) && !(isPrivate && mayBeBlock(item)));
+}
+
+/** The global runtime lies beside the set-up, which may be kept in git, but it is each machine's own. */
+function withRuntimeIgnored(scope: Scope, rendered: Rendered): Rendered {
+  const folder = runtimePlace({ scope, layer: "global" });
+  const items = new Set(rendered.outputs.flatMap(({ place, items }) => (place.startsWith(`${folder}/`) ? items : [])));
+  if (items.size === 0) return rendered;
+  const place = `${folder}/.gitignore`;
+  const ignore: Output = { ...textFile("*\n"), place, layer: "global", items: [...items].sort(compare), harnesses: [] };
+  return { ...rendered, outputs: [...rendered.outputs, ignore] };
 }
 
 /** A block in AGENTS.md does not reach a harness that the instructions do not reach. */

@@ -1,27 +1,16 @@
 // The only module that changes a scope's files.
 
-import {
-  chmodSync,
-  closeSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  symlinkSync,
-  unlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { mkdirSync, renameSync, rmSync, unlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { placeOf, type Scope } from "../config/scope.ts";
 import { errorCode, messageOf, TackroomError } from "../model/errors.ts";
 import { type FileState, liveDisk } from "../system/disk.ts";
-import { isInside } from "../system/machine.ts";
+import { isInside } from "../system/paths.ts";
 import { type Change, sameState, signature } from "./changes.ts";
 import {
   historyOf,
   type Journal,
+  knownMerges,
   readState,
   restore,
   type StatePaths,
@@ -31,14 +20,18 @@ import {
 } from "./journal.ts";
 import type { Ledger, Records } from "./records.ts";
 import { moveToTrash } from "./trash.ts";
+import { CHANGED, isHalfWritten, putFile, recheck, removeIfEmpty, saveState, type Writing } from "./write-file.ts";
 
 const HISTORY_LENGTH = 20;
-/** One write of this size leaves a new file empty or whole, so it needs no temporary one. */
-const SMALL = 64 << 10;
+const KNOWN_MERGES = 1000;
 
 /** Makes all of the changes or none. The caller holds the scope's mutex. */
-export function commit(scope: Scope, { words, changes, ledger = {}, mayPrune, reverts }: Transaction): void {
+export function commit(
+  scope: Scope,
+  { words, changes, ledger = {}, mayPrune, reverts, folders, merges = [] }: Transaction,
+): void {
   const paths = statePaths(scope);
+  const emptied = folders?.remove ?? [];
   // Removals come first, so that a folder can give way to a link, or a link to a folder.
   const removals = changes.filter(({ after }) => !after);
   const writes = changes.filter(({ after }) => after);
@@ -52,12 +45,20 @@ export function commit(scope: Scope, { words, changes, ledger = {}, mayPrune, re
       before: store(before),
       after: signature(after),
     })),
-    newFolders: missingFolders(writes, new Set(removals.map(({ path }) => path))),
+    newFolders: missingFolders(
+      [...writes.flatMap(({ path, internal }) => (internal ? [] : dirname(path))), ...(folders?.make ?? [])],
+      new Set(removals.map(({ path }) => path)),
+    ),
+    oldFolders: emptied.length > 0 ? emptied : undefined,
     claims: Object.fromEntries(claims) as Ledger,
     reverts,
   };
   let current = paths.folder;
   let made = 0;
+  const writing: Writing = {
+    ending: journal.temporary,
+    beforeOverwrite: (path, bytes) => saveState(paths.overwriting, { path, base64: bytes.toString("base64") }),
+  };
   try {
     mkdirSync(paths.history, { recursive: true, mode: 0o700 });
     saveState(paths.journal, journal);
@@ -73,13 +74,13 @@ export function commit(scope: Scope, { words, changes, ledger = {}, mayPrune, re
     const replaced = new Set(removals.length > 0 ? writes.map(({ path }) => path) : []);
     const goes = (folder: string): boolean =>
       !refilled.has(folder) && (mayPrune(folder) || [folder, ...ancestors(folder)].some((each) => replaced.has(each)));
-    for (const { path } of removals) prune(scope, dirname(path), goes);
+    for (const folder of emptied) prune(scope, folder, goes);
+    for (const { path, internal } of removals) if (!internal) prune(scope, dirname(path), goes);
     for (current of journal.newFolders) mkdirSync(current, { recursive: true });
     const newFolders = new Set(journal.newFolders);
     for (const change of writes) {
       current = change.path;
-      if (change.before) recheck(change);
-      put(change, journal.temporary, newFolders.has(dirname(current)));
+      putFile(change, writing, newFolders.has(dirname(current)));
       made++;
     }
     current = paths.journal;
@@ -89,7 +90,7 @@ export function commit(scope: Scope, { words, changes, ledger = {}, mayPrune, re
     const steps = journal.steps.slice(0, isStale(error) ? made : made + 1);
     throw failure(scope, paths, { ...journal, steps }, error, current);
   }
-  tidy(paths, journal);
+  tidy(paths, journal, merges);
 }
 
 function failure(scope: Scope, paths: StatePaths, journal: Journal, error: unknown, path: string): TackroomError {
@@ -109,59 +110,14 @@ function failure(scope: Scope, paths: StatePaths, journal: Journal, error: unkno
     `${place}: cannot be written (${messageOf(error)}). ${outcome}`,
   );
 }
-
-const CHANGED = new Error("changed");
 const isStale = (error: unknown): boolean => error === CHANGED || errorCode(error) === "EEXIST";
-
-function recheck({ path, before }: Change): void {
-  if (!sameState(liveDisk.state(path), before)) throw CHANGED;
-}
-
-function put({ path, before, after, care }: Change, ending: string, inNewFolder = false): void {
-  if (!after) return;
-  if (!before && !inNewFolder && liveDisk.kind(path) === "folder") removeEmptyTree(path);
-  const direct = !before && (after.kind === "link" || (after.bytes.length <= SMALL && !care));
-  const file = direct ? path : path + ending;
-  if (after.kind === "link") symlinkSync(after.target, file, "dir");
-  else {
-    const usual = !before && (after.mode === 0o644 || after.mode === 0o755);
-    writeNew(file, after.bytes, usual ? after.mode | 0o22 : after.mode, care !== undefined);
-    if (!usual) chmodSync(file, after.mode);
-  }
-  if (direct) return;
-  if (!before && liveDisk.kind(path)) {
-    unlinkSync(file);
-    throw CHANGED;
-  }
-  renameSync(file, path);
-}
-
-function writeNew(path: string, content: Buffer | string, mode: number, flush: boolean): void {
-  const descriptor = openSync(path, "wx", mode);
-  try {
-    writeFileSync(descriptor, content);
-    if (flush) fsyncSync(descriptor);
-  } catch (error) {
-    // A full disk leaves half a file, which a rollback would take for the user's.
-    unlinkSync(path);
-    throw error;
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
-function saveState(path: string, value: unknown): void {
-  rmSync(`${path}.tmp`, { force: true });
-  writeNew(`${path}.tmp`, JSON.stringify(value), 0o600, true);
-  renameSync(`${path}.tmp`, path);
-}
 
 function ancestors(path: string): string[] {
   return dirname(path) === path ? [] : [dirname(path), ...ancestors(dirname(path))];
 }
 
 /** Parents first. */
-function missingFolders(writes: readonly Change[], removed: ReadonlySet<string>): string[] {
+function missingFolders(folders: readonly string[], removed: ReadonlySet<string>): string[] {
   const missing = new Map<string, boolean>();
   const visit = (folder: string): boolean => {
     let absent = missing.get(folder);
@@ -171,19 +127,8 @@ function missingFolders(writes: readonly Change[], removed: ReadonlySet<string>)
     }
     return absent;
   };
-  for (const { path } of writes) visit(dirname(path));
+  for (const folder of folders) visit(folder);
   return [...missing].flatMap(([folder, absent]) => (absent ? [folder] : []));
-}
-
-function removeIfEmpty(folder: string): boolean {
-  if (liveDisk.kind(folder) !== "folder" || liveDisk.list(folder).length > 0) return false;
-  rmdirSync(folder);
-  return true;
-}
-
-function removeEmptyTree(folder: string): void {
-  for (const { name, kind } of liveDisk.list(folder)) if (kind === "folder") removeEmptyTree(join(folder, name));
-  removeIfEmpty(folder);
 }
 
 function prune(scope: Scope, start: string, goes: (folder: string) => boolean): void {
@@ -198,9 +143,10 @@ function retire(paths: StatePaths, journal: Journal): void {
 }
 
 /** Housekeeping after the change is made, which must not fail it. */
-function tidy(paths: StatePaths, { reverts }: Journal): void {
+function tidy(paths: StatePaths, { reverts }: Journal, merges: readonly string[]): void {
   try {
-    rmSync(paths.claims, { force: true });
+    if (merges.length > 0) saveState(paths.merges, [...knownMerges(paths), ...merges].slice(-KNOWN_MERGES));
+    for (const path of [paths.claims, paths.overwriting]) rmSync(path, { force: true });
     for (const name of [...historyOf(paths).slice(0, -HISTORY_LENGTH), ...(reverts ? [reverts] : [])])
       unlinkSync(join(paths.history, name));
   } catch {
@@ -228,6 +174,7 @@ function rollBack(scope: Scope, paths: StatePaths, journal: Journal, crashed = f
   const kept = new Set<string>();
   const newFolders = new Set(journal.newFolders);
   const restorations: Change[] = [];
+  const overwriting = readState<{ path: string; base64: string }>(paths.overwriting);
   for (const step of journal.steps.toReversed()) {
     const { path } = step;
     // A link that has not yet given way to its folder would show the files of what it links to.
@@ -235,19 +182,37 @@ function rollBack(scope: Scope, paths: StatePaths, journal: Journal, crashed = f
       continue;
     if (liveDisk.kind(path + journal.temporary)) unlinkSync(path + journal.temporary);
     const [found, before] = [liveDisk.state(path), restore(step.before)];
-    const unfinished = !before && found?.kind === "file" && found.bytes.length === 0;
+    const isTorn =
+      overwriting?.path === path &&
+      found?.kind === "file" &&
+      before?.kind === "file" &&
+      isHalfWritten(found.bytes, before.bytes, Buffer.from(overwriting.base64, "base64"));
+    const unfinished = isTorn || (!before && found?.kind === "file" && found.bytes.length === 0);
     if (isSame(found, before)) continue;
     if (signature(found) !== step.after && !unfinished) kept.add(placeOf(scope, path));
     else if (before) restorations.push({ path, before: found, after: before, care: "flush" });
     else if (found) unlinkSync(path);
   }
   for (const folder of journal.newFolders.toReversed()) removeIfEmpty(folder);
-  for (const change of restorations) {
+  for (const folder of journal.oldFolders ?? []) mkdirSync(folder, { recursive: true });
+  const writing: Writing = {
+    ending: journal.temporary,
+    // The note must hold the change's bytes, as the journal has the earlier ones. A half-written file has its note already.
+    beforeOverwrite(path) {
+      const found = liveDisk.state(path);
+      if (path !== overwriting?.path && found?.kind === "file")
+        saveState(paths.overwriting, { path, base64: found.bytes.toString("base64") });
+    },
+  };
+  // The half-written file goes first, as the next one takes its note.
+  for (const change of restorations.sort(
+    (a, b) => Number(b.path === overwriting?.path) - Number(a.path === overwriting?.path),
+  )) {
     mkdirSync(dirname(change.path), { recursive: true });
-    put(change, journal.temporary);
+    putFile(change, writing);
   }
   if (kept.size > 0 && crashed) saveState(paths.claims, claimsOn(journal.claims, kept));
-  rmSync(paths.journal, { force: true });
+  for (const path of [paths.journal, paths.overwriting]) rmSync(path, { force: true });
 }
 
 function isSame(a: FileState | undefined, b: FileState | undefined): boolean {

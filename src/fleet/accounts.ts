@@ -2,7 +2,8 @@ import { mkdirSync, statSync, symlinkSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Harness } from "../harness/schema.ts";
 import { liveDisk } from "../system/disk.ts";
-import { expandHome, isInside, type Machine } from "../system/machine.ts";
+import type { Machine } from "../system/machine.ts";
+import { expandHome, isInside } from "../system/paths.ts";
 import { accountFolder, type Profile } from "./profiles.ts";
 
 /** For manifests that list no credentials of their own. */

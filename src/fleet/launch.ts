@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { TackroomError } from "../model/errors.ts";
 import { assetPath } from "../system/assets.ts";
-import type { Env, Machine } from "../system/machine.ts";
+import type { Machine } from "../system/machine.ts";
 import { acquire } from "../system/mutex.ts";
+import type { Env } from "../system/programs.ts";
 import { type Placed, roster } from "./agents.ts";
 import { claimNumber, claimWorkspace, firstFree } from "./names.ts";
 import { labelOf } from "./select.ts";

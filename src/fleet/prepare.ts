@@ -2,8 +2,8 @@ import { type Config, configPath, readConfigs } from "../config/config.ts";
 import { findScope, globalScope, nearestWith, type Scope } from "../config/scope.ts";
 import { harnessNamed, loadHarnesses } from "../harness/load.ts";
 import { TackroomError } from "../model/errors.ts";
-import { liveDisk } from "../system/disk.ts";
-import { findProgram, type Machine } from "../system/machine.ts";
+import type { Machine } from "../system/machine.ts";
+import { findProgram } from "../system/programs.ts";
 import { commandLine, type Opening } from "./command-line.ts";
 import type { Launch } from "./launch.ts";
 import { expandVariables, profileVariables, readProfile } from "./profiles.ts";
@@ -24,13 +24,13 @@ export async function launchContextAt(cwd: string, machine: Machine): Promise<La
   const scope = found?.kind === "project" ? found : undefined;
   const own = globalScope(machine);
   const configs: Config[] = [
-    ...(scope ? readConfigs(scope, liveDisk, known).toReversed() : []),
-    ...(liveDisk.kind(configPath(own, false)) ? readConfigs(own, liveDisk, known) : []),
+    ...(scope ? readConfigs(scope, machine.disk, known).toReversed() : []),
+    ...(machine.disk.kind(configPath(own, false)) ? readConfigs(own, machine.disk, known) : []),
   ];
-  const folder = liveDisk.realPath(cwd);
+  const folder = machine.disk.realPath(cwd);
   const repository = nearestWith(folder, ".git");
   // A home that is a dotfiles repository is not every folder's project.
-  const root = scope?.root ?? (repository === liveDisk.realPath(machine.home) ? folder : (repository ?? folder));
+  const root = scope?.root ?? (repository === machine.disk.realPath(machine.home) ? folder : (repository ?? folder));
   return { machine, known, configs, scope, root };
 }
 

@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { suggestion, TackroomError } from "../model/errors.ts";
-import { isInside, type Machine } from "../system/machine.ts";
+import type { Machine } from "../system/machine.ts";
+import { isInside } from "../system/paths.ts";
 import { roster } from "./agents.ts";
 import { knownWorkspaces } from "./names.ts";
 import type { AgentRecord } from "./store.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { PortableEvent } from "../hooks/protocol.ts";
-import type { Env } from "../system/machine.ts";
+import type { Env } from "../system/programs.ts";
 import { readState, type Signal, writeState } from "./store.ts";
 
 // What a status hook does. Outside an agent that `tackroom run` started, that is nothing.

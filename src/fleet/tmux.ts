@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { errorCode, TackroomError } from "../model/errors.ts";
-import { type Env, findProgram } from "../system/machine.ts";
+import { type Env, findProgram } from "../system/programs.ts";
 import { randomId } from "./store.ts";
 
 /** The pane option that holds an agent's id. */

@@ -1,6 +1,7 @@
 import { TackroomError } from "../model/errors.ts";
 import type { RemovedWorktree } from "../model/fleet.ts";
-import { isInside, type Machine } from "../system/machine.ts";
+import type { Machine } from "../system/machine.ts";
+import { isInside } from "../system/paths.ts";
 import type { Placed } from "./agents.ts";
 import { forget, readRecords } from "./store.ts";
 import { removeWorktree, type Worktree } from "./worktrees.ts";

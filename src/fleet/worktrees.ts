@@ -6,7 +6,8 @@ import { INSTRUCTIONS_FILE } from "../model/item.ts";
 import { liveDisk } from "../system/disk.ts";
 import { runGit } from "../system/git.ts";
 import { digest } from "../system/hash.ts";
-import { isInside, type Machine, toPosix } from "../system/machine.ts";
+import type { Machine } from "../system/machine.ts";
+import { isInside, toPosix } from "../system/paths.ts";
 import { checkName } from "./names.ts";
 import { readState, writeState } from "./store.ts";
 

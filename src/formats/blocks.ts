@@ -147,14 +147,19 @@ function readBlocks(text: string, style: BlockStyle): Block[] {
   return [...blocks.values()];
 }
 
-/** The line that ends the block which begins at `first`. It must be the next marker. */
+/**
+ * The line that ends the block which begins at `first`. It must be the next marker. Failing that, it is the end marker
+ * that a formatter has indented to the depth of the list above it.
+ */
 function blockEnd(lines: readonly Line[], first: number): number | undefined {
   const begin = lines[first]?.marker;
+  let indented: number | undefined;
   for (let at = first + 1; begin?.begins && at < lines.length; at++) {
-    const marker = lines[at]?.marker;
-    if (marker) return !marker.begins && marker.id === begin.id ? at : undefined;
+    const { marker, text } = lines[at] as Line;
+    if (marker) return !marker.begins && marker.id === begin.id ? at : indented;
+    if (text.trim() === `<!-- tackroom:end ${begin.id} -->`) indented = at;
   }
-  return undefined;
+  return indented;
 }
 
 /**

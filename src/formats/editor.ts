@@ -29,6 +29,10 @@ export interface Draft {
 
 /** Lossless edits: every byte outside the entry stays, and removing all that was added restores the text. */
 export interface Editor {
+  /** A new document with these entries, where that is quicker than one edit for each. */
+  writeAll?(entries: readonly NewEntry[]): Draft;
+  /** For a format in which a table can hold one key twice. */
+  repeatTest?(text: string): (path: KeyPath) => boolean;
   /** Blank text reads as the empty document. */
   parse(text: string): Json;
   /** Adds or replaces the value at `path`, making the containers that lead to it. */
@@ -54,4 +58,11 @@ export function valueAt(root: Json | undefined, path: KeyPath): Json | undefined
   let value = root;
   for (const key of path) value = isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
   return value;
+}
+
+/** A value at a key, or a member of the list there. */
+export interface NewEntry {
+  readonly at: KeyPath;
+  readonly isMember: boolean;
+  readonly value: Json;
 }

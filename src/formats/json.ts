@@ -1,6 +1,16 @@
 import type { Node } from "jsonc-parser";
 import { addMember, type Brackets, isBare, removeMember } from "./brackets.ts";
-import { type Editor, FormatError, isObject, type Json, type JsonObject, type KeyPath } from "./editor.ts";
+import {
+  type Draft,
+  type Editor,
+  FormatError,
+  isObject,
+  type Json,
+  type JsonObject,
+  type KeyPath,
+  type NewEntry,
+  valueAt,
+} from "./editor.ts";
 import { type JsonSyntax, keyOf, nodeAt, readSyntaxTree, valueOfNode } from "./json-read.ts";
 import { spanOf, styleAt, writeProperty, writeValue } from "./json-style.ts";
 import {
@@ -14,14 +24,24 @@ import {
   startsLine,
   withLineEndsOf,
 } from "./lines.ts";
-import type { MarkedText } from "./marks.ts";
+import { MarkedText } from "./marks.ts";
 import { lineAt } from "./text.ts";
 import { type TreeSyntax, treeEditor } from "./tree-editor.ts";
-import { childOf, describePath, entriesOf, nest, rememberLast, sameValue, type ValuePath } from "./values.ts";
+import {
+  childOf,
+  describePath,
+  entriesOf,
+  nest,
+  rememberLast,
+  sameValue,
+  type ValuePath,
+  withValue,
+} from "./values.ts";
 
 /** "json" refuses comments and trailing commas, "json-comments" only trailing commas, "jsonc" neither. */
 export function jsonEditor(syntax: "json" | "json-comments" | "jsonc"): Editor {
-  return treeEditor(new JsonTree(syntax));
+  const editor = treeEditor(new JsonTree(syntax));
+  return { ...editor, repeatTest, writeAll: (entries) => writeAll(editor, entries) };
 }
 
 class JsonTree implements TreeSyntax {
@@ -156,4 +176,33 @@ function unmakeRoot(marked: MarkedText, root: Node): void {
   } else if (marked.take("made", []) && startsLine(text, span.start)) {
     marked.text = removeLines(text, span);
   }
+}
+
+/** Gives a test of whether an object holds the last key of a path more than once. */
+function repeatTest(text: string): (path: KeyPath) => boolean {
+  const root = readSyntaxTree(text, "jsonc");
+  const valuesAt = (node: Node | undefined, key: string | undefined): Node[] =>
+    (node?.type === "object" ? (node.children ?? []) : []).flatMap((at) =>
+      keyOf(at) === key ? (at.children?.[1] ?? []) : [],
+    );
+  return (path) =>
+    valuesAt(
+      path.slice(0, -1).reduce((node, key) => valuesAt(node, key).at(-1), root),
+      path.at(-1),
+    ).length > 1;
+}
+
+/** What setting and appending these in turn gives, without reading the text anew for each. */
+function writeAll(editor: Editor, entries: readonly NewEntry[]): Draft {
+  let document: Json | undefined = {};
+  for (const { at, isMember, value } of entries) {
+    const list = isMember ? valueAt(document, at) : undefined;
+    document = withValue(document, at, isMember ? [...(Array.isArray(list) ? list : []), value] : value);
+  }
+  const empty: Draft = { text: "", marks: [] };
+  const whole = Object.entries(document ?? {}).reduce((draft, [key, value]) => editor.set(draft, [key], value), empty);
+  const marked = new MarkedText(whole);
+  for (const { at, isMember } of entries)
+    for (let depth = 1; depth < at.length + Number(isMember); depth++) marked.mark("made", at.slice(0, depth));
+  return marked.toDraft();
 }

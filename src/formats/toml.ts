@@ -1,6 +1,6 @@
 import type { AST } from "toml-eslint-parser";
 import { addMember, type Brackets, isBare, type Layout, removeMember } from "./brackets.ts";
-import { type Editor, FormatError, isObject, type Json, type KeyPath } from "./editor.ts";
+import { type Draft, type Editor, FormatError, isObject, type Json, type KeyPath, type NewEntry } from "./editor.ts";
 import { lineEnd, removeLines, removeParagraph, type Span, splice, withLineEndsOf } from "./lines.ts";
 import type { MarkedText } from "./marks.ts";
 import { lineAt, lineEnding } from "./text.ts";
@@ -10,6 +10,7 @@ import { fitsTables, writeInline, writeKey, writePair, writeTables, writeValue }
 import { treeEditor } from "./tree-editor.ts";
 import {
   childOf,
+  confirmEdit,
   descend,
   describePath,
   entriesOf,
@@ -19,6 +20,7 @@ import {
   startsWith,
   type ValuePath,
   withinDepth,
+  withValue,
 } from "./values.ts";
 
 /** People write `[servers.name]` as a table, and what lies deeper as inline tables. */
@@ -26,17 +28,30 @@ const HEADER_DEPTH = 2;
 const LIST: Layout = { expand: false, unit: "  ", trailingComma: true, gap: " ", padding: "" };
 const INLINE_TABLE: Layout = { ...LIST, trailingComma: false, padding: " " };
 
-export const tomlEditor: Editor = treeEditor({
-  parse,
-  spanAt,
-  bracketsAt,
-  lineOf: tomlLine,
-  add,
-  push,
-  replace,
-  remove,
-  unmake,
-});
+const editor = treeEditor({ parse, spanAt, bracketsAt, lineOf: tomlLine, add, push, replace, remove, unmake });
+export const tomlEditor: Editor = { ...editor, writeAll };
+
+/** Tables that share a parent are written in one piece, and read back once. */
+function writeAll(entries: readonly NewEntry[]): Draft {
+  const parentOf = ({ at }: NewEntry): string => JSON.stringify(at.slice(0, -1));
+  const [first] = entries;
+  const tables = entries.flatMap((each) =>
+    !each.isMember && isObject(each.value) && first && parentOf(each) === parentOf(first)
+      ? [writeTables(each.at, each.value)]
+      : [],
+  );
+  if (tables.length < entries.length) {
+    const empty: Draft = { text: "", marks: [] };
+    return entries.reduce(
+      (draft, { at, isMember, value }) => editor[isMember ? "append" : "set"](draft, at, value),
+      empty,
+    );
+  }
+  const text = `${tables.join("\n\n")}\n`;
+  const intended = entries.reduce<Json | undefined>((document, { at, value }) => withValue(document, at, value), {});
+  confirmEdit(() => sameValue(editor.parse(text), intended));
+  return { text, marks: [] };
+}
 
 /** The line of the deepest part of `path` that exists. */
 export function tomlLine(text: string, path: readonly (string | number)[]): number | undefined {

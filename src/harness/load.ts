@@ -2,7 +2,9 @@ import { join } from "node:path";
 import { suggestion, TackroomError } from "../model/errors.ts";
 import { readAsset } from "../system/assets.ts";
 import { liveDisk } from "../system/disk.ts";
-import { abbreviateHome, findProgram, type Machine } from "../system/machine.ts";
+import type { Machine } from "../system/machine.ts";
+import { abbreviateHome } from "../system/paths.ts";
+import { findProgram } from "../system/programs.ts";
 import type { Harness, Manifest } from "./schema.ts";
 
 export type Harnesses = ReadonlyMap<string, Harness>;

@@ -2,7 +2,8 @@ import { resolve } from "node:path";
 import type { JsonObject } from "../formats/editor.ts";
 import { KIND_ROWS, type Kind } from "../model/kinds.ts";
 import type { Layer, NameRule } from "../model/vocabulary.ts";
-import { abbreviateHome, expandHome, type Machine } from "../system/machine.ts";
+import type { Machine } from "../system/machine.ts";
+import { abbreviateHome, expandHome } from "../system/paths.ts";
 import type { Harness, Manifest, Section, SurfaceSpec } from "./schema.ts";
 
 export type Shape = NonNullable<SurfaceSpec["shape"]>;

@@ -19,6 +19,8 @@ export interface ItemBase {
   readonly disabled?: boolean;
   /** Belongs to this checkout alone, and so to the local layer. */
   readonly personal?: boolean;
+  /** Git ignores its source, so it must reach nothing that is shared. */
+  readonly ignored?: boolean;
   /** The declared source, or the feature, that offers it; undefined for the user's own. */
   readonly source?: string;
   /** Ships with tackroom, and so is no third party's. */

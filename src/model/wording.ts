@@ -13,3 +13,12 @@ export function someOf(names: readonly string[], most = 3): string {
 export function consentLines({ heading, details }: ConsentRequest): string[] {
   return [heading, ...details.map((line) => `  ${line.replaceAll("\n", "\n    ")}`)];
 }
+
+/** Advice about the user's own set-up needs `-g`, or it would act on the project around the working folder. */
+export function forGlobal(message: string): string {
+  const commands = "apply|status|adopt|undo|uninstall|add|remove|update|enable|disable|list|init|audit";
+  return message.replace(
+    new RegExp(`\`tackroom (${commands})\\b(?![^\`]*(?: -g\\b|--global))`, "g"),
+    "`tackroom $1 -g",
+  );
+}

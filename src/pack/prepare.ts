@@ -17,7 +17,7 @@ export interface Prepared {
 export function travels(item: Item): boolean {
   const isStatusHook = item.kind === "hook" && (item.wiring !== undefined || item.anySelection);
   const isPointer = item.kind === "rule" && item.source !== undefined && item.name === pointerName(item.source);
-  return !item.personal && !item.disabled && !isStatusHook && !isPointer;
+  return !item.personal && !item.ignored && !item.disabled && !isStatusHook && !isPointer;
 }
 
 function refuseSecrets(item: Item): void {

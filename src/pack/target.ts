@@ -3,7 +3,7 @@ import type { Harnesses } from "../harness/load.ts";
 import { type Harness, manifestSchema, type PackShape } from "../harness/schema.ts";
 import { SECTIONS } from "../model/kinds.ts";
 import { readAsset } from "../system/assets.ts";
-import { leavesFolder } from "../system/machine.ts";
+import { leavesFolder } from "../system/paths.ts";
 import { invalid, type SourceFile, validate } from "../system/validate.ts";
 
 export type PackTarget = Harness & { readonly pack: PackShape };

@@ -6,7 +6,7 @@ import { TackroomError } from "../model/errors.ts";
 import { dataFile } from "../render/runtime.ts";
 import { type FileState, fileState, liveDisk } from "../system/disk.ts";
 import { compare, contentDigest } from "../system/hash.ts";
-import { leavesFolder } from "../system/machine.ts";
+import { leavesFolder } from "../system/paths.ts";
 import { inFile, readText } from "../system/read.ts";
 import { invalid, type SourceFile, validate } from "../system/validate.ts";
 import type { PackedPlugin } from "./plugin.ts";

@@ -47,10 +47,10 @@ function expectationsAt({ harnesses, known, project, files }: CheckTarget, { sco
   const everyone = [...known.values()];
   const { found } = plan
     ? unmanagedIn({ ...plan, setup: { ...plan.setup, selected: everyone, extra: [] } })
-    : scan(scope, liveDisk, everyone, {});
+    : scan(scope, scope.machine.disk, everyone, {});
   // A project's settings can switch a global item off too.
   const finders = [scope, ...(scope.kind === "global" && project ? [project.scope] : [])].map((each) =>
-    holdFinder(each, liveDisk),
+    holdFinder(each, each.machine.disk),
   );
   const holdOn = ({ harness, storedAs, alias }: Expectation): Hold | undefined =>
     finders.map((find) => find(harness, storedAs, alias)).find(Boolean);

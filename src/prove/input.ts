@@ -6,7 +6,8 @@ import { isHook } from "../kinds/hook/item.ts";
 import { kindModule } from "../kinds/index.ts";
 import type { Expectation } from "../kinds/shared/expectation.ts";
 import { contentDigest } from "../system/hash.ts";
-import { isInside, type Machine } from "../system/machine.ts";
+import type { Machine } from "../system/machine.ts";
+import { isInside } from "../system/paths.ts";
 import type { CheckTarget, ScopePlan } from "./check-target.ts";
 import { expectationsOf } from "./expectations.ts";
 

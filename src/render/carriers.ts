@@ -3,7 +3,7 @@ import { pathOf } from "../config/scope.ts";
 import { fillObject } from "../formats/template.ts";
 import { surfacesOf } from "../harness/surfaces.ts";
 import type { CarrierSetup } from "../hooks/carrier-setup.ts";
-import { toPosix } from "../system/machine.ts";
+import { toPosix } from "../system/paths.ts";
 import { emit, type RenderContext, textFile } from "./context.ts";
 import { entryFor } from "./entries.ts";
 import { runtimePlace } from "./runtime.ts";

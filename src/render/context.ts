@@ -27,8 +27,8 @@ export type Content =
 export interface Tree {
   readonly kind: "tree";
   readonly files: readonly TreeFile[];
-  /** The source is in this checkout, so a difference in line ends is the user's doing and not git's. */
-  readonly verbatim?: boolean;
+  /** Those copied from a source in this checkout, where a difference in line ends is the user's doing and not git's. */
+  readonly verbatim?: readonly TreeFile[] | undefined;
 }
 
 export interface Entry {

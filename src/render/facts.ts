@@ -1,22 +1,15 @@
 import { dirname, join } from "node:path";
 import { pathOf, type Scope } from "../config/scope.ts";
-import { withoutBlocks } from "../formats/blocks.ts";
+import { usersMarkdown } from "../formats/block-merges.ts";
 import { FormatError } from "../formats/editor.ts";
 import { decode } from "../formats/text.ts";
 import { errorCode } from "../model/errors.ts";
 import { readAsset } from "../system/assets.ts";
 import { type Disk, readBytes } from "../system/disk.ts";
-import { isInside } from "../system/machine.ts";
+import { isInside } from "../system/paths.ts";
 import { withLf } from "../system/read.ts";
+import { remembered } from "../system/real-paths.ts";
 import type { Facts } from "./context.ts";
-
-function remembered<T>(compute: (key: string) => T): (key: string) => T {
-  const answers = new Map<string, T>();
-  return (key) => {
-    if (!answers.has(key)) answers.set(key, compute(key));
-    return answers.get(key) as T;
-  };
-}
 
 export function factsOf(scope: Scope, disk: Disk): Facts {
   const real = remembered((place) => disk.realPath(pathOf(scope, place)));
@@ -30,7 +23,7 @@ export function factsOf(scope: Scope, disk: Disk): Facts {
       const unread = `(${place})`;
       if (leaves) return disk.kind(real(place)) ? unread : "";
       try {
-        return withLf(withoutBlocks(decode(readBytes(disk, real(place)) ?? Buffer.alloc(0)).text, "html"));
+        return withLf(usersMarkdown(decode(readBytes(disk, real(place)) ?? Buffer.alloc(0)).text));
       } catch (error) {
         if (error instanceof FormatError || errorCode(error)) return unread;
         throw error;

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import type { Scope } from "../config/scope.ts";
 import { findSecrets } from "../formats/secrets.ts";
 import { TackroomError } from "../model/errors.ts";
-import { expandHome, leavesFolder } from "../system/machine.ts";
+import { expandHome, leavesFolder } from "../system/paths.ts";
 
 const SCHEME = /^([A-Za-z][\w+.-]*):\/\//;
 const TRANSPORTS = ["https", "http", "ssh", "git", "git+ssh", "file"];

@@ -93,7 +93,10 @@ function readerOf(context: SourceContext): Reader {
       const catalog = opener();
       const offer = catalog.find(each.kind, each.declared.from ?? each.name);
       if (offer === undefined) throw gone(each, catalog);
-      return offer.read(each.name, report).map((item) => ({ item, key, direct: idOf(item) === idOf(each) }));
+      const items = offer
+        .read(each.name, report)
+        .map((item): Item => (catalog.ignored ? { ...item, ignored: true } : item));
+      return items.map((item) => ({ item, key, direct: idOf(item) === idOf(each) }));
     },
   };
 }

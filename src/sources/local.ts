@@ -1,19 +1,26 @@
 import { join } from "node:path";
-import { PERSONAL_FOLDER } from "../config/scope.ts";
+import { PERSONAL_FOLDER, placeOf, type Scope } from "../config/scope.ts";
 import { FILE_KINDS, type Item, kindModule, readItemFile } from "../kinds/index.ts";
 import { itemFilesIn } from "../kinds/shared/item-files.ts";
 import { itemRootOf, refuse } from "../kinds/shared/item-root.ts";
 import type { OwnItems } from "../kinds/shared/own-items.ts";
 import { idOf } from "../model/item-id.ts";
 import { KINDS, TABLES } from "../model/kinds.ts";
-import { isInside } from "../system/machine.ts";
+import type { Notice } from "../model/notice.ts";
+import type { Path } from "../model/paths.ts";
+import type { Disk } from "../system/disk.ts";
+import { isWorkTree } from "../system/git-files.ts";
+import { isInside } from "../system/paths.ts";
+import { remembered, upwards } from "../system/real-paths.ts";
 import { misplacedFiles } from "./misplaced.ts";
 import { collect, type Provided, type ProviderContext } from "./provider.ts";
 
 /** The user's own items: AGENTS.md, the item folders, in-place skills, and the servers and hooks of tackroom.toml. */
 export function localProvider({ scope, disk, config }: ProviderContext): Provided {
   const provided: Provided = { items: [], notices: [] };
-  const itemRoot = itemRootOf(scope, disk);
+  const shown = scope.kind === "global" ? withoutDeleted(scope, disk, provided.notices) : disk;
+  // Git ignores all of the personal layer, which is kept out of git in any case.
+  const itemRoot = { ...itemRootOf(scope, shown), ...(config.personal && { ignores: undefined }) };
   const confined = (folder: string): string => {
     if (itemRoot.boundary === undefined || isInside(itemRoot.boundary, disk.realPath(folder))) return folder;
     throw refuse(itemRoot, folder, "leads out of the project through a link. Declare that folder as a path source.");
@@ -29,4 +36,22 @@ export function localProvider({ scope, disk, config }: ProviderContext): Provide
   for (const kind of KINDS) kindModule(kind).readOwn?.({ scope, config, itemRoot, confined, add });
   provided.notices.push(...misplacedFiles(itemRoot, items, config.settings.hooks ?? {}));
   return provided;
+}
+
+/** A pull that deletes a file from a dotfiles repository leaves its link behind. This hides such links, and reports them. */
+function withoutDeleted(scope: Scope, disk: Disk, notices: Notice[]): Disk {
+  const isDeleted = remembered((path) => {
+    const target = disk.realPath(path);
+    // The home may be a repository too, and is there even when the dotfiles are not.
+    const isRepository = (folder: Path): boolean =>
+      !isInside(folder, disk.realPath(scope.root)) && isWorkTree(disk, folder);
+    if (disk.kind(target) || ![...upwards(target)].some(isRepository)) return false;
+    const message = `${placeOf(scope, path)}: links to a file that is gone from its repository, so it counts as deleted. Remove the link.`;
+    notices.push({ level: "warning", message });
+    return true;
+  });
+  return {
+    ...disk,
+    list: (folder) => disk.list(folder).filter(({ name, kind }) => kind !== "link" || !isDeleted(join(folder, name))),
+  };
 }

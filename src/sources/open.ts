@@ -1,10 +1,13 @@
 import { posix, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { SourceSettings } from "../config/schema.ts";
-import { LOCK_FILE } from "../config/scope.ts";
+import { LOCK_FILE, nearestWith } from "../config/scope.ts";
 import type { ItemRoot } from "../kinds/shared/item-root.ts";
 import { TackroomError } from "../model/errors.ts";
-import { abbreviateHome, expandHome, isInside, toPosix } from "../system/machine.ts";
+import { withLinksRestored } from "../system/flattened-links.ts";
+import { trackedLinks } from "../system/git-files.ts";
+import { ignoreTest } from "../system/ignored.ts";
+import { abbreviateHome, expandHome, isInside, toPosix } from "../system/paths.ts";
 import { badSource, checkAddress, FULL_COMMIT, localFolder, shown } from "./address.ts";
 import { locate, type SourceFolder } from "./catalog/files.ts";
 import { fetchCommit, gitFetch, resolveRev, type ScratchRepository, unreachable } from "./git/remote.ts";
@@ -33,6 +36,8 @@ export interface Request {
 export interface Opened extends SourceFolder {
   /** Whether it lies on this machine. */
   readonly local: boolean;
+  /** Whether it is a folder of the project that git ignores. */
+  readonly ignored?: boolean;
   readonly pin?: Pin;
 }
 
@@ -69,7 +74,18 @@ function openPath(request: Request, path: string, context: SourceContext): Opene
   const folder = disk.realPath(resolve(scope.base, expandHome(path, scope.machine.home)));
   if (disk.kind(folder) !== "folder") throw new TackroomError("source_unreadable", `${path}: no such folder.`);
   if (!isInside(scope.root, folder)) requireConsent(request, folder, context);
-  return { itemRoot: { disk, boundary: folder, label: labeller(request.label, folder) }, folder, local: true };
+  const isOwn = scope.kind === "project" && isInside(scope.root, folder);
+  const test = ignoreTest(disk, folder, isOwn ? scope.root : folder);
+  // Where the whole folder is ignored, that tells nothing about one of its files.
+  const ignores = test(folder) ? undefined : test;
+  const inGit = nearestWith(folder, ".git", disk) !== undefined;
+  const linked = withLinksRestored(disk, inGit ? trackedLinks(scope.machine.env, folder, true) : []);
+  return {
+    itemRoot: { disk: linked, boundary: folder, ignores, label: labeller(request.label, folder) },
+    folder,
+    local: true,
+    ignored: isOwn && test(folder),
+  };
 }
 
 function openGit(request: Request, git: string, focus: string, context: SourceContext): Opened {

@@ -1,5 +1,5 @@
 import { type ItemRoot, refuse } from "../kinds/shared/item-root.ts";
-import type { Disk } from "../system/disk.ts";
+import type { DiskFiles } from "../system/disk.ts";
 
 const MAX_BYTES = 512 << 20;
 const MAX_ENTRIES = 1_000_000;
@@ -13,7 +13,7 @@ export function withReadLimits(itemRoot: ItemRoot, folder: string): ItemRoot {
     if (entries > MAX_ENTRIES)
       throw refuse(itemRoot, folder, `is over the limit of ${MAX_ENTRIES} files seen in one source.`);
   };
-  const disk: Disk = {
+  const disk: DiskFiles = {
     ...itemRoot.disk,
     state(path, limit) {
       check();

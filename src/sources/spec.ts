@@ -3,7 +3,7 @@ import { pathToFileURL } from "node:url";
 import type { SourceSettings } from "../config/schema.ts";
 import type { Scope } from "../config/scope.ts";
 import { liveDisk } from "../system/disk.ts";
-import { abbreviateHome, expandHome, toPosix } from "../system/machine.ts";
+import { abbreviateHome, expandHome, toPosix } from "../system/paths.ts";
 import {
   badSource,
   checkAddress,

@@ -1,5 +1,7 @@
 import {
+  accessSync,
   closeSync,
+  constants,
   lstatSync,
   openSync,
   readdirSync,
@@ -8,11 +10,13 @@ import {
   readSync,
   realpathSync,
   type Stats,
+  statSync,
 } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { errorCode } from "../model/errors.ts";
 import type { Path } from "../model/paths.ts";
 import { compare } from "./hash.ts";
+import { parentResolver } from "./real-paths.ts";
 
 export type NodeKind = "file" | "folder" | "link" | "special";
 
@@ -31,7 +35,11 @@ export interface Disk {
   list(path: Path): { name: string; kind: NodeKind }[];
   /** With every link resolved, as far as the path exists. */
   realPath(path: Path): Path;
+  /** What git ignores at or below a real path. It throws `git_failed` where git cannot say. */
+  ignored(path: Path): readonly Path[];
 }
+
+export type DiskFiles = Omit<Disk, "ignored">;
 
 const ABSENT = new Set(["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG"]);
 
@@ -81,7 +89,8 @@ function readSized(path: string, size: number): Buffer {
   }
 }
 
-export const liveDisk: Disk = {
+/** A machine's `disk` adds git, which needs the user's environment. */
+export const liveDisk: DiskFiles = {
   kind(path) {
     const stats = lstat(path);
     return stats && kindOf(stats);
@@ -97,7 +106,7 @@ export const liveDisk: Disk = {
 };
 
 /** The disk as it would be after `edits`, where undefined removes a file. A command plans on it before writing anything. */
-export function overlay(base: Disk, edits: ReadonlyMap<string, FileState | undefined>): Disk {
+export function overlay<D extends DiskFiles>(base: D, edits: ReadonlyMap<string, FileState | undefined>): D {
   if (edits.size === 0) return base;
   const touched = new Map<string, Set<string>>();
   for (const path of edits.keys()) {
@@ -115,7 +124,7 @@ export function overlay(base: Disk, edits: ReadonlyMap<string, FileState | undef
     const found = edits.has(path) || belowRemovedLink(path) ? [] : base.list(path).map(({ name }) => name);
     return [...new Set([...found, ...(touched.get(path) ?? [])])];
   };
-  const disk: Disk = {
+  const disk: DiskFiles = {
     kind(path) {
       const edit = edits.get(path);
       if (edit) return edit.kind;
@@ -140,11 +149,24 @@ export function overlay(base: Disk, edits: ReadonlyMap<string, FileState | undef
         ? join(disk.realPath(dirname(path)), basename(path))
         : base.realPath(path),
   };
-  return disk;
+  // Edits are keyed by real path, and a reader may come through a linked folder.
+  const real = parentResolver({
+    kind: (path) => (edits.has(path) ? undefined : base.kind(path)),
+    realPath: base.realPath,
+  });
+  const inside = (folder: Path): Path => dirname(real(join(folder, "x")));
+  const edited: DiskFiles = {
+    kind: (path) => disk.kind(real(path)),
+    state: (path, limit) => disk.state(real(path), limit),
+    size: (path) => disk.size(real(path)),
+    list: (path) => disk.list(inside(path)),
+    realPath: (path) => disk.realPath(real(path)),
+  };
+  return { ...base, ...edited };
 }
 
 /** A file's bytes, through a link too. */
-export function readBytes(disk: Disk, path: Path): Buffer | undefined {
+export function readBytes(disk: DiskFiles, path: Path): Buffer | undefined {
   const state = disk.state(path);
   const file = state?.kind === "link" ? disk.state(disk.realPath(path)) : state;
   return file?.kind === "file" ? file.bytes : undefined;
@@ -152,4 +174,15 @@ export function readBytes(disk: Disk, path: Path): Buffer | undefined {
 
 export function fileState(content: string | Buffer, mode = 0o644): FileState {
   return { kind: "file", bytes: typeof content === "string" ? Buffer.from(content) : content, mode };
+}
+
+/** Whether this user may change a file, or for a folder, what it holds. The superuser heeds the mode bits too. */
+export function isWritable(path: Path): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return (statSync(path).mode & 0o222) !== 0;
+  } catch (error) {
+    if (/^E(ACCES|PERM|ROFS)$/.test(errorCode(error) ?? "")) return false;
+    throw error;
+  }
 }

@@ -1,7 +1,8 @@
-import { type Env, findProgram } from "./machine.ts";
+import { type Env, findProgram } from "./programs.ts";
 
 export interface GitRun {
   readonly ok: boolean;
+  readonly status: number | null;
   readonly stdout: Buffer;
   readonly stderr: string;
 }
@@ -14,7 +15,7 @@ export function runGit(cwd: string, env: Env, args: readonly string[], input?: s
   const { spawnSync } = process.getBuiltinModule("node:child_process");
   const options = { cwd, env, input, maxBuffer: 1 << 30, windowsHide: true };
   const { status, stdout, stderr } = spawnSync(program, ["-c", "core.fsmonitor=false", ...args], options);
-  return { ok: status === 0, stdout: stdout ?? Buffer.alloc(0), stderr: String(stderr ?? "") };
+  return { ok: status === 0, status, stdout: stdout ?? Buffer.alloc(0), stderr: String(stderr ?? "") };
 }
 
 /** Git's output, or undefined where it fails or is not installed. */

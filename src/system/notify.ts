@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { type Env, findProgram } from "./machine.ts";
+import { type Env, findProgram } from "./programs.ts";
 
 const TITLE = "TACKROOM_TITLE";
 const BODY = "TACKROOM_BODY";

@@ -2,7 +2,7 @@ import { FormatError } from "../formats/editor.ts";
 import { decode } from "../formats/text.ts";
 import type { ErrorCode } from "../model/error-codes.ts";
 import { located, TackroomError } from "../model/errors.ts";
-import { type Disk, readBytes } from "./disk.ts";
+import { type DiskFiles, readBytes } from "./disk.ts";
 
 /** Runs a parser, and gives its complaint the file's name. */
 export function inFile<T>(file: string, code: ErrorCode, read: () => T): T {
@@ -15,7 +15,7 @@ export function inFile<T>(file: string, code: ErrorCode, read: () => T): T {
 }
 
 /** A text file in whatever encoding it was saved, with its line ends as they are. */
-export function readText(disk: Disk, path: string, label = path): string | undefined {
+export function readText(disk: DiskFiles, path: string, label = path): string | undefined {
   const bytes = readBytes(disk, path);
   return bytes && inFile(label, "unreadable_file", () => decode(bytes).text);
 }

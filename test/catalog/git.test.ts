@@ -4,7 +4,7 @@ import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import { build } from "rolldown";
 import { describe, expect, test } from "vitest";
-import { findProgram } from "../../src/system/machine.ts";
+import { findProgram } from "../../src/system/programs.ts";
 import { failure, ids, link, readAll, rejection, skill, world, write } from "./support.ts";
 
 const pdf = (body) => ({ "skills/pdf/SKILL.md": skill("pdf", body) });

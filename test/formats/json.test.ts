@@ -121,3 +121,28 @@ test("marks do not depend on the order of edits or on line ends", () => {
   const marks = (text, keys) => keys.reduce((draft, key) => editor.set(draft, [key, "x"], 1), draftOf(text)).marks;
   expect(marks("\n", ["a", "b"])).toEqual(marks("\r\n", ["b", "a"]));
 });
+
+test("a new document is the same whether its entries are written at once or one by one", () => {
+  const editor = jsonEditor("json");
+  const value = fc.jsonValue({ maxDepth: 2 }).map((each) => JSON.parse(JSON.stringify(each)));
+  const entry = fc.record({ table: fc.constantFrom("a", "b"), key: fc.constantFrom("x", "y", "z"), value });
+  const isMember = ({ table }) => table === "a";
+  fc.assert(
+    fc.property(
+      fc.uniqueArray(entry, { minLength: 1, selector: (each) => (isMember(each) ? each : each.key) }),
+      (given) => {
+        const entries = given.map((each) => ({
+          at: [each.table, each.key],
+          isMember: isMember(each),
+          value: each.value,
+        }));
+        const oneByOne = entries.reduce(
+          (draft, each) => editor[each.isMember ? "append" : "set"](draft, each.at, each.value),
+          { text: "", marks: [] },
+        );
+        expect(editor.writeAll(entries)).toEqual(oneByOne);
+      },
+    ),
+    { seed: 1, numRuns: 200 },
+  );
+});

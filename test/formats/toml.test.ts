@@ -131,3 +131,14 @@ test("stringifyToml writes prose over several lines, and keys before tables", ()
     'prompt = """\nSay "hi".\nThen stop.\n"""\n\n[t]\nk = 1\n',
   );
 });
+
+test("a new document is the same whether its tables are written at once or one by one", () => {
+  const entry = fc.record({ key: fc.constantFrom("x", "y z", "w"), value: objectsOf(values({ nulls: false })) });
+  holds(
+    fc.property(fc.uniqueArray(entry, { minLength: 1, selector: ({ key }) => key }), (given) => {
+      const entries = given.map(({ key, value }) => ({ at: ["servers", key], isMember: false, value }));
+      const oneByOne = entries.reduce((draft, { at, value }) => editor.set(draft, at, value), draftOf(""));
+      expect(editor.writeAll(entries)).toEqual(oneByOne);
+    }),
+  );
+});

@@ -55,6 +55,17 @@ describe("a global lock of format 1", () => {
     expect(JSON.parse(read(".claude/settings.json")).hooks.PreToolUse).toMatchObject([{ matcher: "Edit" }]);
   });
 
+  test("that another machine has moved on still accounts for this one's output, and is left as it is", () => {
+    const box = stored("lock-global-1");
+    const base = join(box.home, ".config/tackroom");
+    const { git, commit } = box.repo({}, "home/.config/tackroom");
+    const lock = readFileSync(join(base, "tackroom.lock"), "utf8");
+    commit({ "skills/tidy": null, "tackroom.lock": lock.replace(/^.*skill\/tidy.*\n/gm, "") });
+    expect(box.json("apply --global")).toMatchObject({ code: 0, conflicts: [] });
+    expect(Object.keys(filesIn(box.home, /^\.local\//)).filter((path) => path.includes("tidy"))).toEqual([]);
+    expect(git("status", "--porcelain", "tackroom.lock")).toBe("");
+  });
+
   test("uninstalls to the bytes that it had before", () => {
     const box = stored("lock-global-1");
     box.ok("uninstall --global");
@@ -64,6 +75,33 @@ describe("a global lock of format 1", () => {
       ".claude/settings.json": '{\r\n\t"model": "opus"\r\n}',
       ".codex/config.toml": "# mine\nmodel   = 'x'",
     });
+  });
+});
+
+describe("a machine's own record, and a lock with essences, of format 1", () => {
+  const checkout = () => {
+    const box = stored("written-1");
+    box.initGit();
+    return box;
+  };
+
+  test("know formatted output, so a changed item replaces it", () => {
+    const box = checkout();
+    expect(box.json("status")).toMatchObject({ code: 0, conflicts: [] });
+    box.write({
+      ".tackroom/rules/style.md": "Anew.\n",
+      ".tackroom/skills/tidy/SKILL.md": skill("tidy", "Anew."),
+      ".tackroom/skills/tidy/run.js": "anew();\n",
+    });
+    expect(box.json("apply")).toMatchObject({ code: 0, conflicts: [] });
+    expect(box.read(".agents/skills/tidy/run.js")).toBe("anew();\n");
+  });
+
+  test("uninstall an ignored file and the global output to the bytes that they had", () => {
+    const box = checkout();
+    for (const words of ["uninstall", "uninstall --global"]) box.ok(words);
+    expect([box.read(".mcp.json"), box.read("AGENTS.md")]).toEqual([MCP_BEFORE, "Mine.\n"]);
+    expect(filesIn(box.home, /^\.local\/|^\.config\/tackroom\/(skills|tackroom\.toml)/)).toEqual({});
   });
 });
 

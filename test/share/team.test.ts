@@ -35,13 +35,21 @@ describe("a merge of two branches that both applied", () => {
 
   test("is not up to date while AGENTS.md holds conflict markers", () => {
     const box = merged({ ".tackroom/rules/b.md": "Rule b." }, { ".tackroom/rules/c.md": "Rule c." });
+    expect(box.run("status").code).toBe(1);
+    box.ok("apply");
+    expect(box.read("AGENTS.md")).toMatch(/^Mine\.\n[^=]*Rule b\.[^=]*Rule c\.[^=]*$/);
+    box.ok("uninstall");
+    expect(box.read("AGENTS.md")).toBe("Mine.\n");
+  });
+
+  test("leaves a conflict in the user's own lines of AGENTS.md to the user", () => {
+    const box = merged({ "AGENTS.md": "Ours.\n", ".tackroom/rules/b.md": "Rule b." }, { "AGENTS.md": "Theirs.\n" });
+    const before = box.read("AGENTS.md");
     expect(box.run("apply")).toMatchObject({
       code: 1,
       stdout: expect.stringMatching(/AGENTS\.md:\d+: holds a merge conflict/),
     });
-    box.gitIn(box.project)("checkout", "--ours", "AGENTS.md");
-    box.ok("apply");
-    expect(box.read("AGENTS.md")).toMatch(/^Mine\.\n[\s\S]*Rule c\.[\s\S]*Rule b\./);
+    expect(box.read("AGENTS.md")).toBe(before);
   });
 });
 
@@ -55,7 +63,7 @@ test("a personal item stays out of git when a shared one takes its name", () => 
   expect(git("status", "--porcelain", "--untracked-files=all")).not.toContain("local");
 });
 
-test("status warns of an ignored file that goes out with its skill", () => {
+test("status warns of an ignored file that does not go out with its skill", () => {
   const box = sandbox({
     ...everything(["codex"]),
     ".gitignore": "/.tackroom/skills/tidy/data/\n",
@@ -63,7 +71,8 @@ test("status warns of an ignored file that goes out with its skill", () => {
   });
   box.initGit();
   box.ok("apply");
-  expect(box.ok("status").stdout).toContain("git ignores .tackroom/skills/tidy/data/cache, but that is copied");
+  expect(box.ok("status").stdout).toContain("skill/tidy: git ignores its data, so that is not copied");
+  expect(box.has(".agents/skills/tidy/data")).toBe(false);
 });
 
 describe("in a hook's entry", () => {

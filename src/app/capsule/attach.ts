@@ -20,7 +20,7 @@ import type { SetupChanged } from "../../model/plan-view.ts";
 import type { Result } from "../../model/result.ts";
 import type { Pins } from "../../sources/provider.ts";
 import { liveDisk } from "../../system/disk.ts";
-import type { Env } from "../../system/machine.ts";
+import type { Env } from "../../system/programs.ts";
 import { changeSetup } from "../change-setup.ts";
 import { type Context, contextOf } from "../context.ts";
 import { asNamed, currentSetup, rememberFolders, withSources } from "../load.ts";

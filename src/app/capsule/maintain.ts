@@ -24,7 +24,7 @@ import { type Finding, type Result, resultOf } from "../../model/result.ts";
 import { count } from "../../model/wording.ts";
 import { locate } from "../../sources/catalog/files.ts";
 import { liveDisk, overlay } from "../../system/disk.ts";
-import { expandHome } from "../../system/machine.ts";
+import { expandHome } from "../../system/paths.ts";
 import { change } from "../change.ts";
 import { type Context, contextOf } from "../context.ts";
 import { findRegistries } from "./registries.ts";

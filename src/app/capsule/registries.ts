@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { registryAround } from "../../capsules/find.ts";
 import { type Registry, registryAt, requireRegistry } from "../../capsules/registry.ts";
 import { liveDisk } from "../../system/disk.ts";
-import { expandHome } from "../../system/machine.ts";
+import { expandHome } from "../../system/paths.ts";
 import type { Context } from "../context.ts";
 
 const couldNameSource = (text: string): boolean => /^\w[\w.-]*$/.test(text);

@@ -6,7 +6,7 @@ import type { SourceSettings } from "../../config/schema.ts";
 import { findScope, pathOf, type Scope } from "../../config/scope.ts";
 import type { Plan } from "../../engine/plan.ts";
 import { liveDisk } from "../../system/disk.ts";
-import { expandHome } from "../../system/machine.ts";
+import { expandHome } from "../../system/paths.ts";
 import { type Context, scopeOf } from "../context.ts";
 
 /** The tables of tackroom.toml that record what is attached. */

@@ -10,7 +10,8 @@ import { TackroomError, throwIfCancelled } from "../../model/errors.ts";
 import type { RemovedWorktree } from "../../model/fleet.ts";
 import type { CallOptions } from "../../model/options.ts";
 import { type Result, resultOf } from "../../model/result.ts";
-import { isInside, type Machine } from "../../system/machine.ts";
+import type { Machine } from "../../system/machine.ts";
+import { isInside } from "../../system/paths.ts";
 import { contextOf } from "../context.ts";
 
 export interface KillOptions extends CallOptions {

@@ -18,7 +18,7 @@ import { TackroomError } from "../../model/errors.ts";
 import type { CallOptions } from "../../model/options.ts";
 import { type Result, resultOf } from "../../model/result.ts";
 import { liveDisk } from "../../system/disk.ts";
-import { abbreviateHome, expandHome } from "../../system/machine.ts";
+import { abbreviateHome, expandHome } from "../../system/paths.ts";
 import { type Context, contextOf } from "../context.ts";
 
 export interface ProfileInfo {

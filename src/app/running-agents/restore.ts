@@ -12,7 +12,7 @@ import type { AgentInfo } from "../../model/fleet.ts";
 import type { CallOptions } from "../../model/options.ts";
 import { type Finding, type Result, resultOf } from "../../model/result.ts";
 import { count } from "../../model/wording.ts";
-import { abbreviateHome } from "../../system/machine.ts";
+import { abbreviateHome } from "../../system/paths.ts";
 import { type Context, contextOf } from "../context.ts";
 import { applyFirst } from "./apply-first.ts";
 import { agentInfo } from "./views.ts";

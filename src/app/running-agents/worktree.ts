@@ -7,7 +7,7 @@ import { suggestion, TackroomError } from "../../model/errors.ts";
 import type { RemovedWorktree } from "../../model/fleet.ts";
 import type { CallOptions } from "../../model/options.ts";
 import { type Result, resultOf } from "../../model/result.ts";
-import { isInside } from "../../system/machine.ts";
+import { isInside } from "../../system/paths.ts";
 import { type Context, contextOf } from "../context.ts";
 
 export interface WorktreeInfo {

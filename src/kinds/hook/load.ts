@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { defines } from "../../config/definitions.ts";
 import type { Scope } from "../../config/scope.ts";
 import { idOf } from "../../model/item-id.ts";
-import { expandHome, leavesFolder } from "../../system/machine.ts";
+import { expandHome, leavesFolder } from "../../system/paths.ts";
 import { invalid } from "../../system/validate.ts";
 import { type ItemRoot, refuse } from "../shared/item-root.ts";
 import type { OwnItems } from "../shared/own-items.ts";

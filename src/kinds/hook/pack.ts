@@ -1,5 +1,5 @@
 import { basename, join, relative, resolve } from "node:path";
-import { isInside, toPosix } from "../../system/machine.ts";
+import { isInside, toPosix } from "../../system/paths.ts";
 import { readTree } from "../shared/item-root.ts";
 import { type Packing, readWithin } from "../shared/packing.ts";
 import type { Hook } from "./item.ts";

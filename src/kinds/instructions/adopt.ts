@@ -2,7 +2,7 @@ import { pathOf } from "../../config/scope.ts";
 import { INSTRUCTIONS_FILE } from "../../model/item.ts";
 import { factsOf } from "../../render/facts.ts";
 import { trimLines } from "../../render/prose.ts";
-import { isInside } from "../../system/machine.ts";
+import { isInside } from "../../system/paths.ts";
 import type { Found, NativeSite } from "../shared/found.ts";
 import { type NativeCopy, NotAdoptable } from "../shared/native-copy.ts";
 import { withoutSharedImport } from "./imports.ts";

@@ -1,7 +1,7 @@
 import { dirname, resolve } from "node:path";
 import type { Path } from "../../model/paths.ts";
 import { outsideCode } from "../../render/prose.ts";
-import { expandHome } from "../../system/machine.ts";
+import { expandHome } from "../../system/paths.ts";
 import { bytesAt, documentAt } from "../shared/native-document.ts";
 import type { ParsedFiles } from "../shared/parsed-files.ts";
 

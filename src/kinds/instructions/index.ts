@@ -6,6 +6,7 @@ import type { KindModule } from "../kind-module.ts";
 import type { Rule } from "../rule/item.ts";
 import { judgeText } from "../shared/evidence.ts";
 import { locationsOf } from "../shared/found.ts";
+import { isIgnored } from "../shared/item-root.ts";
 import { loosePassages } from "../shared/passages.ts";
 import { adoptInstructions } from "./adopt.ts";
 import { withoutSharedImport } from "./imports.ts";
@@ -25,7 +26,8 @@ export const instructionsKind: KindModule<Instructions> = {
 
   render: renderInstructions,
   needsRuntime: false,
-  pack(item) {
+  pack(item, { scope, itemRoot }) {
+    if (isIgnored(itemRoot, join(scope.base, INSTRUCTIONS_FILE))) return [];
     const rule: Rule = { ...item, kind: "rule", name: "instructions", description: "", fields: {}, paths: [] };
     return item.body.trim() === "" ? [] : [rule];
   },

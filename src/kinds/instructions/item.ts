@@ -1,8 +1,8 @@
-import { withoutBlocks } from "../../formats/blocks.ts";
+import { isOnlyInBlocks, usersMarkdown } from "../../formats/block-merges.ts";
+import { conflictAt } from "../../formats/conflicts.ts";
 import { decode, lineAt } from "../../formats/text.ts";
 import { located, TackroomError } from "../../model/errors.ts";
-import type { ItemBase } from "../../model/item.ts";
-import { INSTRUCTIONS_FILE } from "../../model/item.ts";
+import { INSTRUCTIONS_FILE, type ItemBase } from "../../model/item.ts";
 import { inFile, withLf } from "../../system/read.ts";
 import { type ItemRoot, readFile } from "../shared/item-root.ts";
 
@@ -15,13 +15,12 @@ export function readInstructions(itemRoot: ItemRoot, path: string): Instructions
   const origin = itemRoot.label(path);
   const { bytes } = readFile(itemRoot, path);
   const { text, encoding } = inFile(origin, "invalid_item", () => decode(bytes));
-  const prose = text.replace(/^```[\s\S]*?^```/gm, (fenced) => fenced.replace(/</g, " "));
-  const conflict = prose.search(/^<{7} [\s\S]*?^={7}[\s\S]*?^>{7} /m);
-  if (conflict >= 0) {
+  const conflict = conflictAt(text.replace(/^```[\s\S]*?^```/gm, (fenced) => fenced.replace(/</g, " ")));
+  if (conflict >= 0 && !isOnlyInBlocks(text)) {
     const cause = "holds a merge conflict. Resolve it; of tackroom's own blocks either side will do.";
     throw new TackroomError("invalid_item", located(origin, lineAt(text, conflict), cause));
   }
-  const body = withLf(inFile(origin, "invalid_item", () => withoutBlocks(text, "html")));
+  const body = withLf(inFile(origin, "invalid_item", () => usersMarkdown(text)));
   const garbled = itemRoot.boundary !== undefined && !encoding.startsWith("utf8");
   const remarks = garbled ? [`${origin} is not UTF-8, so the harnesses will garble it. Save it as UTF-8.`] : [];
   return { kind: "instructions", name: INSTRUCTIONS_FILE, origin, body, remarks };

@@ -8,7 +8,7 @@ import { type Surface, type Syntax, surfacesOf } from "../../harness/surfaces.ts
 import type { Kind } from "../../model/kinds.ts";
 import type { Place } from "../../model/paths.ts";
 import type { HookEvent } from "../../model/vocabulary.ts";
-import { type Disk, readBytes } from "../../system/disk.ts";
+import { type Disk, type DiskFiles, readBytes } from "../../system/disk.ts";
 
 export const DISABLED = ".disabled";
 
@@ -36,7 +36,7 @@ export interface Found {
 export type NativeEntry = Omit<Found, "kind" | "surface" | "readers" | "disabled"> & { readonly disabled?: boolean };
 
 /** A harness's config as a value, read as leniently as its syntax allows; undefined where there is none. */
-export function readDocument(disk: Disk, path: string, syntax: Syntax): Json | undefined {
+export function readDocument(disk: DiskFiles, path: string, syntax: Syntax): Json | undefined {
   const bytes = readBytes(disk, path);
   return bytes && editorFor(lenient(syntax)).parse(decode(bytes).text);
 }

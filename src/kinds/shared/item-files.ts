@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { DeclaredKind } from "../../model/kinds.ts";
-import { follow, type ItemRoot, LITTER, readFile } from "./item-root.ts";
+import { follow, holdsContent, type ItemRoot, isIgnored, isLitter, readFile } from "./item-root.ts";
 
 /** An item seen in a folder, not yet read. */
 export interface ItemFile {
@@ -13,7 +13,7 @@ const ENDING = /(\.(agent|prompt|instructions))?\.(md|mdc|markdown)$/i;
 /** Whether a name in an item folder is plainly no item. `/readme` is a likely command, though. */
 export function isAside(name: string, kind: string): boolean {
   const readme = /^readme\./i.test(name) && !(kind === "command" && name.startsWith("readme"));
-  return name.startsWith(".") || LITTER.has(name) || readme;
+  return name.startsWith(".") || isLitter(name) || readme;
 }
 
 export function isItemFile(name: string, kind: FileKind): boolean {
@@ -42,8 +42,7 @@ export function itemFilesIn(
     }
     const inner = above.length < 3 ? itemFilesIn(itemRoot, path, kind, [...above, entry.name]) : [];
     // Reading it names the missing SKILL.md, which is better than dropping the folder in silence.
-    const unfinished =
-      kind === "skill" && inner.length === 0 && above.length === 0 && itemRoot.disk.list(path).length > 0;
+    const unfinished = kind === "skill" && inner.length === 0 && above.length === 0 && holdsContent(itemRoot, path);
     return unfinished ? [{ kind, name: entry.name, path }] : inner;
   });
 }
@@ -54,5 +53,8 @@ export type FileKind = Exclude<DeclaredKind, "plugin">;
 export function fileReader<I>(
   from: (name: string, bytes: Buffer, origin: string) => I,
 ): (itemRoot: ItemRoot, file: ItemFile) => I {
-  return (itemRoot, { name, path }) => from(name, readFile(itemRoot, path).bytes, itemRoot.label(path));
+  return (itemRoot, { name, path }) => {
+    const item = from(name, readFile(itemRoot, path).bytes, itemRoot.label(path));
+    return isIgnored(itemRoot, path) ? { ...item, ignored: true } : item;
+  };
 }

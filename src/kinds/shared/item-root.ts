@@ -1,29 +1,25 @@
-import { sep } from "node:path";
+import { join, sep } from "node:path";
+import { configPath } from "../../config/config.ts";
 import { placeOf, type Scope } from "../../config/scope.ts";
 import { fold } from "../../harness/names.ts";
 import { TackroomError } from "../../model/errors.ts";
 import type { TreeFile } from "../../model/item.ts";
-import type { Disk, NodeKind } from "../../system/disk.ts";
-import { isInside } from "../../system/machine.ts";
+import type { Disk, DiskFiles, NodeKind } from "../../system/disk.ts";
+import { type IgnoreTest, ignoreTest } from "../../system/ignored.ts";
+import { isInside } from "../../system/paths.ts";
+import { remembered } from "../../system/real-paths.ts";
 
 export const LIMITS = { fileBytes: 8 << 20, treeBytes: 64 << 20, treeFiles: 2048, depth: 24 } as const;
 
-/** Left behind by tools, and never part of an item. */
-export const LITTER: ReadonlySet<string> = new Set([
-  ".git",
-  "node_modules",
-  "__pycache__",
-  ".pytest_cache",
-  ".DS_Store",
-]);
-
 /** A part of the disk that items are read from. */
 export interface ItemRoot {
-  readonly disk: Disk;
+  readonly disk: DiskFiles;
   /** A real path that no link may leave; undefined where links may go anywhere. */
   readonly boundary: string | undefined;
   /** Whether the disk knows the executable bit on Windows too. */
   readonly exactModes?: boolean;
+  /** Undefined where git has no say, as in a fetched source. */
+  readonly ignores?: IgnoreTest | undefined;
   /** How messages name a path. */
   label(path: string): string;
 }
@@ -48,7 +44,8 @@ export function follow(
     );
   }
   const target = itemRoot.disk.kind(real);
-  if (target === undefined || target === "link") throw refuse(itemRoot, path, "is a link to nothing.");
+  if (target === undefined || target === "link")
+    throw refuse(itemRoot, path, "is a link to nothing. Restore what it names, or delete the link.");
   return { path: real, kind: target };
 }
 
@@ -68,7 +65,8 @@ export function readFile(itemRoot: ItemRoot, path: string, kind?: NodeKind): Omi
   return { bytes: state.bytes, executable: guessed ? script : (state.mode & 0o100) !== 0 };
 }
 
-export function readTree(itemRoot: ItemRoot, root: string): TreeFile[] {
+/** Without litter, and without what git ignores, which is added to `ignored` by its path in the tree. */
+export function readTree(itemRoot: ItemRoot, root: string, ignored: string[] = []): TreeFile[] {
   const files: TreeFile[] = [];
   let bytes = 0;
   let folders = 0;
@@ -78,8 +76,12 @@ export function readTree(itemRoot: ItemRoot, root: string): TreeFile[] {
     if (++folders > LIMITS.treeFiles) throw refuse(itemRoot, root, `is over the limit of ${LIMITS.treeFiles} folders.`);
     const names = new Set<string>();
     for (const entry of itemRoot.disk.list(folder)) {
-      if (LITTER.has(entry.name)) continue;
+      if (isLitter(entry.name)) continue;
       const path = folder + sep + entry.name;
+      if (isIgnored(itemRoot, path, entry.kind)) {
+        ignored.push(prefix + entry.name);
+        continue;
+      }
       // Windows and macOS know .git under more spellings than one.
       const name = fold(entry.name).replace(/\p{Cf}/gu, "");
       if (/[\\\p{Cc}]/u.test(entry.name) || /^(\.git|git~1)[. ]*(:|$)/.test(name)) {
@@ -106,5 +108,42 @@ export function readTree(itemRoot: ItemRoot, root: string): TreeFile[] {
 }
 
 export function itemRootOf(scope: Scope, disk: Disk): ItemRoot {
-  return { disk, boundary: scope.kind === "project" ? scope.root : undefined, label: (path) => placeOf(scope, path) };
+  const ignores = ignoreTest(disk, scope.items, scope.kind === "project" ? scope.root : scope.items);
+  // A home that is a repository ignores all but a few files, and that says nothing about the user's set-up.
+  const isHeeded = remembered(() => scope.kind === "project" || !ignores(disk.realPath(configPath(scope, false))));
+  return {
+    disk,
+    boundary: scope.kind === "project" ? scope.root : undefined,
+    ignores: (path) => ignores(path) && isHeeded(""),
+    label: (path) => placeOf(scope, path),
+  };
+}
+
+const LEFT_BY_EDITORS =
+  /^(\..+\.sw[a-p]|\.sw[a-p]|.+~|\._.*|\.#.+|#.+#|~\$.+|\.~lock\..+#|\.goutputstream-\w+|\.nfs[\da-f]{8,}|.+___jb_(tmp|old)___|.+:Zone\.Identifier|.+\.tackroom-\d+\.tmp|Thumbs\.db|[dD]esktop\.ini|\.DS_Store|\.directory)$/;
+const CACHES = /^(__pycache__|\.(pytest|mypy|ruff)_cache)$/;
+
+/** What an editor, a desktop or a run of a script leaves in a folder, and nobody misses. */
+export function isLeftBehind(name: string): boolean {
+  return LEFT_BY_EDITORS.test(name) || CACHES.test(name);
+}
+
+/** Never part of an item: what is left behind, and what tools install. */
+export function isLitter(name: string): boolean {
+  return isLeftBehind(name) || name === ".git" || name === "node_modules" || name === ".venv";
+}
+
+/** Whether git ignores a file, or the one that it links to. */
+export function isIgnored(itemRoot: ItemRoot, path: string, kind = itemRoot.disk.kind(path)): boolean {
+  const { ignores, disk } = itemRoot;
+  return ignores !== undefined && (ignores(path) || (kind === "link" && ignores(disk.realPath(path))));
+}
+
+/** False for a folder that holds only what git leaves behind when it removes the tracked files. */
+export function holdsContent(itemRoot: ItemRoot, folder: string, depth = 0): boolean {
+  return itemRoot.disk.list(folder).some(({ name, kind }) => {
+    const path = join(folder, name);
+    if (isLitter(name) || isIgnored(itemRoot, path, kind)) return false;
+    return kind !== "folder" || depth > LIMITS.depth || holdsContent(itemRoot, path, depth + 1);
+  });
 }

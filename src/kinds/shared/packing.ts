@@ -5,12 +5,18 @@ import { idOf } from "../../model/item-id.ts";
 import type { Notice } from "../../model/notice.ts";
 import type { Path } from "../../model/paths.ts";
 import type { Disk } from "../../system/disk.ts";
-import { isInside, leavesFolder } from "../../system/machine.ts";
-import { type ItemRoot, itemRootOf, readFile, refuse } from "./item-root.ts";
+import { isInside, leavesFolder } from "../../system/paths.ts";
+import { type ItemRoot, isIgnored, itemRootOf, readFile, refuse } from "./item-root.ts";
 
 /** A link at any step of the path could hand out a file from elsewhere on this machine. */
 export function readWithin(itemRoot: ItemRoot, path: string): Omit<TreeFile, "path"> {
   const real = join(itemRoot.disk.realPath(dirname(path)), basename(path));
+  if (isIgnored(itemRoot, real))
+    throw refuse(
+      itemRoot,
+      path,
+      "is ignored by git, so it is not packed. Stop ignoring it, or name the other items to pack.",
+    );
   if (itemRoot.boundary === undefined || isInside(itemRoot.boundary, real)) return readFile(itemRoot, real);
   throw refuse(itemRoot, path, "leads out of the project through a link, so it is not packed.");
 }

@@ -7,7 +7,7 @@ import { errorCode, located, messageOf } from "../../model/errors.ts";
 import type { Kind } from "../../model/kinds.ts";
 import type { Notice } from "../../model/notice.ts";
 import type { Disk } from "../../system/disk.ts";
-import { isInside } from "../../system/machine.ts";
+import { isInside } from "../../system/paths.ts";
 import { DISABLED, type NativeEntry, readDocument } from "./found.ts";
 import { isAside } from "./item-files.ts";
 

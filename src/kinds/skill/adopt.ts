@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { pathOf } from "../../config/scope.ts";
+import { someOf } from "../../model/wording.ts";
 import { trimLines } from "../../render/prose.ts";
 import { contentDigest } from "../../system/hash.ts";
 import type { Found, NativeSite } from "../shared/found.ts";
-import { itemRootOf, LITTER, readTree } from "../shared/item-root.ts";
+import { isLeftBehind, isLitter, itemRootOf, readTree } from "../shared/item-root.ts";
 import { type NativeCopy, NotAdoptable } from "../shared/native-copy.ts";
 import { readSkill, SKILL_FILE } from "./item.ts";
 
@@ -12,7 +13,7 @@ export function adoptSkill(found: Found, { scope, disk }: NativeSite): NativeCop
   const folder = disk.realPath(pathOf(scope, found.place));
   const odd = (path: string): string | undefined =>
     disk.list(path).flatMap(({ name, kind }) => {
-      if (LITTER.has(name)) return /^(\.git|node_modules)$/.test(name) ? [name] : [];
+      if (isLitter(name)) return isLeftBehind(name) ? [] : [name];
       return kind === "folder" ? (odd(join(path, name)) ?? []) : kind === "file" ? [] : [name];
     })[0];
   const skill = readSkill(itemRoot, pathOf(scope, found.place), found.name);
@@ -21,7 +22,11 @@ export function adoptSkill(found: Found, { scope, disk }: NativeSite): NativeCop
     throw new NotAdoptable(
       `${found.place} holds ${stray}, which a copy would lose. Declare it with in-place = true, or move that out.`,
     );
-  const tree = readTree(itemRoot, folder);
+  if (skill.skipped)
+    throw new NotAdoptable(
+      `${found.place} holds ${someOf(skill.skipped)}, which git ignores, and which the skill would lose. Move that out, or declare the skill with in-place = true.`,
+    );
+  const tree = readTree({ ...itemRoot, ignores: undefined }, folder);
   const others = tree
     .filter(({ path }) => path !== SKILL_FILE)
     .map(({ path, bytes }) => `${path} ${contentDigest(bytes)}`);

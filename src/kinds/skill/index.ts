@@ -16,7 +16,10 @@ export const skillKind: KindModule<Skill> = {
     for (const [name, declared] of Object.entries(config.settings.skills ?? {})) {
       if (!declared["in-place"] || declared.enabled === false) continue;
       const folder = join(scope.root, SHARED_SKILLS, name);
-      add(`skill/${name}`, (): Skill => ({ ...readSkill(itemRoot, confined(folder), name), inPlace: true }));
+      add(
+        `skill/${name}`,
+        (): Skill => ({ ...readSkill(itemRoot, confined(folder), name), inPlace: true, ignored: false }),
+      );
     }
   },
   configure(skill, declared, { method, "extra-instructions": extra }) {

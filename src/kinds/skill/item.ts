@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { ProseItem, TreeFile } from "../../model/item.ts";
 import { descriptionOf, parseDocument } from "../shared/item-document.ts";
-import { type ItemRoot, readTree, refuse } from "../shared/item-root.ts";
+import { follow, type ItemRoot, isIgnored, readTree, refuse } from "../shared/item-root.ts";
 
 export interface Skill extends ProseItem {
   readonly kind: "skill";
@@ -9,6 +9,8 @@ export interface Skill extends ProseItem {
   readonly text?: string | undefined;
   /** All but SKILL.md. */
   readonly files: readonly TreeFile[];
+  /** What its folder holds that git ignores, and that is left out. */
+  readonly skipped?: readonly string[];
   readonly method?: "link" | "copy" | undefined;
   /** Authored in the shared tree itself, and so only linked, never rendered there. */
   readonly inPlace?: boolean;
@@ -35,9 +37,16 @@ export function skillFrom(name: string, tree: readonly TreeFile[], origin: strin
 }
 
 export function readSkill(itemRoot: ItemRoot, folder: string, name: string): Skill {
-  const tree = readTree(itemRoot, folder);
+  const real = follow(itemRoot, folder).path;
+  const main = itemRoot.disk.list(real).find(({ name }) => /^skill\.md$/i.test(name));
+  // All of an ignored skill is ignored, so that tells nothing about one of its files.
+  const ignored =
+    main !== undefined && (isIgnored(itemRoot, join(real, main.name), main.kind) || isIgnored(itemRoot, folder));
+  const skipped: string[] = [];
+  const tree = readTree(ignored ? { ...itemRoot, ignores: undefined } : itemRoot, folder, skipped);
   if (!tree.some(({ path }) => /^skill\.md$/i.test(path))) throw refuse(itemRoot, folder, `has no ${SKILL_FILE}.`);
-  return skillFrom(name, tree, itemRoot.label(join(folder, SKILL_FILE)));
+  const skill = skillFrom(name, tree, itemRoot.label(join(folder, SKILL_FILE)));
+  return { ...skill, ...(ignored && { ignored }), ...(skipped.length > 0 && { skipped }) };
 }
 
 export const SHARED_SKILLS = ".agents/skills";

@@ -2,6 +2,8 @@ import { FormatError } from "../../formats/editor.ts";
 import { formatFrontmatter, setFrontmatterField } from "../../formats/frontmatter.ts";
 import type { Harness } from "../../harness/schema.ts";
 import type { ItemBase, TreeFile } from "../../model/item.ts";
+import { idOf } from "../../model/item-id.ts";
+import { someOf } from "../../model/wording.ts";
 import { carrierOf, deliver, emit, note, type RenderContext, recipients } from "../../render/context.ts";
 import { block } from "../../render/entries.ts";
 import {
@@ -41,6 +43,10 @@ export function renderSkills(context: RenderContext, skills: readonly Skill[]): 
       [...home, ...destinations],
       withPolicy(context, skill, wanted, filesOf(context, skill, name)),
     );
+    if (skill.skipped && !skill.inPlace) {
+      const message = `git ignores its ${someOf(skill.skipped)}, so that is not copied to the harnesses.`;
+      context.notices.push({ level: "warning", item: idOf(skill), message });
+    }
     if (skill.inPlace) annotateInPlace(context, skill, `${shared}/${name}/${SKILL_FILE}`, wanted);
   }
 }
@@ -54,7 +60,7 @@ export function emitSkill(
   files: readonly TreeFile[],
 ): void {
   const skill = item.kind === "skill" ? (item as Skill) : undefined;
-  const tree = { kind: "tree", files, verbatim: item.source === undefined } as const;
+  const tree = { kind: "tree", files, verbatim: item.source === undefined ? skill?.files : undefined } as const;
   const to = `${destinations[0]?.surface.path}/${name}`;
   const everyone = [...new Set(destinations.flatMap((destination) => destination.serves))];
   if (!skill?.inPlace) emit(context, item, everyone, to, tree);

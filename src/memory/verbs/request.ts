@@ -4,7 +4,7 @@ import { activationOf, type Conversation, type State } from "../../model/memory.
 import type { VerbName } from "../../model/memory-grammar.ts";
 import type { MemoryStanding, MemoryVerbs } from "../../model/memory-verbs.ts";
 import type { Finding } from "../../model/result.ts";
-import type { Env } from "../../system/machine.ts";
+import type { Env } from "../../system/programs.ts";
 import { type MemoryAt, update } from "../store.ts";
 import { inline } from "../text.ts";
 import { type Field, linesOf } from "../views.ts";

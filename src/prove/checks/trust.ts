@@ -11,7 +11,7 @@ import type { Expectation } from "../../kinds/shared/expectation.ts";
 import { bytesAt } from "../../kinds/shared/native-document.ts";
 import { idOf } from "../../model/item-id.ts";
 import type { TrustGap } from "../../model/proof.ts";
-import { isInside } from "../../system/machine.ts";
+import { isInside } from "../../system/paths.ts";
 import { configFilesOf, readConfig } from "../config-files.ts";
 import { type CheckInput, expectationsFor, mainScope } from "../input.ts";
 

@@ -6,7 +6,7 @@ import { parseObject } from "../../hooks/protocol.ts";
 import type { ServerSpec } from "../../kinds/mcp/item.ts";
 import { errorCode, messageOf, throwIfCancelled } from "../../model/errors.ts";
 import { version } from "../../system/assets.ts";
-import { type Env, findProgram } from "../../system/machine.ts";
+import { type Env, findProgram } from "../../system/programs.ts";
 import { textsOf } from "../run/environment.ts";
 import { launch } from "../run/launch.ts";
 import type { Fault } from "./faults.ts";

@@ -6,7 +6,8 @@ import { resolvePath } from "../../harness/surfaces.ts";
 import type { ServerSpec } from "../../kinds/mcp/item.ts";
 import type { Expectation } from "../../kinds/shared/expectation.ts";
 import { liveDisk } from "../../system/disk.ts";
-import { expandHome, type Machine } from "../../system/machine.ts";
+import type { Machine } from "../../system/machine.ts";
+import { expandHome } from "../../system/paths.ts";
 import type { Mirror } from "./mirror.ts";
 
 const HARMLESS = [

@@ -2,7 +2,7 @@ import { copyFileSync, mkdirSync, realpathSync, rmSync, symlinkSync, writeFileSy
 import { basename, dirname, join, parse, relative, sep } from "node:path";
 import { errorCode } from "../../model/errors.ts";
 import { liveDisk } from "../../system/disk.ts";
-import { isInside } from "../../system/machine.ts";
+import { isInside } from "../../system/paths.ts";
 
 const LARGEST_COPY = 1 << 20;
 /** Never copied, as they are where secrets are kept. */

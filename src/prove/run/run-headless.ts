@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Headless } from "../../harness/headless.ts";
 import type { ModelRequest, Script, Step } from "../../model/stand-in.ts";
-import type { Env } from "../../system/machine.ts";
+import type { Env } from "../../system/programs.ts";
 import { type Exit, launch } from "./launch.ts";
 import { fillDeep } from "./placeholders.ts";
 import { lendFile, runFiles } from "./run-files.ts";

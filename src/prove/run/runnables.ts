@@ -16,7 +16,7 @@ import { idOf } from "../../model/item-id.ts";
 import { runtimePlace } from "../../render/runtime.ts";
 import { liveDisk } from "../../system/disk.ts";
 import { contentDigest, valueDigest } from "../../system/hash.ts";
-import { isInside } from "../../system/machine.ts";
+import { isInside } from "../../system/paths.ts";
 import { configFilesOf, readConfig } from "../config-files.ts";
 import { personalServers } from "../expectations.ts";
 import { type CheckInput, mainScope } from "../input.ts";
@@ -34,7 +34,7 @@ export function unconsentedOnDisk(input: CheckInput, harnesses: readonly Harness
     const plan = [input.project, input.global].find((scopePlan) => scopePlan?.scope.base === scope.base)?.plan;
     const keys = harnesses.map(({ key }) => key);
     const wanted = plan?.outputs ?? [];
-    const entries = scan(scope, liveDisk, [...input.known.values()], {})
+    const entries = scan(scope, scope.machine.disk, [...input.known.values()], {})
       .found.filter(({ kind, readers }) => kindModule(kind).nativeRuns && readers.some((key) => keys.includes(key)))
       // The lock comes with the clone, so only what tackroom.toml gives now counts as tackroom's own.
       .filter(({ value }) => !wanted.some((output) => output.kind === "entry" && sameValue(output.value, value)));

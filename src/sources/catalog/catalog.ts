@@ -20,6 +20,8 @@ const MAX_OFFERS = 20_000;
 export interface Catalog {
   /** `marketplace`, `plugin`, `tackroom`, `catalog` or `skills`. */
   readonly layout: string;
+  /** Whether it is a folder of the project that git ignores. */
+  readonly ignored: boolean;
   /** Items, then each plugin followed by its parts. A remote plugin's parts are not known until it is fetched. */
   readonly offers: readonly Offer[];
   /** What the catalog holds but cannot offer. */
@@ -64,6 +66,7 @@ export function openCatalog(name: string, settings: SourceSettings, context: Sou
   });
   return {
     layout: contents.layout,
+    ignored: root.ignored ?? false,
     get offers() {
       return offers();
     },

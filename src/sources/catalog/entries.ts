@@ -7,7 +7,7 @@ import { type Command, commandFrom } from "../../kinds/command/item.ts";
 import { portableBody } from "../../kinds/command/placeholders.ts";
 import { type Item, readItemFile } from "../../kinds/index.ts";
 import { type FileKind, type ItemFile, itemFilesIn } from "../../kinds/shared/item-files.ts";
-import { follow, type ItemRoot, LITTER, refuse } from "../../kinds/shared/item-root.ts";
+import { follow, type ItemRoot, isLitter, refuse } from "../../kinds/shared/item-root.ts";
 import { SKILL_FILE } from "../../kinds/skill/item.ts";
 import type { DeclaredKind } from "../../model/kinds.ts";
 import type { Notice } from "../../model/notice.ts";
@@ -99,7 +99,7 @@ export function skillsBelow(itemRoot: ItemRoot, root: string, depth = 3): Catalo
   const walk = (folder: string, above: readonly string[]): void => {
     for (const { name, kind } of itemRoot.disk.list(folder)) {
       const hidden = name.startsWith(".") && !/^\.(curated|experimental|system)$/.test(name);
-      if (hidden || LITTER.has(name) || (kind !== "folder" && kind !== "link")) continue;
+      if (hidden || isLitter(name) || (kind !== "folder" && kind !== "link")) continue;
       const path = join(folder, name);
       const steps = [...above, name.replace(/^\./, "")];
       // A link that cannot be followed is offered all the same, so that reading it says why.

@@ -2,9 +2,9 @@ import { join, relative } from "node:path";
 import { isObject, type Json, type JsonObject } from "../../formats/editor.ts";
 import { jsonEditor } from "../../formats/json.ts";
 import { decode } from "../../formats/text.ts";
-import { type ItemRoot, readFile, refuse } from "../../kinds/shared/item-root.ts";
+import { type ItemRoot, isIgnored, readFile, refuse } from "../../kinds/shared/item-root.ts";
 import { errorCode, messageOf, TackroomError } from "../../model/errors.ts";
-import { isInside } from "../../system/machine.ts";
+import { isInside } from "../../system/paths.ts";
 import { inFile, withLf } from "../../system/read.ts";
 import { shown } from "../address.ts";
 
@@ -26,10 +26,11 @@ export function locate({ itemRoot, folder }: SourceFolder, path: string): string
   throw refuse(itemRoot, folder, `"${shown(path)}" leads out of the source, which tackroom does not follow.`);
 }
 
-/** True for a path that leads out as well, so that reading it is refused and not passed over. */
+/** False for what git ignores, as in any other clone. True for a path that leads out as well, so that reading it is refused and not passed over. */
 export function has(place: SourceFolder, path: string): boolean {
   return attempt(
-    () => place.itemRoot.disk.kind(locate(place, path)) !== undefined,
+    () =>
+      place.itemRoot.disk.kind(locate(place, path)) !== undefined && !isIgnored(place.itemRoot, locate(place, path)),
     () => true,
   );
 }
@@ -41,8 +42,15 @@ export function kindAt(place: SourceFolder, path: string): string | undefined {
   );
 }
 
+/** A file whose content goes into shared output. */
+export function readShared(itemRoot: ItemRoot, path: string): ReturnType<typeof readFile> {
+  if (isIgnored(itemRoot, path))
+    throw refuse(itemRoot, path, "is ignored by git, so it is not read. Stop ignoring it, or move it out.");
+  return readFile(itemRoot, path);
+}
+
 export function textAt(itemRoot: ItemRoot, path: string): string {
-  const { bytes } = readFile(itemRoot, path);
+  const { bytes } = readShared(itemRoot, path);
   return withLf(inFile(itemRoot.label(path), "invalid_item", () => decode(bytes).text));
 }
 

@@ -6,14 +6,14 @@ import { parseFrontmatter } from "../../formats/frontmatter.ts";
 import { tomlEditor, tomlLine } from "../../formats/toml.ts";
 import { type Hook, hookFrom } from "../../kinds/hook/item.ts";
 import { type Server, serverFrom } from "../../kinds/mcp/item.ts";
-import { type ItemRoot, readFile, readTree } from "../../kinds/shared/item-root.ts";
+import { type ItemRoot, readTree } from "../../kinds/shared/item-root.ts";
 import { SHARED_SKILLS } from "../../kinds/skill/item.ts";
 import { HOOK_EVENTS } from "../../model/vocabulary.ts";
 import { inFile } from "../../system/read.ts";
 import { type FieldPath, invalid, type SourceFile, validate } from "../../system/validate.ts";
 import { shown } from "../address.ts";
 import { addEntries, type CatalogEntry, fileEntry, type Listing, warn } from "./entries.ts";
-import { kindAt, locate, type SourceFolder, textAt, textOf, wordsOf } from "./files.ts";
+import { kindAt, locate, readShared, type SourceFolder, textAt, textOf, wordsOf } from "./files.ts";
 
 interface Table {
   readonly value: JsonObject;
@@ -70,7 +70,7 @@ function hookEntry(
       return { ...hook, remarks: strandedFiles(place, sourceFile.file, hook.command?.split(/[\s"']+/) ?? []) };
     }
     const path = locate(place, hook.script);
-    const script = { path: basename(path), ...readFile(itemRoot, path) };
+    const script = { path: basename(path), ...readShared(itemRoot, path) };
     // The siblings of a script at the top would be the whole source.
     const alone = dirname(path) === place.folder || dirname(path) === itemRoot.boundary;
     return { ...hook, script: script.path, files: alone ? [script] : readTree(itemRoot, dirname(path)) };

@@ -2,7 +2,7 @@ import { dirname, join, posix, sep } from "node:path";
 import { TackroomError } from "../../model/errors.ts";
 import type { Disk, NodeKind } from "../../system/disk.ts";
 import { compare } from "../../system/hash.ts";
-import { toPosix } from "../../system/machine.ts";
+import { toPosix } from "../../system/paths.ts";
 import { LEFT_OUT, type Row, readRange, type Snapshot } from "./snapshot.ts";
 
 const MAX_HOPS = 40;
@@ -50,6 +50,7 @@ export function snapshotDisk({ file: root, rows }: Snapshot, label: (path: strin
   const rowAt = (path: string, followLast = false): Row | undefined => nodes.get(walk(path, followLast) ?? "..");
 
   return {
+    ignored: () => [],
     kind(path) {
       const row = rowAt(path);
       return row && kindOf(row);

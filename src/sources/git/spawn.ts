@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { join } from "node:path";
-import type { Env } from "../../system/machine.ts";
+import type { Env } from "../../system/programs.ts";
 
 const MAX_OUTPUT_BYTES = 64 << 20;
 

@@ -2,7 +2,7 @@ import { join, posix, relative } from "node:path";
 import type { JsonObject } from "../../formats/editor.ts";
 import { catalogLayouts } from "../../harness/catalog-layouts.ts";
 import type { PluginFormat } from "../../harness/schema.ts";
-import { toPosix } from "../../system/machine.ts";
+import { toPosix } from "../../system/paths.ts";
 import { has, locate, objectAt, type SourceFolder } from "../catalog/files.ts";
 
 export interface PluginFolder extends SourceFolder {

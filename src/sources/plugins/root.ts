@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Json } from "../../formats/editor.ts";
 import type { Item } from "../../kinds/index.ts";
 import { PLUGIN_ROOT, ROOT } from "../../model/item.ts";
-import { leavesFolder } from "../../system/machine.ts";
+import { leavesFolder } from "../../system/paths.ts";
 import { shown } from "../address.ts";
 import { kindAt, type SourceFolder } from "../catalog/files.ts";
 

@@ -11,7 +11,7 @@ import { located } from "../../../model/errors.ts";
 import type { Result } from "../../../model/result.ts";
 import { count } from "../../../model/wording.ts";
 import { liveDisk } from "../../../system/disk.ts";
-import { toPosix } from "../../../system/machine.ts";
+import { toPosix } from "../../../system/paths.ts";
 import type { Invocation, Outcome } from "../../command.ts";
 import { wrap } from "../../layout.ts";
 import { changeLines, paragraphs } from "../../plan-report.ts";

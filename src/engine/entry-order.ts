@@ -1,0 +1,57 @@
+import { withoutBlocks } from "../formats/blocks.ts";
+import { commentsLost } from "../formats/comments.ts";
+import { type Draft, type Editor, type Json, type KeyPath, valueAt } from "../formats/editor.ts";
+import type { Syntax } from "../harness/surfaces.ts";
+import { type Address, locate, withEntry } from "./entry-editor.ts";
+
+/**
+ * A new entry goes after the others, so their order would show the history of the set-up. This puts `entries`, which are
+ * all tackroom's own, in the order that a first `apply` gives them. The user's members of a list keep their places, as
+ * Codex trusts a hook by its position.
+ */
+export function inFirstOrder(editor: Editor, draft: Draft, entries: readonly Address[], syntax: Syntax): Draft {
+  const document = editor.parse(draft.text);
+  const located = entries.flatMap((address) => {
+    const found = locate(document, address);
+    return found ? [{ address, ...found, position: [...positionOf(document, address.at), found.index] }] : [];
+  });
+  if (located.every((each, index) => index === 0 || isBefore(located[index - 1]?.position ?? [], each.position)))
+    return draft;
+  // Where the user has written below a block, the blocks are where they were put on purpose.
+  if (syntax === "markdown" && !endsInBlocks(draft.text)) return draft;
+
+  const lists = new Map<string, typeof located>();
+  for (const each of located.filter(({ index }) => index >= 0))
+    lists.set(JSON.stringify(each.address.at), [...(lists.get(JSON.stringify(each.address.at)) ?? []), each]);
+  let result = draft;
+  const inPlace = new Set<Address>();
+  for (const members of lists.values()) {
+    const at = members[0]?.address.at ?? [];
+    const list = valueAt(document, at);
+    if (Array.isArray(list) && list.length === members.length) continue;
+    const places = members.map(({ index }) => index).sort((a, b) => a - b);
+    for (const [nth, { address, value, index }] of members.entries()) {
+      inPlace.add(address);
+      if (places[nth] !== index) result = editor.replaceAt(result, at, places[nth] ?? index, value);
+    }
+  }
+  const movable = located.filter(({ address }) => !inPlace.has(address));
+  for (const { address } of movable.toReversed()) result = withEntry(editor, result, address, undefined);
+  for (const { address, value } of movable) result = withEntry(editor, result, address, value);
+  const losesComments = !/^(markdown|ignore)$/.test(syntax) && commentsLost(draft.text, result.text, syntax).length > 0;
+  return losesComments ? draft : result;
+}
+
+/** At each level, the number of the key among its neighbours. */
+function positionOf(document: Json, at: KeyPath): number[] {
+  return at.map((key, depth) => Object.keys(valueAt(document, at.slice(0, depth)) ?? {}).indexOf(key));
+}
+
+function isBefore(a: readonly number[], b: readonly number[]): boolean {
+  const level = a.findIndex((number, index) => number !== b[index]);
+  return (a[level] ?? 0) < (b[level] ?? 0);
+}
+
+function endsInBlocks(text: string): boolean {
+  return withoutBlocks(text.slice(text.search(/^ {0,3}<!-- tackroom:begin /m)), "html").trim() === "";
+}

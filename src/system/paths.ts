@@ -1,0 +1,23 @@
+import { isAbsolute, join, relative, sep } from "node:path";
+
+export function toPosix(path: string): string {
+  return sep === "/" ? path : path.replaceAll(sep, "/");
+}
+
+/** True for the folder itself too. Neither path is resolved through links. */
+export function isInside(folder: string, path: string): boolean {
+  const steps = relative(folder, path);
+  return steps !== ".." && !steps.startsWith(`..${sep}`) && !isAbsolute(steps);
+}
+
+export function expandHome(path: string, home: string): string {
+  return path === "~" || path.startsWith("~/") ? join(home, path.slice(1)) : path;
+}
+
+export function abbreviateHome(path: string, home: string): string {
+  return isInside(home, path) ? toPosix(join("~", relative(home, path))) : toPosix(path);
+}
+
+export function leavesFolder(path: string): boolean {
+  return isAbsolute(path) || /^(~|[A-Za-z]:)/.test(path) || path.split(/[\\/]/).includes("..");
+}
