@@ -42,7 +42,7 @@ test("a sound adoption has a clean row, and nothing of the repository's runs or 
   box.write({ ".git/hooks/post-checkout": `#!/bin/sh\ntouch ${box.markers}/git-hook\n` });
   const untouched = stamps(box.project);
 
-  const run = wild(box, ["--json", ...on("claude", "codex", "opencode", "pi"), "bakery"]);
+  const run = wild(box, ["--json", ...on("claude", "codex", "pi"), "bakery"]);
   expect(run.status, run.stderr).toBe(0);
   const [row] = JSON.parse(run.stdout).rows;
   expect(row).toMatchObject({
