@@ -246,7 +246,9 @@ function attemptOwned(
         "users";
     const isMerge = ([ours, theirs]: [Buffer, Buffer]): boolean =>
       wasWritten(ours) && wasWritten(theirs) && isMergeOf(bytes.toString(), ours.toString(), theirs.toString());
-    return wasWritten(bytes) || work.past.isMerged(path, contentDigest(bytes), isMerge);
+    // The text itself must match exactly, or an edit that keeps its essence would pass for generated.
+    const hash = contentDigest(bytes);
+    return work.past.isOnEitherSide(hash) || work.past.isMerged(path, hash, isMerge);
   };
   return attempt(work, at, history.last, (planning) =>
     planOwned(planning, at, output, { ...history, others, isGenerated }),
