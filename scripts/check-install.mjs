@@ -51,6 +51,9 @@ function check(name, source) {
   cpSync(join(root, "scripts/library-use.mts"), join(cwd, "use.mts"));
   write(join(prefix, "bin/small"), SMALL_HARNESS);
   write(join(home, ".config/tackroom/harnesses/small.yaml"), SMALL_MANIFEST);
+  const config = join(cwd, "tackroom.toml");
+  write(config, readFileSync(config, "utf8").replace("harnesses = [", 'harnesses = ["small", '));
+  run("tackroom", ["apply"], { cwd, env });
   write(join(cwd, "kit/tackroom.toml"), '[hooks.lint]\nevent = "Stop"\ncommand = "true"\n');
   write(join(cwd, ".claude/skills/found/SKILL.md"), "---\nname: found\ndescription: Found.\n---\nDo it.\n");
   run(join(root, "node_modules/.bin/tsc"), ["--strict", "--module", "nodenext", "--target", "es2022", "use.mts"], {
