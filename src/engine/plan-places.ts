@@ -152,7 +152,9 @@ export function readOnlyFinder({ machine }: Scope): (change: Change) => Path | u
     return dirname(folder) === folder ? undefined : ofFolder(dirname(folder));
   });
   return ({ path, before, after }) => {
-    if (before?.kind === "file" && after?.kind === "file") return isWritable(path) ? undefined : path;
+    // The file may be one that this same change has yet to write, as `adopt` does AGENTS.md.
+    const isRewritten = before?.kind === "file" && after?.kind === "file" && machine.disk.kind(path) === "file";
+    if (isRewritten) return isWritable(path) ? undefined : path;
     return ofFolder(dirname(path));
   };
 }

@@ -174,3 +174,10 @@ describe("what is read-only is a conflict for itself alone", () => {
     box.ok("status -g");
   });
 });
+
+test("a file that adopt makes, and then adds a block to, is not asked whether it is read-only", () => {
+  const box = sandbox({ "CLAUDE.md": "Close at noon.\n", ".claude/rules/billing.md": "Count in cents.\n" });
+  box.ok("init --harness claude,codex");
+  box.ok("adopt --all --yes");
+  expect(box.read("AGENTS.md")).toMatch(/Close at noon[\s\S]*Count in cents/);
+});
