@@ -50,6 +50,11 @@ export class GitVersions {
       : this.#locksIn(["HEAD", this.#incoming].map((rev) => this.#nameAt(rev, this.#lock)));
   }
 
+  /** The versions of a lock that is in conflict, ours first. */
+  staged(): Records[] {
+    return this.#locksIn([":2", ":3"].map((stage) => this.#nameAt(stage, this.#lock)));
+  }
+
   /** The lock's recent versions, on any branch. */
   earlier(): Records[] {
     if (this.#earlier) return this.#earlier;

@@ -1,10 +1,11 @@
-import { placeOf, type Scope } from "../config/scope.ts";
+import { LOCK_FILE, placeOf, type Scope } from "../config/scope.ts";
 import { sidesOf } from "../formats/conflicts.ts";
 import { TackroomError } from "../model/errors.ts";
 import type { Path } from "../model/paths.ts";
 import type { Disk } from "../system/disk.ts";
 import { isInside } from "../system/paths.ts";
 import { readText } from "../system/read.ts";
+import { GitVersions } from "./git-versions.ts";
 import { statePaths } from "./journal.ts";
 import { type Ledger, layersOf, parseRecords, type Records, recordsPath, withEntriesOf } from "./records.ts";
 
@@ -34,10 +35,8 @@ export function readRecords(scope: Scope, disk: Disk): StoredRecords {
     }
     const text = readText(disk, path, file);
     if (text === undefined) continue;
-    const [ours, other] = (sidesOf(text) ?? [text]).map((side) => parseRecords(side, file, scope)) as [
-      Records,
-      Records?,
-    ];
+    const [ours, ...rest] = versionsIn(text, file, scope, disk) as [Records, ...Records[]];
+    const other = rest.length > 0 ? rest.reduce((a, b) => merged(a, b, file)) : undefined;
     ledger[layer] = other ? merged(ours, other, file) : ours;
     theirs ??= other;
   }
@@ -45,6 +44,18 @@ export function readRecords(scope: Scope, disk: Disk): StoredRecords {
   // A global lock shares only pins. One that an earlier release wrote has records too, which count until this machine has its own.
   if (scope.kind === "global" && written) ledger.global = { ...written, sources: ledger.global?.sources ?? {} };
   return { ledger, written, theirs };
+}
+
+/** One version, or one for each side of a conflict. */
+function versionsIn(text: string, file: string, scope: Scope, disk: Disk): Records[] {
+  try {
+    return (sidesOf(text) ?? [text]).map((side) => parseRecords(side, file, scope));
+  } catch (error) {
+    // Markers that were once committed can cross the new ones. Git's index still has each side whole.
+    const staged = file === LOCK_FILE && /^<{7} /m.test(text) ? new GitVersions(scope, disk).staged() : [];
+    if (staged.length < 2) throw error;
+    return staged;
+  }
 }
 
 /** A lock that git could not merge records all that either side wrote. Only a pin that both moved needs a person. */

@@ -339,3 +339,22 @@ test("the cached status is that of a fresh plan, also after git's rules have cha
   box.write({ ".git/info/exclude": "/.tackroom/skills/one/7.md\n" });
   expect(box.json("status")).toEqual({ ...uncached(), code: 1 });
 });
+
+test("apply settles a lock whose conflict crosses markers that were once committed", () => {
+  const box = sandbox(version("base"));
+  box.ok("apply");
+  const { git, commit } = box.initGit();
+  const clean = box.read("tackroom.lock");
+  const conflicted = (label) => `<<<<<<< HEAD\n${clean}=======\n${clean}>>>>>>> ${label}\n`;
+  const lockAs = (text) => {
+    box.write({ "tackroom.lock": text });
+    commit();
+  };
+  git("switch", "--create", "other");
+  lockAs(conflicted("one"));
+  git("switch", "-");
+  lockAs(conflicted("two"));
+  expect(() => git("merge", "other")).toThrow();
+  box.ok("apply");
+  expect(box.read("tackroom.lock")).toBe(clean);
+});
