@@ -1,6 +1,7 @@
 import { PERSONAL_CONFIG_FILE, PERSONAL_FOLDER, pathOf, type Scope } from "../config/scope.ts";
 import { unconsented } from "../engine/consent.ts";
 import { EditSet } from "../engine/edits.ts";
+import { packTexts } from "../engine/generated-texts.ts";
 import { canUndo } from "../engine/history.ts";
 import { makePlan, type Plan } from "../engine/plan.ts";
 import type { SetupOptions } from "../engine/setup.ts";
@@ -49,6 +50,7 @@ export function decisionOf(plan: Plan, words: readonly string[]): Decision & { r
     changes,
     ledger,
     merges,
+    generated: () => packTexts(plan.outputs),
     folders: { remove: removedFolders },
     mayPrune: (folder) => !keepFolders.includes(folder),
   };

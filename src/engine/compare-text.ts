@@ -19,8 +19,10 @@ export interface Texts {
   readonly found: Buffer;
   readonly wanted: Buffer | undefined;
   hashOf(bytes: Buffer): string;
-  /** Whether the file is as git has it, and so holds no fresh edit. */
-  isCommitted(): boolean;
+  /** The texts that this machine last generated in the scope. */
+  generated(): readonly Buffer[];
+  /** The text as git's last commit has it. */
+  committed(): Buffer | undefined;
 }
 
 /**
@@ -36,12 +38,14 @@ export function compareText(
   if (records.some((record) => record.hash === hash)) return "written";
   const essence = records.length > 0 ? essenceDigest(name, found) : undefined;
   if (essence === undefined) return "users";
-  const isNearlyWanted = wanted !== undefined && essenceDigest(name, wanted) === essence;
-  if (isNearlyWanted && sameMeaning(name, found, wanted)) return "reformatted";
+  if (wanted && essenceDigest(name, wanted) === essence && sameMeaning(name, found, wanted)) return "reformatted";
   if (!records.some((record) => record.essence === essence)) return "users";
-  if (!isNearlyWanted) return "outdated";
-  // They differ in what the essence leaves out, such as a list's nesting. That may be an edit here, or one of the source.
-  return records[0]?.hash !== hashOf(wanted) && texts.isCommitted() ? "outdated" : "users";
+  // The essence leaves out such things as a list's nesting, so only the earlier text can show that there was no edit.
+  const hashes = new Set(records.map((record) => record.hash));
+  if (wanted && hashes.size === 1 && hashes.has(hashOf(wanted))) return "users";
+  const written = texts.generated().filter((text) => hashes.has(hashOf(text)));
+  const earlier = written.length > 0 ? written : [texts.committed() ?? []].flat();
+  return earlier.some((text) => isReformatted(name, found, text)) ? "outdated" : "users";
 }
 
 /** Whether only formatting tells the two apart. */

@@ -4,7 +4,6 @@ import { decode } from "../formats/text.ts";
 import { editorFor, lenient } from "../harness/editors.ts";
 import type { Syntax } from "../harness/surfaces.ts";
 import type { Entry, Output } from "../render/context.ts";
-import { isAsCommitted } from "../system/git-files.ts";
 import { valueDigest } from "../system/hash.ts";
 import { compareText, essenceDigest, type Texts } from "./compare-text.ts";
 import { type Address, addressKey, EntryEditor } from "./entry-editor.ts";
@@ -56,10 +55,14 @@ export class EntryJudge {
 
   /** What an entry that is not the wanted one is. With `deep`, git's history is asked before it counts as the user's. */
   standing(address: Address, found: Json, wanted: Json | undefined, deep: boolean): ReturnType<typeof compareText> {
-    const standing = this.#compare(found, wanted, this.#known.get(addressKey(address)) ?? []);
+    const committed = (): Json | undefined => {
+      const bytes = this.#planning.past.committed(this.#file.at.path);
+      return bytes && this.#valuesIn(bytes, [address])[0];
+    };
+    const standing = this.#compare(found, wanted, this.#known.get(addressKey(address)) ?? [], committed);
     if (standing !== "users" || !deep) return standing;
     const records = this.#everyRecord(address);
-    const earlier = this.#compare(found, wanted, records);
+    const earlier = this.#compare(found, wanted, records, committed);
     return earlier === "users" && this.#isMerged(address, found, records) ? "outdated" : earlier;
   }
 
@@ -73,7 +76,12 @@ export class EntryJudge {
     return entries.filter((entry) => !address || addressKey(entry) === addressKey(address));
   }
 
-  #compare(found: Json, wanted: Json | undefined, records: readonly EntryRecord[]): ReturnType<typeof compareText> {
+  #compare(
+    found: Json,
+    wanted: Json | undefined,
+    records: readonly EntryRecord[],
+    committed: () => Json | undefined,
+  ): ReturnType<typeof compareText> {
     if (this.#syntax !== "markdown")
       return records.some(({ hash }) => hash === valueDigest(found)) ? "written" : "users";
     const texts: Texts = {
@@ -81,12 +89,24 @@ export class EntryJudge {
       found: Buffer.from(String(found)),
       wanted: wanted === undefined ? undefined : Buffer.from(String(wanted)),
       hashOf: (bytes) => valueDigest(bytes.toString()),
-      isCommitted: () => isAsCommitted(this.#planning.scope.machine.env, this.#file.at.path),
+      generated: () => this.#planning.past.generatedTexts(),
+      committed: () => Buffer.from(String(committed() ?? "")),
     };
     return compareText(
       texts,
       records.map(({ hash, essence }) => ({ hash, essence })),
     );
+  }
+
+  /** The entries at some addresses in another version of the file; none where that does not parse. */
+  #valuesIn(bytes: Buffer, addresses: readonly Address[]): (Json | undefined)[] {
+    try {
+      const entries = new EntryEditor(editorFor(lenient(this.#syntax)), decode(bytes).text);
+      return addresses.map((address) => entries.found(address));
+    } catch (error) {
+      if (error instanceof FormatError) return [];
+      throw error;
+    }
   }
 
   /** Whether git has merged it from two versions that tackroom wrote. */
@@ -96,20 +116,13 @@ export class EntryJudge {
     const addresses = this.#hasConflict
       ? [...new Map(this.#everyRecord().map((each) => [addressKey(each), each])).values()]
       : [address];
-    const generatedIn = (bytes: Buffer): string[] => {
-      try {
-        const entries = new EntryEditor(editorFor(lenient(this.#syntax)), decode(bytes).text);
-        return addresses.flatMap((each) => {
-          const value = entries.found(each);
-          return value !== undefined && this.#compare(value, undefined, this.#everyRecord(each)) !== "users"
-            ? [textOf(value)]
-            : [];
-        });
-      } catch (error) {
-        if (error instanceof FormatError) return [];
-        throw error;
-      }
-    };
+    const generatedIn = (bytes: Buffer): string[] =>
+      this.#valuesIn(bytes, addresses).flatMap((value, index) =>
+        value !== undefined &&
+        this.#compare(value, undefined, this.#everyRecord(addresses[index]), () => value) !== "users"
+          ? [textOf(value)]
+          : [],
+      );
     if (records.length === 0) return false;
     return this.#planning.past.isMerged(this.#file.at.path, valueDigest(found), ([oursFile, theirsFile]) => {
       const [ours, theirs] = [generatedIn(oursFile), generatedIn(theirsFile)];

@@ -1,4 +1,4 @@
-import { withoutBlocks } from "../formats/blocks.ts";
+import { closingBlocks } from "../formats/blocks.ts";
 import { commentsLost } from "../formats/comments.ts";
 import { type Draft, type Editor, type Json, type KeyPath, valueAt } from "../formats/editor.ts";
 import type { Syntax } from "../harness/surfaces.ts";
@@ -11,14 +11,14 @@ import { type Address, locate, withEntry } from "./entry-editor.ts";
  */
 export function inFirstOrder(editor: Editor, draft: Draft, entries: readonly Address[], syntax: Syntax): Draft {
   const document = editor.parse(draft.text);
+  // A block above some of the user's text is where it was put on purpose.
+  const free = syntax === "markdown" ? closingBlocks(draft.text, "html") : undefined;
   const located = entries.flatMap((address) => {
-    const found = locate(document, address);
+    const found = (free?.includes(address.at[0] ?? "") ?? true) && locate(document, address);
     return found ? [{ address, ...found, position: [...positionOf(document, address.at), found.index] }] : [];
   });
   if (located.every((each, index) => index === 0 || isBefore(located[index - 1]?.position ?? [], each.position)))
     return draft;
-  // Where the user has written below a block, the blocks are where they were put on purpose.
-  if (syntax === "markdown" && !endsInBlocks(draft.text)) return draft;
 
   const lists = new Map<string, typeof located>();
   for (const each of located.filter(({ index }) => index >= 0))
@@ -50,8 +50,4 @@ function positionOf(document: Json, at: KeyPath): number[] {
 function isBefore(a: readonly number[], b: readonly number[]): boolean {
   const level = a.findIndex((number, index) => number !== b[index]);
   return (a[level] ?? 0) < (b[level] ?? 0);
-}
-
-function endsInBlocks(text: string): boolean {
-  return withoutBlocks(text.slice(text.search(/^ {0,3}<!-- tackroom:begin /m)), "html").trim() === "";
 }

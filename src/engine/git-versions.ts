@@ -1,6 +1,5 @@
 import { dirname, join, relative } from "node:path";
 import { LOCK_FILE, type Scope } from "../config/scope.ts";
-import { sidesOf } from "../formats/conflicts.ts";
 import { TackroomError } from "../model/errors.ts";
 import type { Path } from "../model/paths.ts";
 import type { Disk } from "../system/disk.ts";
@@ -9,7 +8,7 @@ import { withoutRepository } from "../system/git-files.ts";
 import { toPosix } from "../system/paths.ts";
 import { remembered } from "../system/real-paths.ts";
 import { gitFolders } from "./git-exclude.ts";
-import { parseRecords, type Records } from "./records.ts";
+import { parseSides, type Records } from "./records.ts";
 
 // The lock and the outputs as git's history has them. This is asked only where the lock cannot account for a file.
 
@@ -70,6 +69,8 @@ export class GitVersions {
     return this.#earlier;
   }
 
+  readonly committed = remembered((path) => this.#contents([this.#nameAt("HEAD", path)])[0]);
+
   /** The pairs of a file's versions that git may have merged into what is there now. */
   readonly mergedFrom = remembered((path): [Buffer, Buffer][] => {
     this.#lastMerge ??= this.#lines(["rev-list", "--merges", "--max-count=1", "HEAD"]);
@@ -89,8 +90,7 @@ export class GitVersions {
     return this.#contents(objects).flatMap((bytes) => {
       if (!bytes) return [];
       try {
-        const text = bytes.toString();
-        return (sidesOf(text) ?? [text]).map((side) => parseRecords(side, LOCK_FILE, this.#scope));
+        return parseSides(bytes.toString(), LOCK_FILE, this.#scope);
       } catch (error) {
         if (error instanceof TackroomError) return [];
         throw error;

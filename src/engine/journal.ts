@@ -44,6 +44,8 @@ export interface StatePaths {
   readonly undone: string;
   /** Digests of merged output that was replaced. `undo` can bring that back after git has forgotten the merge. */
   readonly merges: string;
+  /** The texts that were last generated. */
+  readonly generated: string;
   /** Names the file that is being overwritten in place, with its new content. */
   readonly overwriting: string;
   readonly mutex: string;
@@ -61,6 +63,7 @@ export function statePaths(scope: Scope): StatePaths {
     claims: join(folder, "claims.json"),
     undone: join(folder, "undone.json"),
     merges: join(folder, "merges.json"),
+    generated: join(folder, "generated.bin"),
     written: join(folder, "written.json"),
     overwriting: join(folder, "overwriting.json"),
     mutex: join(stateDir, "locks", id),
@@ -117,6 +120,8 @@ export interface Transaction {
   mayPrune(folder: string): boolean;
   readonly reverts?: string;
   readonly merges?: readonly string[];
+  /** The new content of `StatePaths.generated`. */
+  generated?(): Buffer;
   /** Empty folders to remove, and to make. Any other folder follows from the files in it. */
   readonly folders?: { readonly remove?: readonly string[]; readonly make?: readonly string[] | undefined };
 }

@@ -1,5 +1,5 @@
 import { LOCK_FILE, placeOf, type Scope } from "../config/scope.ts";
-import { sidesOf } from "../formats/conflicts.ts";
+import { markerAt } from "../formats/conflicts.ts";
 import { TackroomError } from "../model/errors.ts";
 import type { Path } from "../model/paths.ts";
 import type { Disk } from "../system/disk.ts";
@@ -7,7 +7,15 @@ import { isInside } from "../system/paths.ts";
 import { readText } from "../system/read.ts";
 import { GitVersions } from "./git-versions.ts";
 import { statePaths } from "./journal.ts";
-import { type Ledger, layersOf, parseRecords, type Records, recordsPath, withEntriesOf } from "./records.ts";
+import {
+  type Ledger,
+  layersOf,
+  parseRecords,
+  parseSides,
+  type Records,
+  recordsPath,
+  withEntriesOf,
+} from "./records.ts";
 
 /** All that says what tackroom wrote in a scope. */
 export interface StoredRecords {
@@ -46,13 +54,12 @@ export function readRecords(scope: Scope, disk: Disk): StoredRecords {
   return { ledger, written, theirs };
 }
 
-/** One version, or one for each side of a conflict. */
 function versionsIn(text: string, file: string, scope: Scope, disk: Disk): Records[] {
   try {
-    return (sidesOf(text) ?? [text]).map((side) => parseRecords(side, file, scope));
+    return parseSides(text, file, scope);
   } catch (error) {
     // Markers that were once committed can cross the new ones. Git's index still has each side whole.
-    const staged = file === LOCK_FILE && /^<{7} /m.test(text) ? new GitVersions(scope, disk).staged() : [];
+    const staged = file === LOCK_FILE && markerAt(text) >= 0 ? new GitVersions(scope, disk).staged() : [];
     if (staged.length < 2) throw error;
     return staged;
   }

@@ -1,5 +1,6 @@
 import type { Path, Place } from "../model/paths.ts";
 import { digest } from "../system/hash.ts";
+import { readTexts } from "./generated-texts.ts";
 import { trackedAmong } from "./git-ignored.ts";
 import { GitVersions } from "./git-versions.ts";
 import { knownMerges, statePaths } from "./journal.ts";
@@ -24,6 +25,7 @@ export class Past {
   readonly #setup: Setup;
   readonly #sides: readonly Records[];
   #earlier: Records[] | undefined;
+  #generated: Buffer[] | undefined;
 
   constructor(setup: Setup, claims: Ledger) {
     const { scope, ledger, written, theirs } = setup;
@@ -47,6 +49,17 @@ export class Past {
       ...this.#versions.earlier(),
     ].filter((records) => records !== undefined);
     return recordsOf([...Object.values(this.ledger), ...this.others, ...this.#earlier], table, place);
+  }
+
+  generatedTexts(): Buffer[] {
+    const { generated } = statePaths(this.#setup.scope);
+    this.#generated ??= [generated, `${generated}.old`].flatMap(readTexts);
+    return this.#generated;
+  }
+
+  /** A file as git's last commit has it. */
+  committed(path: Path): Buffer | undefined {
+    return this.#versions.committed(path);
   }
 
   /** Whether a side of an unfinished merge wrote this text at any place. Git follows a rename, and takes the text along. */

@@ -7,7 +7,6 @@ import type { TreeFile } from "../model/item.ts";
 import type { Path } from "../model/paths.ts";
 import type { Entry, Output } from "../render/context.ts";
 import { type Disk, type FileState, fileState } from "../system/disk.ts";
-import { isAsCommitted } from "../system/git-files.ts";
 import { contentDigest } from "../system/hash.ts";
 import { toPosix } from "../system/paths.ts";
 import { type Change, type Conflict, WAYS_OUT } from "./changes.ts";
@@ -135,8 +134,9 @@ export function planOwned(
         output?.kind === "tree" && output.files.some((file) => file.path === inner && output.verbatim?.includes(file));
       return isExact && records.some(({ hash }) => hash === contentDigest(found)) ? "written" : "wanted";
     }
-    const isCommitted = (): boolean => isAsCommitted(planning.scope.machine.env, path);
-    const standing = compareText({ name: path, found, wanted, hashOf: contentDigest, isCommitted }, records);
+    const { past } = planning;
+    const earlier = { generated: () => past.generatedTexts(), committed: () => past.committed(path) };
+    const standing = compareText({ name: path, found, wanted, hashOf: contentDigest, ...earlier }, records);
     if (standing === "users") return history.isGenerated?.(path, inner, found) ? "outdated" : "users";
     // No formatter knows this type, so its file stays as it was when one goes over the source.
     const mayWait = standing === "written" && wanted && formattersSkip(path) && !planning.catchesUp && !force;

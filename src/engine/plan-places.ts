@@ -242,10 +242,11 @@ function attemptOwned(
     if (work.scope.kind === "global" && at.place.includes("/runtime/"))
       return isAsCommitted(work.scope.machine.env, path);
     const records = others.map((record) => textRecordOf(record, inner));
+    // Each side of a merge is a committed text.
+    const texts = { name: path, wanted: undefined, hashOf: contentDigest, generated: () => [] };
     const wasWritten = (found: Buffer): boolean =>
       work.past.isOnEitherSide(contentDigest(found)) ||
-      compareText({ name: path, found, wanted: undefined, hashOf: contentDigest, isCommitted: () => true }, records) !==
-        "users";
+      compareText({ ...texts, found, committed: () => found }, records) !== "users";
     const isMerge = ([ours, theirs]: [Buffer, Buffer]): boolean =>
       wasWritten(ours) && wasWritten(theirs) && isMergeOf(bytes.toString(), ours.toString(), theirs.toString());
     // The text itself must match exactly, or an edit that keeps its essence would pass for generated.

@@ -4,10 +4,9 @@ import { LOCK_FILE, nearestWith, PERSONAL_CONFIG_FILE, PERSONAL_FOLDER, pathOf, 
 import type { Path, Place } from "../model/paths.ts";
 import type { Layer } from "../model/vocabulary.ts";
 import type { Pins } from "../sources/provider.ts";
-import { type Disk, fileState, isWritable } from "../system/disk.ts";
+import { type Disk, fileState } from "../system/disk.ts";
 import { isTracked } from "../system/git.ts";
 import { compare, contentDigest } from "../system/hash.ts";
-import { upwards } from "../system/real-paths.ts";
 import { type Change, sameState } from "./changes.ts";
 import { addressKey } from "./entry-editor.ts";
 import { type EntryOutput, entryRecordOf } from "./entry-judge.ts";
@@ -110,7 +109,7 @@ function fileChange(disk: Disk, path: Path, text: string | undefined, mode = 0o6
 }
 
 /** The global lock holds only the pins, which the user's machines share. Returns whether it stays. */
-function planGlobalLock({ setup, scope, disk, findings, releasing }: Work, sources: Pins): boolean {
+function planGlobalLock({ setup, scope, disk, findings, releasing, readOnlyPart }: Work, sources: Pins): boolean {
   const named = recordsPath(scope, "global");
   const path = disk.realPath(named);
   const exists = disk.kind(path) !== undefined;
@@ -124,8 +123,8 @@ function planGlobalLock({ setup, scope, disk, findings, releasing }: Work, sourc
   const isSame = !setup.theirs && sameRecords(pins, { ...NO_RECORDS, sources: setup.ledger.global?.sources ?? {} });
   const isBesideLink = named !== join(scope.base, LOCK_FILE);
   if (isSame && (exists || isBesideLink)) return true;
-  if (isWritable(exists ? path : ([...upwards(path)].find((each) => scope.machine.disk.kind(each)) ?? path)))
-    findings.changes.push(...fileChange(disk, path, formatRecords(pins)));
+  const changes = fileChange(disk, path, formatRecords(pins));
+  if (!changes.some(readOnlyPart)) findings.changes.push(...changes);
   else if (!isSame) {
     const message = "is read-only, so the sources cannot be pinned. Make it writable, and run `tackroom apply`.";
     findings.conflicts.push({ place: placeOf(scope, named), cause: "unsafe", message, items: [], harnesses: [] });

@@ -2,6 +2,7 @@ import { dirname, join } from "node:path";
 import { validate, type ZodMiniType } from "zod/mini";
 import { configPath } from "../config/config.ts";
 import { LOCK_FILE, PERSONAL_FOLDER, type Scope } from "../config/scope.ts";
+import { markerAt, sidesOf } from "../formats/conflicts.ts";
 import { isObject, type JsonObject, type KeyPath } from "../formats/editor.ts";
 import type { Syntax } from "../harness/surfaces.ts";
 import { located, TackroomError } from "../model/errors.ts";
@@ -89,7 +90,7 @@ export function parseRecords(text: string, file: string, scope: Scope, way = "Re
   try {
     value = JSON.parse(text);
   } catch (error) {
-    const conflict = text.search(/^<{7} /m);
+    const conflict = markerAt(text);
     const offset = conflict >= 0 ? conflict : Number(/position (\d+)/.exec(String(error))?.[1] ?? text.length);
     throw fail(conflict >= 0 ? "holds a merge conflict" : "is not JSON", text.slice(0, offset).split("\n").length);
   }
@@ -117,6 +118,11 @@ export function parseRecords(text: string, file: string, scope: Scope, way = "Re
   const outside = [...places, ...inner].find((place) => !staysInside(place));
   if (outside !== undefined) throw fail(`names ${JSON.stringify(outside)}, which is not tackroom's to write`);
   return records;
+}
+
+/** One version, or one for each side of a merge conflict. */
+export function parseSides(text: string, file: string, scope: Scope): Records[] {
+  return (sidesOf(text) ?? [text]).map((side) => parseRecords(side, file, scope));
 }
 
 function staysInside(place: string): boolean {

@@ -1,6 +1,6 @@
 // The only module that changes a scope's files.
 
-import { mkdirSync, renameSync, rmSync, unlinkSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync, unlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { placeOf, type Scope } from "../config/scope.ts";
 import { errorCode, messageOf, TackroomError } from "../model/errors.ts";
@@ -26,10 +26,8 @@ const HISTORY_LENGTH = 20;
 const KNOWN_MERGES = 1000;
 
 /** Makes all of the changes or none. The caller holds the scope's mutex. */
-export function commit(
-  scope: Scope,
-  { words, changes, ledger = {}, mayPrune, reverts, folders, merges = [] }: Transaction,
-): void {
+export function commit(scope: Scope, transaction: Transaction): void {
+  const { words, changes, ledger = {}, mayPrune, reverts, folders } = transaction;
   const paths = statePaths(scope);
   const emptied = folders?.remove ?? [];
   // Removals come first, so that a folder can give way to a link, or a link to a folder.
@@ -90,7 +88,7 @@ export function commit(
     const steps = journal.steps.slice(0, isStale(error) ? made : made + 1);
     throw failure(scope, paths, { ...journal, steps }, error, current);
   }
-  tidy(paths, journal, merges);
+  tidy(paths, transaction);
 }
 
 function failure(scope: Scope, paths: StatePaths, journal: Journal, error: unknown, path: string): TackroomError {
@@ -143,8 +141,14 @@ function retire(paths: StatePaths, journal: Journal): void {
 }
 
 /** Housekeeping after the change is made, which must not fail it. */
-function tidy(paths: StatePaths, { reverts }: Journal, merges: readonly string[]): void {
+function tidy(paths: StatePaths, { reverts, merges = [], generated }: Transaction): void {
   try {
+    // The copy before it stays too, for output that an undo brings back or a conflict left as it was.
+    if (generated) {
+      if (existsSync(paths.generated)) renameSync(paths.generated, `${paths.generated}.old`);
+      const texts = generated();
+      if (texts.length > 0) writeFileSync(paths.generated, texts, { mode: 0o600 });
+    }
     if (merges.length > 0) saveState(paths.merges, [...knownMerges(paths), ...merges].slice(-KNOWN_MERGES));
     for (const path of [paths.claims, paths.overwriting]) rmSync(path, { force: true });
     for (const name of [...historyOf(paths).slice(0, -HISTORY_LENGTH), ...(reverts ? [reverts] : [])])

@@ -81,6 +81,13 @@ export function withoutBlocks(text: string, style: "html" | "hash"): string {
   return readBlocks(text, style).reduceRight(removeParagraph, text);
 }
 
+/** The ids of the blocks below the last of the user's own text. */
+export function closingBlocks(text: string, style: "html" | "hash"): string[] {
+  const blocks = readBlocks(text, style);
+  const last = blocks.findLastIndex((block, index) => !isBlank(text.slice(block.end, blocks[index + 1]?.start)));
+  return blocks.slice(last + 1).map(({ id }) => id);
+}
+
 function refuseLists(): never {
   throw new FormatError("a block holds text, not a list");
 }

@@ -2,7 +2,7 @@ type Part = "ours" | "base" | "theirs";
 
 /** The text as each side of a merge has it; undefined where git left no conflict in it. */
 export function sidesOf(text: string): [ours: string, theirs: string] | undefined {
-  if (!text.includes("<<<<<<< ") || !/^<{7} /m.test(text)) return undefined;
+  if (!text.includes("<<<<<<< ") || markerAt(text) < 0) return undefined;
   const sides: [string, string] = ["", ""];
   // Markers that were committed can end up inside the next conflict.
   const open: Part[] = [];
@@ -22,7 +22,12 @@ export function sidesOf(text: string): [ours: string, theirs: string] | undefine
 
 /** The offset of the first conflict, or -1. */
 export function conflictAt(text: string): number {
-  return sidesOf(text) ? text.search(/^<{7} /m) : -1;
+  return sidesOf(text) ? markerAt(text) : -1;
+}
+
+/** The offset of the first marker that opens a conflict, whole or not, or -1. */
+export function markerAt(text: string): number {
+  return text.search(/^<{7} /m);
 }
 
 /** Whether `text` can be a merge of two versions: each of its lines is from one, and it keeps all that they share. */

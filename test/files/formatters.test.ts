@@ -1,6 +1,8 @@
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { write } from "../support/files.ts";
 import { ALL, harnesses, ROOT, sandbox } from "../support/sandbox.ts";
 import { SERVERS } from "../support/setups.ts";
 import { cloneOf, HOOK, trashOf } from "./support.ts";
@@ -119,9 +121,25 @@ test("a change of meaning in formatted output is still a conflict, however small
   expect(box.tree()).toEqual(before);
 });
 
-test("a small change of a formatted source arrives, and the committed output goes to the trash", () => {
+test.each(["here", "in a clone"])("an edit of white space is a conflict when the source changes too, %s", (where) => {
   const { box, commit } = formatted("Prettier");
-  commit();
+  if (where !== "here") commit();
+  const { folder, at } = where === "here" ? { folder: box.project, at: {} } : cloneOf(box, box.project);
+  const edit = (path, old, text) =>
+    write(folder, { [path]: readFileSync(join(folder, path), "utf8").replace(old, text) });
+  const outputs = [".agents/skills/one/SKILL.md", "AGENTS.md"];
+  for (const path of outputs) edit(path, "    celebrate()", "celebrate()");
+  for (const path of ["skills/one/SKILL.md", "rules/style.md", "rules/scoped.md"])
+    edit(`.tackroom/${path}`, "never", "seldom");
+  const { conflicts } = box.json("apply --yes", at);
+  expect(conflicts.map(({ path, cause }) => `${cause} ${path}`).sort()).toEqual(
+    outputs.map((path) => `edited ${path}`),
+  );
+  expect(readFileSync(join(folder, ".claude/rules/scoped.md"), "utf8")).toContain("seldom");
+});
+
+test("a small change of a formatted source arrives, and the formatted output goes to the trash", () => {
+  const { box } = formatted("Prettier");
   const source = ".tackroom/skills/one/SKILL.md";
   box.write({ [source]: box.read(source).replace("    celebrate()", "celebrate()") });
   box.ok("apply");

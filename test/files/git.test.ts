@@ -290,6 +290,17 @@ describe("output depends on the set-up, and not on its history", () => {
     }
   });
 
+  test("below a block that the user has written under", () => {
+    const box = sandbox(setupOf([PARTS[1]]));
+    box.ok("apply");
+    box.write({ "AGENTS.md": `${box.read("AGENTS.md")}\nMine.\n` });
+    for (const parts of [[PARTS[1], PARTS[3]], PARTS]) {
+      box.write(setupOf(parts));
+      box.ok("apply");
+    }
+    expect(box.read("AGENTS.md").match(/Rule \w|Mine/g)).toEqual(["Rule b", "Mine", "Rule a", "Rule c", "Rule d"]);
+  });
+
   test("but a hook of the user's keeps its place, by which Codex trusts it", () => {
     const box = sandbox({ "tackroom.toml": harnesses("codex") + hook("b", "Stop") });
     box.ok("apply");
