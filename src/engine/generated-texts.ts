@@ -8,13 +8,16 @@ const NUL = Buffer.of(0);
 
 function textsOf(output: Output): Buffer[] {
   if (output.kind === "entry") return output.format.syntax === "markdown" ? [Buffer.from(String(output.value))] : [];
+  if (output.kind === "link") return [];
   const files = output.kind === "file" ? [{ path: output.place, bytes: output.bytes }] : output.files;
   return files.filter(({ path, bytes }) => languageOfFile(path) && !bytes.includes(0)).map(({ bytes }) => bytes);
 }
 
 /** Each text that a formatter could change, and a NUL byte after it. */
 export function packTexts(outputs: readonly Output[]): Buffer {
-  return Buffer.concat([...new Set(outputs.flatMap(textsOf))].flatMap((text) => [text, NUL]));
+  const texts: Buffer[] = [];
+  for (const output of outputs) for (const text of textsOf(output)) texts.push(text, NUL);
+  return Buffer.concat(texts);
 }
 
 export function readTexts(path: string): Buffer[] {

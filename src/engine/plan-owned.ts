@@ -96,8 +96,7 @@ export function planOwned(
   if (!found) return refuse("foreign", "is, or holds, a device, socket or pipe. Move it aside.");
 
   const top = found.get("");
-  if (output?.kind === "file" && last && top?.kind === "file" && top.bytes.equals(output.bytes) && !(top.mode & 0o100))
-    return recordOf(output, false, last);
+
   const linkTo = (place: string): string => planning.resolver.own(place).path;
   const leadsTo = (target: string, place: string): boolean => {
     const named = resolve(dirname(at.path), target);
@@ -113,11 +112,17 @@ export function planOwned(
     leadsTo(top.bytes.toString().trim(), place);
   const to = output?.kind === "link" ? output.to : undefined;
   const copies = to !== undefined && !isLinkTo(to) && (!planning.links || isFlattened(to) || last?.standsIn === true);
-  const isAbsolute = planning.scope.kind === "global";
-  const target = to === undefined ? "" : isAbsolute ? linkTo(to) : toPosix(relative(dirname(at.path), linkTo(to)));
+  const target = to === undefined ? "" : linkTarget(planning, at, to);
   const wanted = wantedAt(output, copies, target);
   const pathAt = (inner: string): string =>
     inner === "" ? at.path : at.path + sep + (sep === "/" ? inner : join(inner));
+
+  if (found.size === 0) {
+    if (!output) return undefined;
+    for (const [inner, after] of wanted) findings.changes.push({ path: pathAt(inner), before: undefined, after });
+    if (wanted.size > 0) findings.drift.push({ place: at.place, state: "missing", ...owners });
+    return recordOf(output, copies, last);
+  }
 
   const standingOf = (inner: string, state: FileState, goal: FileState | undefined): Standing => {
     if (state.kind === "link" && goal?.kind === "link" && isLinkTo(to)) return "wanted";
@@ -202,6 +207,11 @@ export function planOwned(
       ...owners,
     });
   return output && claimed ? recordOf(output, copies, last) : undefined;
+}
+
+export function linkTarget({ scope, resolver }: Planning, at: Location, to: string): string {
+  const { path } = resolver.own(to);
+  return scope.kind === "global" ? path : toPosix(relative(dirname(at.path), path));
 }
 
 type Standing = "wanted" | ReturnType<typeof compareText>;

@@ -21,6 +21,7 @@ import { trackedAmong } from "./git-ignored.ts";
 import type { Location, PathResolver } from "./path-resolver.ts";
 import { type OwnHistory, type OwnOutput, planOwned, recordOf, textRecordOf } from "./plan-owned.ts";
 import { planShared } from "./plan-shared.ts";
+import { recordIfUnchanged } from "./plan-unchanged.ts";
 import type { Planning } from "./planning.ts";
 import { layersOf, type OwnRecord, type SharedRecord } from "./records.ts";
 import type { Setup } from "./setup.ts";
@@ -203,6 +204,12 @@ export function planOwnedPlaces(work: Work, outputs: readonly OwnOutput[]): void
     // A link to a folder that is not ours would hand the harness something else under this item's name.
     if (output ? output.kind === "link" && blocked.has(output.to) : earlier && isNeeded(earlier, at.place)) {
       keep();
+      continue;
+    }
+    const only = others.length === 0 && !(last.local && last.committed) && output ? last[output.layer] : undefined;
+    const unchanged = output && only && recordIfUnchanged(work, at, output, only);
+    if (unchanged) {
+      work.next[output.layer].owned[at.place] = unchanged;
       continue;
     }
     const written = previous && last.committed?.link ? { ...previous, link: last.committed.link } : previous;

@@ -8,7 +8,6 @@ const marks = z.optional(z.array(z.looseObject({})));
 
 const pin = z.object({ git: text, rev: z.nullish(text), commit: text.check(z.regex(/^[0-9a-f]{40,64}$/)) });
 
-// A lock has thousands of these, so the schema is compiled below.
 const owned = z
   .object({
     items: texts,
@@ -30,7 +29,7 @@ const shared = z.object({
 });
 
 /** The lock's tables, each with the form of one row. */
-export const ROW_SCHEMAS = { sources: pin, owned: z.compile(owned), shared };
+export const ROW_SCHEMAS = { sources: pin, owned, shared };
 
 /** Its other keys. */
 export const FIELD_SCHEMAS = { exclude: z.optional(z.object({ id: text, marks })), emptyFolders: z.optional(texts) };

@@ -1,9 +1,15 @@
 import { hash } from "node:crypto";
 import { isObject, type Json } from "../formats/editor.ts";
 
+/** An output is hashed for its record, and again for the journal. */
+const digests = new WeakMap<Buffer, string>();
+
 /** 128 bits of SHA-256: short enough to read in a lock's diff. */
 export function digest(data: string | Buffer): string {
-  return hash("sha256", data).slice(0, 32);
+  const known = typeof data === "string" ? undefined : digests.get(data);
+  const result = known ?? hash("sha256", data).slice(0, 32);
+  if (typeof data !== "string") digests.set(data, result);
+  return result;
 }
 
 /** Git converts line ends on checkout, and that is no edit. */

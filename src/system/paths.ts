@@ -6,6 +6,7 @@ export function toPosix(path: string): string {
 
 /** True for the folder itself too. Neither path is resolved through links. */
 export function isInside(folder: string, path: string): boolean {
+  if (path.startsWith(folder + sep) && !path.includes("..")) return true;
   const steps = relative(folder, path);
   return steps !== ".." && !steps.startsWith(`..${sep}`) && !isAbsolute(steps);
 }
