@@ -104,6 +104,8 @@ hooks:
         tool_input: toolCall.args,
       }
     arguments: { CommandLine: command, TargetFile: file_path, AbsolutePath: file_path, CodeContent: content }
+    aliases: { multi_replace_file_content: Edit }
+    mcp_call: { tool: call_mcp_tool, server: ServerName, name: ToolName, input: Arguments }
     context: { injectSteps: [{ systemMessage: { systemMessage: $text } }] }
     events:
       SessionStart: { context: true }

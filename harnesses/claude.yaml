@@ -181,13 +181,24 @@ hooks:
   dedupes: true
   portable: true
   dialect:
-    entry: { matcher: $matcher, hooks: [{ type: command, command: $command, timeout: $seconds }] }
+    entry:
+      matcher: $matcher
+      hooks:
+        - type: command
+          command: $command
+          timeout: $seconds
+          if: $if
+          async: $async
+          asyncRewake: $rewake
+          statusMessage: $status
+    verbatim: true
+    aliases: { PowerShell: Bash }
     project_env: CLAUDE_PROJECT_DIR
     context: { hookSpecificOutput: { hookEventName: $event, additionalContext: $text } }
     warn: { systemMessage: $text }
     events:
-      SessionStart: { context: true }
-      UserPromptSubmit: { context: true, deny: &block { decision: block, reason: $reason } }
+      SessionStart: { context: true, stop: &stop { continue: false, stopReason: $reason } }
+      UserPromptSubmit: { context: true, deny: &block { decision: block, reason: $reason }, stop: *stop }
       PreToolUse:
         context: true
         deny:
@@ -196,15 +207,56 @@ hooks:
           { hookSpecificOutput: { hookEventName: $event, permissionDecision: ask, permissionDecisionReason: $reason } }
         allow: { hookSpecificOutput: { hookEventName: $event, permissionDecision: allow } }
         rewrite: { hookSpecificOutput: { hookEventName: $event, updatedInput: $input } }
-      PostToolUse: { context: true, deny: *block }
+        stop: *stop
+      PostToolUse:
+        context: true
+        deny: *block
+        output: { hookSpecificOutput: { hookEventName: $event, updatedToolOutput: $output } }
+        stop: *stop
+      PostToolUseFailure: { context: true, deny: *block, stop: *stop }
       PermissionRequest:
         deny: { hookSpecificOutput: { hookEventName: $event, decision: { behavior: deny, message: $reason } } }
         allow: { hookSpecificOutput: { hookEventName: $event, decision: { behavior: allow } } }
+        rewrite: { hookSpecificOutput: { hookEventName: $event, decision: { updatedInput: $input } } }
+        stop: *stop
+        ignores_exit: true
       Notification: {}
-      Stop: { deny: *block }
-      SubagentStop: { deny: *block }
-      PreCompact: {}
+      Stop: { context: true, deny: *block, stop: *stop }
+      SubagentStart: { context: true }
+      SubagentStop: { context: true, deny: *block, stop: *stop }
+      PreCompact: { deny: *block }
+      PostCompact: {}
       SessionEnd: {}
+      # No other harness has these, so nothing needs translating.
+      Setup: &own { verbatim: true }
+      InstructionsLoaded: *own
+      UserPromptExpansion: *own
+      MessageDisplay: *own
+      PostToolBatch: *own
+      PermissionDenied: *own
+      TaskCreated: *own
+      TaskCompleted: *own
+      TeammateIdle: *own
+      StopFailure: *own
+      Interrupt: *own
+      ConfigChange: *own
+      CwdChanged: *own
+      DirectoryAdded: *own
+      FileChanged: *own
+      WorktreeCreate: *own
+      WorktreeRemove: *own
+      PreModelSwitch: *own
+      PostModelSwitch: *own
+      PreSkillShellCommand: *own
+      Elicitation: *own
+      ElicitationResult: *own
+
+permissions:
+  project: [.claude/settings.json]
+  local: [.claude/settings.local.json]
+  global: [$config/settings.json]
+  key: [permissions]
+  style: portable
 
 run:
   vendor: anthropic

@@ -121,7 +121,10 @@ hooks:
         ask:
           { hookSpecificOutput: { hookEventName: $event, permissionDecision: ask, permissionDecisionReason: $reason } }
         rewrite: { hookSpecificOutput: { hookEventName: $event, modifiedInput: $input } }
-      PostToolUse: { context: true }
+      PostToolUse: { context: true, output: { hookSpecificOutput: { hookEventName: $event, updatedToolOutput: $output } } }
+      PostToolUseFailure: {}
+      SubagentStart: {}
+      PostCompact: {}
       PermissionRequest:
         deny: { hookSpecificOutput: { hookEventName: $event, decision: { behavior: deny, message: $reason } } }
       Notification: {}

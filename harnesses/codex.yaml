@@ -127,16 +127,28 @@ hooks:
         deny:
           { hookSpecificOutput: { hookEventName: $event, permissionDecision: deny, permissionDecisionReason: $reason } }
         rewrite: { hookSpecificOutput: { hookEventName: $event, permissionDecision: allow, updatedInput: $input } }
-      PostToolUse: { context: true }
+      # A blocking reason takes the place of the tool's result.
+      PostToolUse: { context: true, output: { decision: block, reason: $output } }
       PermissionRequest:
         deny: { hookSpecificOutput: { hookEventName: $event, decision: { behavior: deny, message: $reason } } }
       Stop: { deny: *block }
+      SubagentStart: { context: true }
       SubagentStop: { deny: *block }
-      PreCompact: {}
+      PreCompact: { deny: { continue: false, stopReason: $reason } }
+      PostCompact: {}
       SessionEnd: {}
   config: $config/config.toml
   install: codex-toml
   events: { waiting: approval-requested, idle: agent-turn-complete }
+
+permissions:
+  project: [.codex/rules]
+  global: [$config/rules]
+  shape: file-dir
+  ext: .rules
+  style: prefix-rules
+  server_key: disabled_tools
+  no_allow: a command that its rules allow runs outside its sandbox
 
 run:
   vendor: openai

@@ -170,6 +170,7 @@ hooks:
         tool_name: toolName,
         tool_input: toolArgs|toolInput,
         tool_response: toolResult.textResultForLlm,
+        agent_type: agentType|agentName,
       }
     values: { source: { new: startup } }
     arguments: { path: file_path, file_text: content, old_str: old_string, new_str: new_string }
@@ -180,20 +181,33 @@ hooks:
       SessionStart: { name: sessionStart, context: true }
       # Copilot keeps only the last hook's context here, so one registration runs them all.
       UserPromptSubmit:
-        { name: userPromptSubmitted, context: true, grouped: true, deny: &block { decision: block, reason: $reason } }
+        name: userPromptSubmitted
+        context: true
+        grouped: true
+        deny: &block { decision: block, reason: $reason }
+        ignores_exit: true
       PreToolUse:
         name: preToolUse
         context: true
         deny: { permissionDecision: deny, permissionDecisionReason: $reason }
         ask: { permissionDecision: ask, permissionDecisionReason: $reason }
+        allow: { permissionDecision: allow }
         rewrite: { modifiedArgs: $input }
-      PostToolUse: { name: postToolUse, context: true }
-      PermissionRequest: { name: permissionRequest, deny: { behavior: deny, message: $reason } }
+        # An exit code denies, but loses the reason.
+        ignores_exit: true
+      PostToolUse:
+        { name: postToolUse, context: true, output: { modifiedResult: { resultType: success, textResultForLlm: $output } } }
+      PostToolUseFailure: { name: postToolUseFailure, context: true }
+      PermissionRequest: { name: permissionRequest, deny: { behavior: deny, message: $reason }, ignores_exit: true }
       Notification: { name: notification }
       Stop: { name: agentStop, unless: agentId, deny: *block }
+      SubagentStart: { name: subagentStart, context: true }
       SubagentStop: { name: subagentStop, deny: *block }
       PreCompact: { name: preCompact }
       SessionEnd: { name: sessionEnd }
+
+# It has no rules of its own in a file.
+permissions: { allows_by_hook: true }
 
 run:
   vendor: github

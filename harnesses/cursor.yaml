@@ -89,7 +89,9 @@ hooks:
   key: [hooks]
   seed: { version: 1 }
   dialect:
-    entry: { command: $command, matcher: $matcher, timeout: $seconds, failClosed: $fail_closed }
+    # Its own `failClosed` blocks on empty output, and the only reply that lets a call through skips the user's approval.
+    entry: { command: $command, matcher: $matcher, timeout: $seconds }
+    aliases: { Delete: Edit }
     project_env: CURSOR_PROJECT_DIR
     caller_env: CURSOR_VERSION
     fields:
@@ -98,6 +100,8 @@ hooks:
         cwd: cwd|workspace_roots.0,
         tool_response: tool_output,
         stop_hook_active: loop_count,
+        agent_type: subagent_type,
+        error: error_message,
       }
     context: { additional_context: $text }
     events:
@@ -117,6 +121,11 @@ hooks:
       SubagentStop: { name: subagentStop, deny: { followup_message: $reason } }
       PreCompact: { name: preCompact }
       SessionEnd: { name: sessionEnd }
+      PostToolUseFailure: { name: postToolUseFailure }
+      SubagentStart: { name: subagentStart }
+
+# Nothing shows that a list in `.cursor/cli.json` adds to the user's own, and does not replace it.
+permissions: { no_allow: its rules tell commands apart in another way }
 
 run:
   vendor: cursor

@@ -128,12 +128,15 @@ hooks:
   carrier: { bundle: dsh, row: { insert: [{ id: "tackroom-{scope}-hooks", name: $path }] }, registers_skills: true }
   dialect:
     arguments: { path: file_path }
-    aliases: { str_replace_editor: Edit }
+    aliases: { str_replace_editor: Edit, pwsh: Bash }
+    tool_modes: { str_replace_editor: { argument: command, tools: { view: Read, create: Write } } }
     events:
       SessionStart: { context: true }
       UserPromptSubmit: { context: true, deny: true }
-      PreToolUse: { context: true, deny: true }
-      PostToolUse: { context: true }
+      PreToolUse: { context: true, deny: true, ask: true, stop: true }
+      PostToolUse: { context: true, output: true, stop: true }
+      PostToolUseFailure: { context: true }
+      PostCompact: {}
       Stop: { deny: true }
       SubagentStop: { deny: true }
       SessionEnd: {}

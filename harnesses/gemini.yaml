@@ -163,15 +163,17 @@ hooks:
     warn: { systemMessage: $text }
     events:
       # With -p, context is put before the prompt, and a /command is then no longer expanded.
-      SessionStart: { context: true, adds: { prefer_prompt_context: true } }
+      SessionStart: { context: true, holds_context: true, adds: { prefer_prompt_context: true } }
       UserPromptSubmit: { name: BeforeAgent, context: true, deny: &deny { decision: deny, reason: $reason } }
       PreToolUse:
-        {
-          name: BeforeTool,
-          deny: *deny,
-          rewrite: { hookSpecificOutput: { hookEventName: $event, tool_input: $input } },
-        }
-      PostToolUse: { name: AfterTool, context: true }
+        name: BeforeTool
+        deny: *deny
+        ask: { decision: ask, reason: $reason, systemMessage: $reason }
+        rewrite: { hookSpecificOutput: { hookEventName: $event, tool_input: $input } }
+        rewrite_merges: true
+        stop: &stop { continue: false, stopReason: $reason }
+      PostToolUse:
+        { name: AfterTool, context: true, output: { decision: deny, reason: $output }, output_hides_context: true, stop: *stop }
       Notification: {}
       Stop: { name: AfterAgent, deny: { decision: block, reason: $reason } }
       PreCompact:
@@ -179,6 +181,9 @@ hooks:
         when: { trigger: [manual] }
         caveat: only a manual compaction runs it, as the automatic event fires before every model call
       SessionEnd: {}
+
+# Its policy files are read only if `policyPaths` names them, and that would switch off the user's own.
+permissions: { no_allow: a project's allow there would undo a deny of the user's }
 
 run:
   vendor: google

@@ -139,13 +139,18 @@ hooks:
     events:
       SessionStart: { context: true }
       UserPromptSubmit: { context: true, deny: true }
-      PreToolUse: { context: true, deny: true, rewrite: true }
-      PostToolUse: { context: true }
+      PreToolUse: { context: true, deny: true, rewrite: true, stop: true }
+      PostToolUse: { context: true, output: true, stop: true }
       Notification: {}
       Stop: { deny: true, caveat: "`opencode run` exits before a hook can keep it going; the TUI goes on" }
+      SubagentStart: { context: true }
       SubagentStop: {}
       PreCompact: {}
+      PostCompact: {}
       SessionEnd: {}
+
+# A project's table of patterns replaces a plain `"bash": "ask"` of the user's, so even a deny could loosen.
+permissions: { no_allow: a project's allow there would undo a deny of the user's }
 
 run:
   model_flag: --model

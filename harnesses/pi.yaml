@@ -83,13 +83,18 @@ hooks:
     events:
       SessionStart: { context: true }
       UserPromptSubmit: { context: true, deny: true }
-      PreToolUse: { context: true, deny: true, rewrite: true }
-      PostToolUse: { context: true }
+      PreToolUse: { context: true, deny: true, ask: true, rewrite: true, stop: true }
+      PostToolUse: { context: true, output: true, stop: true }
+      PostToolUseFailure: { context: true }
       Notification: {}
       Stop: { deny: true }
-      SubagentStop: {}
-      PreCompact: {}
+      SubagentStart: { context: true }
+      SubagentStop: { deny: true }
+      PreCompact: { deny: true }
+      PostCompact: {}
       SessionEnd: {}
+
+permissions: { no_allow: it never asks before a call }
 
 run:
   model_flag: --model

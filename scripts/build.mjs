@@ -32,13 +32,16 @@ const bundle = await build({
   },
 });
 chmodSync("dist/cli.cjs", 0o755);
-writeFileSync("dist/LICENSES.txt", licencesOf(bundle.output.flatMap((chunk) => chunk.moduleIds ?? [])));
+// The token vocabulary comes from a library that is not bundled.
+const bundled = ["node_modules/gpt-tokenizer", ...bundle.output.flatMap((chunk) => chunk.moduleIds ?? [])];
+writeFileSync("dist/LICENSES.txt", licencesOf(bundled));
 
 // Projects commit these, so they stay readable, and each stands alone.
 const RUNTIME = [
   "pane.cjs",
   "status.cjs",
   "relay.cjs",
+  "permissions.cjs",
   "launch.cjs",
   "opencode.mjs",
   "pi.mjs",
@@ -63,7 +66,8 @@ for (const file of RUNTIME) {
     output: { format: ending === "cjs" ? "cjs" : "esm", comments: { jsdoc: false, annotation: false, legal: true } },
   });
   const code = output[0].code.replace(/^\/\/#(end)?region.*\n/gm, "");
-  writeFileSync(`dist/runtime/${file}`, RUNTIME_HEADER + code);
+  const libraries = licencesOf(output[0].moduleIds);
+  writeFileSync(`dist/runtime/${file}`, RUNTIME_HEADER + code + (libraries && `\n/*\n${libraries}*/\n`));
 }
 
 await build({ ...common, input: "src/build-data.ts", output: { file: "dist/build-data.cjs", format: "cjs" } });
@@ -87,10 +91,10 @@ if (!process.argv.includes("--no-types")) {
   keepReachableTypes("dist/types");
 }
 
-/** The notices of the libraries that are bundled, and of the one that the token vocabulary comes from. */
+/** The notices of the libraries that these modules are from. */
 function licencesOf(modules) {
   const folders = modules.flatMap((id) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(id)?.[0] ?? []);
-  const notices = [...folders, "node_modules/gpt-tokenizer"].map((folder) => {
+  const notices = folders.map((folder) => {
     const { name, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
     const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
     return `${name} (${license})\n\n${file ? readFileSync(join(folder, file), "utf8").trim() : ""}\n`;

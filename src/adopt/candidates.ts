@@ -54,7 +54,7 @@ export function candidatesOf(
     const personal = copies.every(isPrivate);
     const base = { kind, name, found: copies, versions: [], remarks: [], personal };
     try {
-      if (taken.has(installKey(base)))
+      if (taken.has(installKey(base)) && kind !== "permission")
         throw new NotAdoptable(
           "the set-up has an item of that name. Rename one, or let `tackroom apply --force` replace this.",
         );

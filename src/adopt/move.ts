@@ -1,10 +1,12 @@
 import { join } from "node:path";
+import { configPath } from "../config/config.ts";
 import { PERSONAL_FOLDER, pathOf } from "../config/scope.ts";
 import type { EditSet } from "../engine/edits.ts";
 import type { Setup } from "../engine/setup.ts";
 import { type Json, type JsonObject, type KeyPath, valueAt } from "../formats/editor.ts";
 import { decode, encode, lineEnding } from "../formats/text.ts";
 import type { Found } from "../kinds/shared/found.ts";
+import { readDocument } from "../kinds/shared/found.ts";
 import type { NativeCopy } from "../kinds/shared/native-copy.ts";
 import { TackroomError } from "../model/errors.ts";
 import { INSTRUCTIONS_FILE } from "../model/item.ts";
@@ -30,6 +32,12 @@ export function adoptInto(edits: EditSet, setup: Setup, candidates: readonly Can
       edits.put(join(folder, path), fileState(bytes, executable ? 0o755 : 0o644));
     }
     const readers = [...new Set(found.flatMap((each) => each.readers))];
+    if (base.join) {
+      const config = readDocument(edits.disk, configPath(scope, Boolean(personal)), "toml") ?? {};
+      for (const [path, value] of base.join(versions, config, asFound ? readers : undefined))
+        edits.set(path, value, personal);
+      continue;
+    }
     const table = { ...base.table, ...((asFound || personal) && { harnesses: readers }) };
     const own = Object.keys(table).length > 0 ? [[[TABLES[kind], name], table] as const] : [];
     const specifics = new Map(

@@ -76,12 +76,12 @@ export async function adopt(options: AdoptOptions = {}): Promise<AdoptResult> {
 async function chosenAmong({ choose }: Context, candidates: readonly Candidate[]): Promise<readonly string[]> {
   const ready = candidates.filter(({ obstacle }) => !obstacle).map(candidateView);
   if (!choose || ready.length === 0) return [];
-  const choices = ready.map((each) => ({ value: idOf(each), hint: someOf([...new Set(each.places)], 2) }));
+  const choices = ready.map((each) => ({ value: idOf(each), hint: someOf(each.places, 2) }));
   return choose({ message: "Take over which?", choices, several: true, preselected: ready.map(idOf) });
 }
 
 function candidateView({ kind, name, found, obstacle }: Candidate): Adoptable["items"][number] {
-  return { kind, name, places: found.map(({ place }) => place), obstacle };
+  return { kind, name, places: [...new Set(found.map(({ place }) => place))], obstacle };
 }
 
 function noticesOn(candidate: Candidate, wasNamed: boolean): Notice[] {

@@ -2,6 +2,7 @@ import { placeOf, type Scope } from "../config/scope.ts";
 import { makePlan, type Plan } from "../engine/plan.ts";
 import { PlanCache } from "../engine/plan-cache.ts";
 import { layersOf, recordsPath } from "../engine/records.ts";
+import { unconsentedWidening } from "../engine/widening.ts";
 import { TackroomError } from "../model/errors.ts";
 import type { SetupChanged } from "../model/plan-view.ts";
 import type { Result } from "../model/result.ts";
@@ -34,7 +35,7 @@ export async function applyPlan(
     const cache = new PlanCache(scope);
     const plan = makePlan(await currentSetup(context, cache.scope, { frozen }), { ...options, force });
     if (frozen) refuseLockChange(scope, plan);
-    return { ...decisionOf(plan, ["apply"]), cache };
+    return { ...decisionOf(plan, ["apply"]), cache, runnables: unconsentedWidening(plan) };
   });
   if (!context.dryRun) cache.save(plan);
   return { plan, result: await changedResult(context, plan, {}, thirdPartyWarnings(plan)) };

@@ -5,6 +5,7 @@ import { packTexts } from "../engine/generated-texts.ts";
 import { canUndo } from "../engine/history.ts";
 import { makePlan, type Plan } from "../engine/plan.ts";
 import type { SetupOptions } from "../engine/setup.ts";
+import { unconsentedWidening } from "../engine/widening.ts";
 import type { Item } from "../kinds/index.ts";
 import { idOf } from "../model/item-id.ts";
 import { TABLES } from "../model/kinds.ts";
@@ -34,7 +35,11 @@ export function changeSetup<T>(
     const setup = await currentSetup(context, scope, { edits: edits.edits, pins: edits.pins, refreshes });
     const plan = makePlan(setup, options);
     await check?.(plan, edited);
-    return { ...decisionOf(plan, words), edited, runnables: thirdPartyCommands(plan) };
+    return {
+      ...decisionOf(plan, words),
+      edited,
+      runnables: [...thirdPartyCommands(plan), ...unconsentedWidening(plan)],
+    };
   });
 }
 

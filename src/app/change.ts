@@ -86,7 +86,10 @@ export async function change<D extends Decision>(context: Context, scope: Scope,
       return decision;
     }
     const details = asked.map(({ id, command }) => `${id}: ${command}`);
-    await context.consent({ topic: "command", heading: "Your harnesses will run these from a third party:", details });
+    const heading = asked.every(({ widens }) => widens)
+      ? "Your harnesses will no longer ask before these calls:"
+      : "Your harnesses will run these from a third party:";
+    await context.consent({ topic: "command", heading, details });
     for (const { subject } of asked) agreed.add(subject);
   }
 }

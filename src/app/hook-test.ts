@@ -1,8 +1,12 @@
 import { unconsented } from "../engine/consent.ts";
-import { sampleEvent, testHook } from "../engine/test-hook.ts";
+import { sampleEvent, testHooks } from "../engine/test-hook.ts";
 import type { JsonObject } from "../formats/editor.ts";
 import { harnessesNamed } from "../harness/load.ts";
+import type { Hook } from "../kinds/hook/item.ts";
 import { misspelt } from "../kinds/hook/render.ts";
+import type { Item } from "../kinds/index.ts";
+import type { Policy } from "../kinds/permission/item.ts";
+import { approversOf, checkOf } from "../kinds/permission/item.ts";
 import type { HookTestRun } from "../model/checks.ts";
 import { TackroomError } from "../model/errors.ts";
 import { idOf, named } from "../model/item-id.ts";
@@ -44,25 +48,38 @@ export async function hookTest(options: HookTestOptions): Promise<HookTestResult
     ({ level, item = "" }) => level === "error" && [name, `hook/${name}`].includes(item),
   );
   if (unread) throw new TackroomError("invalid_item", unread.message);
-  const [hook] = named(
-    name,
-    setup.items.filter((item) => item.kind === "hook"),
-  );
-  if (!hook || hook.disabled)
-    throw new TackroomError("usage", `hook/${name} is disabled. Run \`tackroom enable hook/${name}\` first.`);
+  const items = testedItems(name, setup.items);
+  const [first] = items;
+  if (first.disabled)
+    throw new TackroomError("usage", `${idOf(first)} is disabled. Run \`tackroom enable ${idOf(first)}\` first.`);
   const harnesses = options.harnesses
     ? harnessesNamed(setup.known, options.harnesses)
     : [...setup.selected, ...setup.extra];
 
-  const details = unconsented(setup, [hook]).map((runnable) => runnable.command);
+  const details = unconsented(setup, items).map((runnable) => runnable.command);
   if (details.length > 0)
     await context.consent({ topic: "command", heading: "This runs a third party's hook:", details });
+  const hooks = items.map((item) => (item.kind === "hook" ? item : checkOf(item, approversOf(item, harnesses))));
+  const [hook] = hooks as [Hook];
   const event = sampleEvent(hook, { tool: tool ?? misspelt(hook, setup.known)[0]?.[1], command, file, prompt }, input);
   return resultOf({
-    hook: hook.name,
+    hook: first.kind === "hook" ? first.name : name,
     eventName: hook.event,
     event,
-    harnesses: await testHook(plan, hook, event, harnesses, context.signal),
-    notices: plan.notices.filter(({ item, harnesses }) => item === idOf(hook) && !harnesses),
+    harnesses: await testHooks(plan, hooks, event, harnesses, context.signal),
+    notices: plan.notices.filter(({ item, harnesses }) => item === idOf(first) && !harnesses),
   });
+}
+
+type Tested = Hook | Policy;
+
+/** A hook, or a policy. `permissions` stands for all the policies together, unless a hook has that name. */
+function testedItems(name: string, items: readonly Item[]): [Tested, ...Tested[]] {
+  const [hooks, policies] = [
+    items.filter((item) => item.kind === "hook"),
+    items.filter((item) => item.kind === "permission"),
+  ];
+  const isHook = hooks.some((hook) => hook.name === name);
+  const all = name === "permissions" && !isHook ? policies.filter(({ disabled }) => !disabled) : [];
+  return (all.length > 0 ? all : named<Tested>(name, isHook ? hooks : [...hooks, ...policies]).slice(0, 1)) as [Tested];
 }

@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import { declarationsOf } from "../config/config.ts";
+import { OWN_POLICY_KEYS, ownPolicyName } from "../config/policies.ts";
 import { pathOf } from "../config/scope.ts";
 import type { EditSet } from "../engine/edits.ts";
 import { unmanagedIn } from "../engine/inventory.ts";
@@ -46,7 +47,11 @@ function removeItems(edits: EditSet, plan: Plan, texts: readonly string[]): stri
   const isPart = (name: string): boolean =>
     targets.some((target) => target.kind === "plugin" && name.startsWith(`${target.name}/`));
   const going = declared.filter((each) => removed.includes(idOf(each)) || (isPart(each.name) && !each.declared.source));
-  for (const { kind, name, config } of going) edits.unset([TABLES[kind], name], config.personal);
+  for (const { kind, name, config } of going) {
+    const isOwnPolicy = kind === "permission" && name === ownPolicyName(config.personal);
+    for (const key of [name, ...(isOwnPolicy ? OWN_POLICY_KEYS : [])])
+      edits.unset([TABLES[kind], key], config.personal);
+  }
 
   for (const { kind, name } of targets) {
     const item = items.find((each) => idOf(each) === idOf({ kind, name }));

@@ -38,6 +38,8 @@ function trustSteps({ setup, drift }: Plan): { harness: string; step: string }[]
   return [...setup.selected, ...setup.extra].flatMap(({ key, trust = {} }) => {
     const touched = drift.filter(({ state, harnesses }) => state !== "orphaned" && harnesses.includes(key));
     const kinds = new Set(touched.flatMap(({ items }) => parseId(items[0])?.kind ?? []));
+    // A policy takes effect through a hook.
+    if (kinds.delete("permission")) kinds.add("hook");
     const isFirst = Object.keys(setup.ledger).length === 0 || kinds.has("hook") || kinds.has("mcp");
     const topics: (Kind | "project")[] =
       setup.scope.kind === "global"

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { valueAt } from "../formats/editor.ts";
+import { isObject, valueAt } from "../formats/editor.ts";
 import { tomlEditor, tomlLine } from "../formats/toml.ts";
 import type { Harnesses } from "../harness/load.ts";
 import { nameFault } from "../harness/names.ts";
@@ -9,6 +9,7 @@ import type { Disk } from "../system/disk.ts";
 import { isInside } from "../system/paths.ts";
 import { inFile, readText } from "../system/read.ts";
 import { type FieldPath, invalid, type SourceFile, validate } from "../system/validate.ts";
+import { ownPolicyName, policiesIn } from "./policies.ts";
 import { CONFIG_FORMAT, configSchema, type Declaration, type Settings } from "./schema.ts";
 import { CONFIG_FILE, PERSONAL_CONFIG_FILE, placeOf, type Scope } from "./scope.ts";
 
@@ -29,7 +30,9 @@ export function parseConfig(text: string, file: string, personal = false): Confi
   if (typeof format === "number" && format > CONFIG_FORMAT) {
     throw invalid(sourceFile, ["format"], `format ${format} is newer than this tackroom knows. Update tackroom.`);
   }
-  return { ...sourceFile, personal, settings: validate(configSchema, value, sourceFile) };
+  const table = valueAt(value, ["permissions"]);
+  const permissions = isObject(table) ? policiesIn(table, ownPolicyName(personal), sourceFile) : undefined;
+  return { ...sourceFile, personal, settings: { ...validate(configSchema, value, sourceFile), permissions } };
 }
 
 /** The shared tackroom.toml, then the personal one where there is one. */
@@ -75,6 +78,9 @@ function checkHarnesses(config: Config, harnesses: Harnesses): void {
   checkList(settings.memory?.harnesses, ["memory"]);
   checkList(settings.instructions?.harnesses, ["instructions"]);
   for (const { kind, name, declared } of declarationsOf(settings)) checkList(declared.harnesses, [TABLES[kind], name]);
+  for (const [name, policy] of Object.entries(settings.permissions ?? {}))
+    for (const key of policy["allow-in"] ?? [])
+      check(key, ["permissions", ...(name === ownPolicyName(config.personal) ? [] : [name]), "allow-in"]);
   for (const key of settings.fleet?.["status-hooks"] ?? []) check(key, ["fleet", "status-hooks"]);
   for (const table of ["agent-frontmatter", "model-bindings"] as const) {
     for (const key of Object.keys(settings[table] ?? {})) check(key, [table, key]);

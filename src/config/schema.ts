@@ -48,7 +48,23 @@ export const hookSchema = z.strictObject({
   timeout: maybe(z.number().check(z.positive(), z.maximum(86_400))),
   env: variables,
   "fail-closed": maybe(z.boolean()),
+  args: maybe(texts),
+  shell: maybe(z.enum(["bash", "powershell"])),
+  if: maybe(filled),
+  async: maybe(z.union([z.boolean(), z.literal("rewake")])),
+  "status-message": maybe(text),
+  exact: maybe(z.boolean()),
 });
+
+const policy = {
+  deny: maybe(texts),
+  ask: maybe(texts),
+  allow: maybe(texts),
+  "allow-in": maybe(texts),
+  "fail-closed": maybe(z.boolean()),
+};
+export const ownPolicySchema = z.strictObject({ harnesses: switches.harnesses, ...policy });
+export const policySchema = z.strictObject({ ...declared, ...policy, description: maybe(text) });
 
 const byClass = <T extends z.ZodMiniType>(value: T): z.ZodMiniType<Partial<Record<string, z.infer<T>>>> =>
   z.strictObject(Object.fromEntries(MODEL_CLASSES.map((name) => [name, maybe(value)]))) as never;
@@ -75,6 +91,8 @@ export const configSchema = z.strictObject({
   commands: table(z.strictObject(prose)),
   mcp: table(serverSchema),
   hooks: table(hookSchema),
+  // Its own keys are the scope's policy, and a table inside it is a further one.
+  permissions: maybe(z.catchall(z.object(ownPolicySchema.shape), policySchema)),
 
   capsules: table(z.strictObject({ ...switches, source: filled })),
   "capsule-agents": table(
@@ -96,7 +114,11 @@ export const configSchema = z.strictObject({
   ),
 });
 
-export type Settings = z.infer<typeof configSchema>;
+export type PolicySettings = z.infer<typeof policySchema>;
+/** As `parseConfig` gives them, with every policy under a name. */
+export type Settings = Omit<z.infer<typeof configSchema>, "permissions"> & {
+  permissions?: Record<string, PolicySettings> | undefined;
+};
 export type SourceSettings = z.infer<typeof source>;
 export type ServerSettings = z.infer<typeof serverSchema>;
 export type HookSettings = z.infer<typeof hookSchema>;

@@ -8,13 +8,14 @@ type Hit = Pick<AuditFinding, "rule" | "message">;
 
 /** What a person should look at before trusting an item. No message holds a secret's value. */
 export function auditItem(item: Item): AuditFinding[] {
-  const { passages, settings } = kindModule(item.kind).audit(item);
+  const { passages, settings, findings: own = [] } = kindModule(item.kind).audit(item);
   const findings = [...loosePassages(item, item.name, item.extra), ...passages].flatMap(({ file, text, numbered }) =>
     findingsIn(text).map(({ line, rule, message }): AuditFinding => {
       const where = !numbered && "body" in item && text === item.body ? `line ${line} of its body ` : "";
       return { item: idOf(item), file, ...(numbered && { line }), rule, message: where + message };
     }),
   );
+  findings.push(...own.map((finding) => ({ item: idOf(item), file: item.origin, ...finding })));
   for (const [where, key, value] of settings) {
     if (!looksSecret(key, value) || findSecrets(value).length > 0) continue;
     const message = `${where} holds a secret written out. Use a \${VARIABLE} reference.`;

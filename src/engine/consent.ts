@@ -36,5 +36,5 @@ export function runnablesOf(site: ItemSite, items: readonly Item[]): (Runnable &
 /** Of `among`, what third parties' items would run without consent on this machine. */
 export function unconsented(site: ItemSite, among: readonly Item[]): (Runnable & { readonly id: string })[] {
   const foreign = among.filter((item) => item.source !== undefined && !item.builtin && !item.disabled);
-  return runnablesOf(site, foreign).filter(({ subject }) => !hasConsent(site.scope, subject));
+  return runnablesOf(site, foreign).filter(({ subject, widens }) => !widens && !hasConsent(site.scope, subject));
 }

@@ -82,7 +82,7 @@ export function inventory(plan: Plan): { rows: ItemRow[]; notices: readonly Noti
     const id = `unmanaged ${idOf({ kind, name })}`;
     const row = rows.get(id) ?? { kind, name, managed: false, enabled: !disabled, harnesses: {} };
     for (const key of readers) {
-      const places = [...(row.harnesses[key]?.places ?? []), place];
+      const places = [...new Set([...(row.harnesses[key]?.places ?? []), place])];
       row.harnesses[key] = { state: disabled ? "disabled" : "unmanaged", places, ...held(key, kind, name) };
     }
     rows.set(id, row);

@@ -47,6 +47,17 @@ function derive(harness: Manifest, kind: Kind, scope: ScopeKind): Capability {
     locations: storedAs ? ownLocations(harness, storedAs, scope) : [],
   };
   if (kind === "plugin") return { ...base, installsAs: "parts" };
+  if (kind === "permission") {
+    // It is enforced by a hook wherever there is one, and the harness's own rules come beside that.
+    const { installsAs: _hook, ...own } = base;
+    const isRead = observe && harness.permissions?.style === "portable";
+    return {
+      ...own,
+      observe: isRead,
+      adopt: isRead,
+      locations: [...new Set([...ownLocations(harness, "hook", scope), ...native])],
+    };
+  }
   if (kind === "mcp") {
     const entries = harness.mcp?.entries;
     return { ...base, transports: install ? TRANSPORTS.filter((transport) => !entries || entries[transport]) : [] };

@@ -174,6 +174,13 @@ const eventDialect = z.strictObject({
   ask: reply,
   allow: reply,
   rewrite: reply,
+  rewrite_merges: flag,
+  stop: reply,
+  output: reply,
+  output_hides_context: flag,
+  holds_context: flag,
+  ignores_exit: flag,
+  verbatim: flag,
   pass: reply,
   caveat: maybe(text),
 });
@@ -183,11 +190,14 @@ const dialect = z.strictObject({
   project_env: maybe(text),
   caller_env: maybe(text),
   failure_denies: flag,
+  verbatim: flag,
   fields: maybe(textMap),
   values: maybe(z.record(text, textMap)),
   arguments: maybe(textMap),
   aliases: maybe(textMap),
   patch_tools: maybe(textMap),
+  tool_modes: maybe(z.record(text, z.strictObject({ argument: text, tools: textMap }))),
+  mcp_call: maybe(z.strictObject({ tool: text, server: text, name: text, input: text })),
   context: maybe(template),
   warn: maybe(template),
   events: z.partialRecord(z.enum(HOOK_EVENTS), eventDialect),
@@ -207,6 +217,14 @@ const hooks = z.strictObject({
   docs: maybe(text),
   notes: maybe(text),
   events: maybe(z.strictObject({ working: statusEvent, waiting: statusEvent, idle: statusEvent })),
+});
+
+const permissions = z.strictObject({
+  ...section,
+  style: maybe(z.enum(["portable", "prefix-rules"])),
+  server_key: maybe(text),
+  allows_by_hook: flag,
+  no_allow: maybe(text),
 });
 
 const hold = z.strictObject({
@@ -343,6 +361,7 @@ export const manifestSchema = z.strictObject({
   commands: maybe(commands),
   mcp: maybe(mcp),
   hooks: maybe(hooks),
+  permissions: maybe(permissions),
   plugins: maybe(z.strictObject({ ...section, switch: maybe(texts) })),
   pack: maybe(pack),
   catalog: maybe(catalog),

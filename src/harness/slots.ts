@@ -28,7 +28,7 @@ const SERVER = ["name", "scope", "command", "args", "argv", "env", "url", "heade
 const FORWARDED = ["forwarded", "bearer", "header_variables"];
 const AGENT = ["name", "scope", "description", "body", "model", "effort", "tools", "denied", "readonly", "sandbox"];
 const RUN = ["url", "cwd", "project", "home", "run", "cache"];
-const REPLIES = ["context", "deny", "ask", "allow", "rewrite", "pass"];
+const REPLIES = ["context", "deny", "ask", "allow", "rewrite", "stop", "output", "pass"];
 
 /** A section's keys, also where a plugin's part overrides them. */
 function inSections(...paths: string[]): string[] {
@@ -66,7 +66,7 @@ export const TEMPLATES: readonly TemplateRule[] = [
   {
     at: inSections("hooks.dialect.entry", "hooks.dialect.events.*.entry"),
     syntax: "value",
-    slots: ["name", "command", "matcher", "seconds", "milliseconds", "fail_closed"],
+    slots: ["name", "command", "matcher", "seconds", "milliseconds", "fail_closed", "if", "async", "rewake", "status"],
     expects: ["command"],
   },
   {
@@ -76,8 +76,9 @@ export const TEMPLATES: readonly TemplateRule[] = [
       ...REPLIES.map((key) => `hooks.dialect.events.*.${key}`),
     ),
     syntax: "value",
-    slots: ["event", "text", "reason", "input"],
+    slots: ["event", "text", "reason", "input", "output"],
   },
+
   { at: inSections("hooks.carrier.row"), syntax: "value", slots: ["scope", "path"] },
   {
     at: ["holds.*.at", "holds.*.contains", "trust_records.*.at", "trust_records.*.contains"],

@@ -1,3 +1,4 @@
+import { slotPath } from "../formats/template.ts";
 import type { EventDialect, Harness, HookDialect } from "../harness/schema.ts";
 import type { HookEvent } from "../model/vocabulary.ts";
 import { isPlainMatcher, TOOL_EVENTS } from "./protocol.ts";
@@ -8,15 +9,21 @@ export type Dialect = Omit<HookDialect, "entry" | "aliases" | "caller_env" | "fa
   /** Each of the harness's tools, with the portable tools that it stands for. */
   readonly tools: Readonly<Record<string, readonly string[]>>;
   readonly mcp_tool?: string | undefined;
+  /** Whether the harness itself tests a hook's `if`, and runs an `async` one in the background. */
+  readonly tests_if?: boolean | undefined;
+  readonly runs_async?: boolean | undefined;
   /** Variables that show another harness to be the caller. */
   readonly callers: readonly string[];
 };
 
 export function toolsOf(harness: Harness): Record<string, string[]> {
-  const { aliases = {}, patch_tools = {} } = harness.hooks?.dialect ?? {};
+  const { aliases = {}, patch_tools = {}, tool_modes = {} } = harness.hooks?.dialect ?? {};
   const pairs = [
     ...Object.entries(harness.tools ?? {}).map(([portable, native]) => [native, portable] as const),
     ...Object.entries(aliases),
+    ...Object.entries(tool_modes).flatMap(([native, { tools }]) =>
+      Object.values(tools).map((tool) => [native, tool] as const),
+    ),
     ...Object.keys(patch_tools).flatMap((native) => [[native, "Write"] as const, [native, "Edit"] as const]),
   ];
   const tools: Record<string, string[]> = {};
@@ -26,16 +33,31 @@ export function toolsOf(harness: Harness): Record<string, string[]> {
 
 export function dialectOf(harness: Harness, callers: readonly string[]): Dialect {
   const {
-    entry: _entry,
+    entry = {},
     aliases: _aliases,
     caller_env: _caller,
     failure_denies: _denies,
     ...rest
   } = harness.hooks?.dialect ?? { events: {} };
-  const replies = ({ entry: _shape, caveat: _caveat, grouped: _grouped, ...event }: EventDialect): EventDialect =>
-    event;
+  const replies = ({
+    entry: _shape,
+    caveat: _caveat,
+    grouped: _grouped,
+    ignores_exit: _exit,
+    ...event
+  }: EventDialect): EventDialect => event;
   const events = Object.fromEntries(Object.entries(rest.events).map(([name, event]) => [name, replies(event)]));
-  return { harness: harness.key, callers, tools: toolsOf(harness), mcp_tool: harness.mcp_tool, ...rest, events };
+  const has = (slot: string): true | undefined => (slotPath(entry, slot) ? true : undefined);
+  const natively = { tests_if: has("if"), runs_async: has("async") };
+  return {
+    harness: harness.key,
+    callers,
+    tools: toolsOf(harness),
+    mcp_tool: harness.mcp_tool,
+    ...natively,
+    ...rest,
+    events,
+  };
 }
 
 /**
@@ -43,6 +65,7 @@ export function dialectOf(harness: Harness, callers: readonly string[]): Dialect
  * so it is left out wherever it might miss a tool.
  */
 export function nativeMatcher(harness: Harness, event: HookEvent, matcher: string | undefined): string | undefined {
+  if (harness.hooks?.dialect?.events[event]?.verbatim) return matcher;
   if (matcher === undefined || !TOOL_EVENTS.includes(event) || !isPlainMatcher(matcher)) return undefined;
   if (matcher.includes("mcp__")) return undefined;
   const tools = Object.entries(toolsOf(harness));

@@ -1,23 +1,26 @@
-import { appendFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { JsonObject } from "../formats/editor.ts";
 import type { HookEvent } from "../model/vocabulary.ts";
 import type { Dialect } from "./dialect.ts";
-import { execute, type HookLocation } from "./execute.ts";
+import type { Firing } from "./execute.ts";
+import { execute, type HookLocation, meetsCondition } from "./execute.ts";
 import {
   ALL_HOOKS,
-  combine,
   HOOK_LOG,
   type HookSpec,
   type LogEntry,
   matchesEvent,
   type PortableEvent,
-  parseObject,
   TOOL_EVENTS,
   type Verdict,
-  verdictOf,
 } from "./protocol.ts";
-import { fitVerdict, pick, toolCalls, toPortable } from "./translate.ts";
+import { fitVerdict } from "./reply.ts";
+import { isNewPrompt } from "./session-notes.ts";
+import { inClaudesShape, pick, toolCalls, toPortable } from "./translate.ts";
+import { combine, untranslated, verdictOf } from "./verdict.ts";
+
+const LANES = 8;
 
 export function readDialect(runtime: string, harness: string): Dialect {
   return JSON.parse(readFileSync(join(runtime, "dialects", `${harness}.json`), "utf8")) as Dialect;
@@ -58,19 +61,47 @@ export async function dispatch(
     !isNewPrompt(event, Number(pick(payload, counter)), `${location(first).runtime} ${first.name}`)
   )
     return {};
-  const runs = specs.flatMap((spec) => {
-    const calls = TOOL_EVENTS.includes(name)
-      ? toolCalls(dialect, event, spec.matcher)
-      : matchesEvent(spec, event)
-        ? [event]
-        : [];
-    return calls.map((call) => runLogged(spec, call, location(spec)));
-  });
-  if (runs.length > 0) onRun?.();
-  return fitVerdict(dialect, event, combine(await Promise.all(runs)));
+  const firing = { dialect, tool: String(event.tool_name ?? ""), since: process.uptime() };
+  const due = specs.map((spec) => ({ spec, calls: callsFor(spec, event, location(spec), firing) }));
+  if (due.some(({ calls }) => calls.length > 0)) onRun?.();
+  const verdicts = await Promise.all(
+    due.map(({ spec, calls }) => inLanes(calls, (call) => runLogged(spec, call, location(spec), firing))),
+  );
+  return fitVerdict(dialect, event, combine(verdicts.flatMap(forAllCalls)));
 }
 
-async function runLogged(spec: HookSpec, event: PortableEvent, location: HookLocation): Promise<Verdict> {
+/** The events that one hook is to see. */
+function callsFor(spec: HookSpec, event: PortableEvent, location: HookLocation, firing: Firing): PortableEvent[] {
+  const { dialect } = firing;
+  // The harness has applied the matcher of an event that is passed on untouched.
+  if (dialect.events[spec.event]?.verbatim) return [event];
+  if (!TOOL_EVENTS.includes(spec.event)) return matchesEvent(spec, event) ? [event] : [];
+  if (spec.exact && spec.event === "PostToolUse" && event.is_error === true) return [];
+  const calls = toolCalls(dialect, event, spec.matcher).filter((call) => meetsCondition(spec, call, location, firing));
+  return spec.exact && !dialect.verbatim ? calls.map(inClaudesShape) : calls;
+}
+
+/** A patch is approved only if each of its files is. */
+function forAllCalls(verdicts: readonly Verdict[]): readonly Verdict[] {
+  return verdicts.every(({ allow }) => allow) ? verdicts : verdicts.map((verdict) => ({ ...verdict, allow: false }));
+}
+
+/** A patch may have hundreds of files, and so many processes at once would use up the file descriptors. */
+async function inLanes<T, R>(inputs: readonly T[], run: (input: T) => Promise<R>): Promise<R[]> {
+  const [results, queue] = [[] as R[], inputs.entries()];
+  const lane = async (): Promise<void> => {
+    for (const [index, input] of queue) results[index] = await run(input);
+  };
+  await Promise.all(inputs.slice(0, LANES).map(lane));
+  return results;
+}
+
+async function runLogged(
+  spec: HookSpec,
+  event: PortableEvent,
+  location: HookLocation,
+  firing: Firing,
+): Promise<Verdict> {
   const log = (entry: Omit<LogEntry, "hook" | "layer">): void => {
     const file = location.env[HOOK_LOG];
     try {
@@ -80,26 +111,9 @@ async function runLogged(spec: HookSpec, event: PortableEvent, location: HookLoc
     }
   };
   log({ phase: "start" });
-  const ending = await execute(spec, event, location);
+  const ending = await execute(spec, event, location, firing);
   const verdict = verdictOf(spec, event, ending);
   log({ phase: "end", code: ending.code, failure: ending.failure, stderr: ending.stderr.slice(-500), verdict });
-  return verdict;
-}
-
-/** For an event that fires before every model call: a new prompt shows in its text, or in the call count starting over. */
-function isNewPrompt(event: PortableEvent, count: number, hook: string): boolean {
-  const hash = (text: string): string => process.getBuiltinModule("node:crypto").hash("sha256", text).slice(0, 32);
-  const file = join(
-    process.getBuiltinModule("node:os").tmpdir(),
-    `tackroom-prompt-${hash(`${event.session_id} ${hook}`)}`,
-  );
-  const now = { prompt: hash(String(event.prompt)), count };
-  let last: JsonObject | undefined;
-  try {
-    last = parseObject(readFileSync(file, { encoding: "utf8", flag: "a+" }));
-    writeFileSync(file, JSON.stringify(now));
-  } catch {
-    // Running once too often is better than not running.
-  }
-  return last?.prompt !== now.prompt || !(count > Number(last.count));
+  const { verbatim, events } = firing.dialect;
+  return verbatim ? untranslated(spec, ending, verdict, Boolean(events[spec.event]?.verbatim)) : verdict;
 }

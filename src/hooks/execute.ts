@@ -1,7 +1,12 @@
-import { existsSync, readFileSync } from "node:fs";
-import { basename, delimiter, extname, join, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { builtin, requireFile } from "./builtin.ts";
 import { runChild } from "./child.ts";
-import { DEFAULT_TIMEOUT, type Ending, type HookSpec, type PortableEvent } from "./protocol.ts";
+import type { Dialect } from "./dialect.ts";
+import { commandLineOf, interpreterFor, STRIP_TYPES } from "./interpreter.ts";
+import type { Rules } from "./protocol.ts";
+import { DEFAULT_TIMEOUT, type Ending, type HookSpec, PERMISSIONS_FILE, type PortableEvent } from "./protocol.ts";
+import { checkoutOf, currentRoot, startFolder } from "./start-folder.ts";
 
 /** Where a hook runs. */
 export interface HookLocation {
@@ -29,17 +34,27 @@ interface HookModule {
   readonly commands?: readonly NativeCommand[];
 }
 
-const INTERPRETERS: Record<string, string[]> = {
-  ".js": ["node"],
-  ".mjs": ["node"],
-  ".cjs": ["node"],
-  ".ts": ["node"],
-  ".mts": ["node"],
-  ".pl": ["perl"],
-  ".py": ["python3"],
-  ".rb": ["ruby"],
-  ".ps1": ["pwsh", "-File"],
-};
+/** One firing of an event, as all of its hooks share it. */
+export interface Firing {
+  readonly dialect: Dialect;
+  /** The harness's own name for the tool. */
+  readonly tool: string;
+  /** By `process.uptime()`. A hook's time limit covers all of its runs, as a patch gives it one for each file. */
+  readonly since: number;
+}
+
+/** What `permissions.cjs` exports. */
+export interface PermissionCheck {
+  /** A reply, as a script would print it. */
+  check(rules: Rules, call: PortableEvent, site: CallSite): string;
+  matches(rule: string, call: PortableEvent, site: CallSite): boolean;
+}
+
+/** What a rule's paths and tool names are read against. */
+export interface CallSite extends Pick<Firing, "dialect" | "tool"> {
+  readonly roots: readonly string[];
+  readonly home: string;
+}
 
 function folderOf(spec: HookSpec, location: HookLocation): string {
   return spec.folder === undefined ? location.base : join(location.runtime, spec.folder);
@@ -48,21 +63,53 @@ function folderOf(spec: HookSpec, location: HookLocation): string {
 /** Undefined for a hook that is a script or a command. */
 export function moduleOf(spec: HookSpec, location: HookLocation): HookModule | undefined {
   if (spec.module === undefined) return undefined;
-  const file = resolve(folderOf(spec, location), spec.module);
-  return process.getBuiltinModule("node:module").createRequire(file)(file) as HookModule;
+  if (typeof process.getBuiltinModule !== "function")
+    throw new Error(`It needs Node 20.19 or 22.3, and this is ${process.version}.`);
+  return requireFile(resolve(folderOf(spec, location), spec.module));
+}
+
+function projectOf(spec: HookSpec, { cwd }: PortableEvent, { base, env }: HookLocation, { dialect }: Firing): string {
+  return spec.layer === "global" ? (env[dialect.project_env ?? ""] ?? cwd) : base;
+}
+
+function siteOf(spec: HookSpec, event: PortableEvent, location: HookLocation, firing: Firing): CallSite {
+  const project = projectOf(spec, event, location, firing);
+  // A harness that names no project may have been started below its root.
+  const other = spec.layer === "global" ? checkoutOf(project) : currentRoot(project, event.cwd);
+  const home = location.env.HOME ?? location.env.USERPROFILE ?? builtin("node:os").homedir();
+  return { ...firing, roots: [...new Set([project, other ?? project])], home };
+}
+
+const permissionCheck = ({ runtime }: HookLocation): PermissionCheck => requireFile(join(runtime, PERMISSIONS_FILE));
+
+/** Whether a hook's `if` takes this call. Where that cannot be told, the hook runs. */
+export function meetsCondition(spec: HookSpec, call: PortableEvent, location: HookLocation, firing: Firing): boolean {
+  if (spec.if === undefined || firing.dialect.tests_if) return true;
+  try {
+    return permissionCheck(location).matches(spec.if, call, siteOf(spec, call, location, firing));
+  } catch {
+    return true;
+  }
 }
 
 /** Runs one hook on one event. It never throws. */
-export async function execute(spec: HookSpec, event: PortableEvent, location: HookLocation): Promise<Ending> {
+export async function execute(
+  spec: HookSpec,
+  event: PortableEvent,
+  location: HookLocation,
+  firing: Firing,
+): Promise<Ending> {
   const folder = folderOf(spec, location);
-  const project = spec.layer === "global" ? event.cwd : location.base;
+  const project = projectOf(spec, event, location, firing);
+  const printing = (stdout = ""): Ending => ({ code: 0, stdout, stderr: "" });
   try {
+    if (spec.rules)
+      return printing(permissionCheck(location).check(spec.rules, event, siteOf(spec, event, location, firing)));
     const module = moduleOf(spec, location);
-    if (module) return { code: 0, stdout: (await module.handle(event, project)) ?? "", stderr: "" };
+    if (module) return printing(await module.handle(event, project));
     const script = spec.script === undefined ? undefined : resolve(folder, spec.script);
-    if (script !== undefined && !existsSync(script)) {
+    if (script !== undefined && !existsSync(script))
       return { failure: `found no ${spec.script} in ${folder}`, stdout: "", stderr: "" };
-    }
     const plugin = spec.plugin && join(location.runtime, spec.plugin);
     const env = {
       ...location.env,
@@ -72,63 +119,26 @@ export async function execute(spec: HookSpec, event: PortableEvent, location: Ho
       ...(plugin && { CLAUDE_PLUGIN_ROOT: plugin, PLUGIN_ROOT: plugin }),
       ...spec.env,
     };
-    const argv = script === undefined ? shellFor(spec.command ?? "", location) : interpreterFor(script, location);
-    const cwd = existsSync(project) ? project : location.base;
-    return await runChild({ argv, cwd, env, input: JSON.stringify(event), seconds: spec.timeout ?? DEFAULT_TIMEOUT });
+    const argv = script === undefined ? commandLineOf(spec, location.env, env) : interpreterFor(script, location.env);
+    const ending = await runChild({
+      argv,
+      cwd: startFolder(spec, location.base, event.cwd),
+      env,
+      input: JSON.stringify(event),
+      seconds: spec.timeout ?? DEFAULT_TIMEOUT,
+      since: firing.since,
+      background: spec.async && !firing.dialect.runs_async,
+    });
+    const isTooOld = ending.code === 9 && ending.stderr.includes(STRIP_TYPES);
+    return isTooOld
+      ? { failure: "could not start, as TypeScript needs Node 22.6 or newer", stdout: "", stderr: "" }
+      : ending;
   } catch (error) {
-    return { failure: "failed", stdout: "", stderr: error instanceof Error ? error.message : String(error) };
+    const message = error instanceof Error ? error.message : String(error);
+    return {
+      failure: "failed",
+      stdout: "",
+      stderr: spec.rules ? `${message.split("\n")[0]}. Run \`tackroom apply\`.` : message,
+    };
   }
-}
-
-/** Looked up before the hook's own `env` applies, so that a declared PATH cannot hide it. */
-function locate(program: string, { env }: HookLocation): string | undefined {
-  const endings = process.platform === "win32" ? [".exe", ""] : [""];
-  const folders = (env.PATH ?? env.Path ?? "").split(delimiter).filter(Boolean);
-  for (const folder of folders) {
-    const found = endings.map((ending) => join(folder, program + ending)).find(existsSync);
-    if (found) return found;
-  }
-  return program === "node" && /^node(\.exe)?$/.test(basename(process.execPath)) ? process.execPath : undefined;
-}
-
-function posixShell(location: HookLocation): string | undefined {
-  return locate("bash", location) ?? locate("sh", location) ?? (process.platform === "win32" ? undefined : "/bin/sh");
-}
-
-function shellFor(command: string, location: HookLocation): string[] {
-  const shell = posixShell(location);
-  return shell === undefined ? ["powershell.exe", "-NoProfile", "-Command", command] : [shell, "-c", command];
-}
-
-/** From the script's first line or its ending, since a checkout can lose the executable bit, and Windows has none. */
-function interpreterFor(script: string, location: HookLocation): string[] {
-  const bytes = readFileSync(script);
-  const head = bytes.toString("utf8", 0, 512);
-  if (head.includes("\0")) return [script];
-  const words = /^\uFEFF?#!(.*)/.exec(head)?.[1]?.trim().split(/\s+/) ?? INTERPRETERS[extname(script)] ?? [];
-  // A shell would exit 2 on another language's syntax, and so deny everything.
-  if (words.length === 0 && !/^(\.(ba)?sh)?$/.test(extname(script)))
-    throw new Error(`${basename(script)} needs a #! line.`);
-  const line = basename(words[0] ?? "") === "env" ? words.slice(words[1] === "-S" ? 2 : 1) : words;
-  if (line[0]?.includes("=")) return [locate("env", location) ?? "env", ...line, script];
-  const [named, ...flags] = line;
-  const program =
-    named && /[\\/]/.test(named) && existsSync(named)
-      ? named
-      : named && (locate(basename(named), location) ?? basename(named));
-  const shell = program || (posixShell(location) ?? "sh");
-  // A shell takes the CR of a Windows line end for part of a word, and a guard would then fail to guard.
-  if (/(^|[\\/])(ba|da|z)?sh(\.exe)?$/.test(shell) && /\r\n|^\uFEFF/.test(head)) {
-    return [
-      shell,
-      ...flags,
-      "-c",
-      bytes
-        .toString()
-        .replace(/^\uFEFF/, "")
-        .replaceAll("\r\n", "\n"),
-      script,
-    ];
-  }
-  return [shell, ...flags, script];
 }

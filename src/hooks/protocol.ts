@@ -6,6 +6,12 @@ export const DEFAULT_TIMEOUT = 60;
 /** Events on which a hook is likely to be a guard. */
 export const GUARDED: ReadonlySet<string> = new Set(["PreToolUse", "UserPromptSubmit", "PermissionRequest"]);
 
+/** The runtime file that tests a call against permission rules. */
+export const PERMISSIONS_FILE = "permissions.cjs";
+
+/** In place of a hook's name: hand over the context that was held back at the session's start. */
+export const HELD_CONTEXT = "held.context";
+
 /** The word in a registered command that makes the relay deny when it cannot even read the hook. */
 export const FAIL_CLOSED = "fail-closed";
 
@@ -20,6 +26,16 @@ export interface HookSpec {
   readonly script?: string | undefined;
   readonly command?: string | undefined;
   readonly module?: string | undefined;
+  /** With these, `command` is a program, and no shell runs it. */
+  readonly args?: readonly string[] | undefined;
+  readonly shell?: "powershell" | undefined;
+  /** In place of a script: the built-in check of these. */
+  readonly rules?: Rules | undefined;
+  /** A permission rule that a call must match. */
+  readonly if?: string | undefined;
+  readonly async?: boolean | undefined;
+  /** Leaves out all that tackroom adds to Claude Code's protocol. */
+  readonly exact?: boolean | undefined;
   /** Where `script` or `module` is, from the runtime folder; absent for the scope's own folder. */
   readonly folder?: string | undefined;
   /** The plugin's root, from the runtime folder. */
@@ -30,6 +46,12 @@ export interface HookSpec {
   readonly layer: Layer;
   readonly harnesses: readonly string[];
 }
+
+export const DECISIONS = ["deny", "ask", "allow"] as const;
+export type Rules = { readonly [D in (typeof DECISIONS)[number]]: readonly string[] } & {
+  /** The harnesses in which the check itself approves what `allow` names. */
+  readonly approvesIn?: readonly string[] | undefined;
+};
 
 /** What a hook reads on stdin: Claude Code's dialect, plus `harness`. */
 export interface PortableEvent extends JsonObject {
@@ -54,6 +76,14 @@ export interface Verdict {
   readonly ask?: string | undefined;
   readonly allow?: boolean | undefined;
   readonly rewrite?: JsonObject | undefined;
+  /** Why the agent is to stop altogether. */
+  readonly stop?: string | undefined;
+  /** What the model gets in place of a tool's result. */
+  readonly output?: Json | undefined;
+  /** The part of the reply that none of the other fields stands for. */
+  readonly rest?: JsonObject | undefined;
+  /** Set where a harness that speaks the hook's own dialect gets its answer untouched. */
+  readonly asIs?: Ending | undefined;
   readonly warning?: string | undefined;
   /** Context that the harness cannot take on this event. */
   readonly unheard?: string | undefined;
@@ -69,7 +99,18 @@ export interface LogEntry extends Partial<Omit<Ending, "stdout">> {
   readonly verdict?: Verdict;
 }
 
-export const TOOL_EVENTS: readonly HookEvent[] = ["PreToolUse", "PostToolUse", "PermissionRequest"];
+export const TOOL_EVENTS: readonly HookEvent[] = [
+  "PreToolUse",
+  "PostToolUse",
+  "PostToolUseFailure",
+  "PermissionRequest",
+  "PermissionDenied",
+];
+
+/** Events on which a denial keeps the agent going. */
+export function isStopping(event: HookEvent): boolean {
+  return event === "Stop" || event === "SubagentStop";
+}
 
 const MATCHED_FIELDS: Partial<Record<HookEvent, string>> = {
   SessionStart: "source",
@@ -77,6 +118,8 @@ const MATCHED_FIELDS: Partial<Record<HookEvent, string>> = {
   PreCompact: "trigger",
   SessionEnd: "reason",
   SubagentStop: "agent_type",
+  SubagentStart: "agent_type",
+  PostCompact: "trigger",
 };
 
 /** Names joined by `|` match exactly; anything else is a regular expression. */
@@ -96,51 +139,6 @@ export function matchesEvent(spec: HookSpec, event: PortableEvent): boolean {
   return typeof value !== "string" || matcherTest(spec.matcher)(value);
 }
 
-export function verdictOf(spec: HookSpec, event: PortableEvent, { code, failure, stdout, stderr }: Ending): Verdict {
-  const stopping = spec.event === "Stop" || spec.event === "SubagentStop";
-  const denied = `Denied by the hook "${spec.name}".`;
-  if (code === 2) return { deny: stderr.trim() || stdout.trim() || denied };
-  const output = code === 0 ? replyIn(stdout.trim(), GUARDED.has(spec.event)) : undefined;
-  if (output !== undefined) return readOutput(output, denied, stopping);
-  const cause = failure ?? (code === 0 ? "printed a reply that is not valid JSON" : `exited with ${code}`);
-  const trouble = `The hook "${spec.name}" ${cause}${stderr.trim() ? `: ${stderr.trim().slice(-2000)}` : "."}`;
-  // A broken Stop hook that always denied would never let the agent rest.
-  return spec.failClosed && !(stopping && event.stop_hook_active) ? { deny: trouble } : { warning: trouble };
-}
-
-const REPLY_KEYS =
-  /^(hookSpecificOutput|decision|continue|systemMessage|suppressOutput|additionalContext|additional_context)$/;
-
-/** A guard's reply counts after lines of logging too. One that is broken, and so undefined, must not pass for context. */
-function replyIn(stdout: string, isGuard: boolean): string | undefined {
-  const start = stdout.search(
-    isGuard ? /^\{\s*"(hookSpecificOutput|decision|continue)"/m : /^\{\s*"hookSpecificOutput"/,
-  );
-  if (start < 0 || parseObject(stdout)) return stdout;
-  return parseObject(stdout.slice(start)) && stdout.slice(start);
-}
-
-function readOutput(stdout: string, denied: string, stopping: boolean): Verdict {
-  const reply = parseObject(stdout);
-  const keys = Object.keys(reply ?? {});
-  if (!reply || (keys.length > 0 && !keys.some((key) => REPLY_KEYS.test(key)))) return { context: stdout || undefined };
-  const text = (value: Json | undefined): string | undefined =>
-    typeof value === "string" && value.trim() ? value : undefined;
-  const specific = isObject(reply.hookSpecificOutput) ? reply.hookSpecificOutput : {};
-  const permission = isObject(specific.decision) ? specific.decision : {};
-  const decision = specific.permissionDecision ?? permission.behavior ?? reply.decision;
-  const reason = text(specific.permissionDecisionReason ?? permission.message ?? reply.reason ?? reply.stopReason);
-  const denies = decision === "deny" || decision === "block" || (reply.continue === false && !stopping);
-  return {
-    context: text(specific.additionalContext ?? reply.additionalContext ?? reply.additional_context),
-    deny: denies ? (reason ?? denied) : undefined,
-    ask: decision === "ask" ? (reason ?? "A hook asks for your approval.") : undefined,
-    allow: decision === "allow" || decision === "approve",
-    rewrite: isObject(specific.updatedInput) ? specific.updatedInput : undefined,
-    warning: text(reply.systemMessage),
-  };
-}
-
 export function parseObject(text: string): JsonObject | undefined {
   try {
     const value: unknown = text.trimStart().startsWith("{") ? JSON.parse(text) : undefined;
@@ -148,18 +146,4 @@ export function parseObject(text: string): JsonObject | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** Every context and reason arrives, and one denial outweighs any approval. */
-export function combine(verdicts: readonly Verdict[]): Verdict {
-  const all = (key: "context" | "deny" | "ask" | "warning"): string | undefined =>
-    [...new Set(verdicts.flatMap((verdict) => verdict[key] ?? []))].join("\n\n") || undefined;
-  return {
-    context: all("context"),
-    deny: all("deny"),
-    ask: all("ask"),
-    allow: verdicts.some((verdict) => verdict.allow),
-    rewrite: verdicts.findLast((verdict) => verdict.rewrite)?.rewrite,
-    warning: all("warning"),
-  };
 }

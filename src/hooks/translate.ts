@@ -1,8 +1,9 @@
-import { isObject, type Json, type JsonObject } from "../formats/editor.ts";
-import { fillObject, merge } from "../formats/template.ts";
+import { resolve } from "node:path";
+import { isObject, type Json, type JsonObject, valueAt } from "../formats/editor.ts";
 import type { HookEvent } from "../model/vocabulary.ts";
 import type { Dialect } from "./dialect.ts";
-import { matcherTest, type PortableEvent, parseObject, type Verdict } from "./protocol.ts";
+import { patchedFiles } from "./patch.ts";
+import { isStopping, matcherTest, type PortableEvent, parseObject } from "./protocol.ts";
 
 /** The value at a dotted path; `a|b` takes the first that is there. */
 export function pick(payload: JsonObject, paths: string): Json | undefined {
@@ -31,7 +32,7 @@ export function toPortable(dialect: Dialect, event: HookEvent, payload: JsonObje
     const renamed = names[String(portable[field])];
     if (typeof renamed === "string") portable[field] = renamed;
   }
-  if (event === "Stop" || event === "SubagentStop") portable.stop_hook_active = Boolean(portable.stop_hook_active);
+  if (isStopping(event)) portable.stop_hook_active = Boolean(portable.stop_hook_active);
   const input = portable.tool_input;
   if (input !== undefined) {
     const given = typeof input === "string" ? (parseObject(input) ?? { input }) : isObject(input) ? input : {};
@@ -45,95 +46,78 @@ export function toPortable(dialect: Dialect, event: HookEvent, payload: JsonObje
 
 /** The calls that a hook with this matcher is to see: none, one, or one for each file of a patch. */
 export function toolCalls(dialect: Dialect, event: PortableEvent, matcher: string | undefined): PortableEvent[] {
-  const native = String(event.tool_name ?? "");
-  const input = isObject(event.tool_input) ? event.tool_input : {};
+  const { native, input, names } = toolOf(dialect, event, matcher);
   const matches = matcherTest(matcher);
-  const names = Object.hasOwn(dialect.tools, native)
-    ? (dialect.tools[native] ?? [])
-    : [mcpName(dialect, native, matcher) ?? native];
+  // A hook that names Claude Code's own tool knows it from the one that it stands for.
+  if (dialect.verbatim && matcher?.split("|").includes(native)) return [event];
   const call = (preferred: readonly string[], more: JsonObject): PortableEvent[] => {
     const name = preferred.find(matches) ?? (matches(native) ? preferred[0] : undefined);
     return name === undefined ? [] : [{ ...event, tool_name: name, tool_input: { ...input, ...more } }];
   };
   const patch = input[dialect.patch_tools?.[native] ?? ""];
-  const files =
-    typeof patch === "string"
-      ? [...patch.matchAll(/^\s*\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/gm)]
-      : [];
+  const files = typeof patch === "string" ? patchedFiles(patch) : [];
   if (files.length === 0) return call(names, {});
-  return files.flatMap(([, action, file = ""]) =>
-    call(action === "Add File" ? names : names.toReversed(), { file_path: file.trim() }),
-  );
+  return files.flatMap(({ file, isNew }) => call(isNew ? names : [...names].reverse(), { file_path: file }));
+}
+
+/** The tool's own name, its input, and the portable tools that it stands for. */
+function toolOf(
+  dialect: Dialect,
+  event: PortableEvent,
+  matcher: string | undefined,
+): { native: string; input: JsonObject; names: readonly string[] } {
+  const native = String(event.tool_name ?? "");
+  const input = isObject(event.tool_input) ? event.tool_input : {};
+  const { mcp_call: generic, tool_modes: modes } = dialect;
+  if (generic?.tool === native) {
+    const given = input[generic.input];
+    const inner = typeof given === "string" ? parseObject(given) : given;
+    return {
+      native,
+      input: isObject(inner) ? inner : {},
+      names: [`mcp__${input[generic.server]}__${input[generic.name]}`],
+    };
+  }
+  const mode = modes && Object.hasOwn(modes, native) ? modes[native] : undefined;
+  const inMode = mode && valueAt(mode.tools, [String(input[mode.argument])]);
+  if (typeof inMode === "string") return { native, input, names: [inMode] };
+  const isOfAMode = (name: string): boolean => Object.values(mode?.tools ?? {}).includes(name);
+  const names = Object.hasOwn(dialect.tools, native)
+    ? dialect.tools[native]?.filter((name) => !isOfAMode(name))
+    : undefined;
+  return { native, input, names: names ?? [mcpName(dialect, native, matcher) ?? native] };
 }
 
 /** Most harnesses join a server and its tool so that the seam cannot be told, so the matcher's own servers are tried first. */
 function mcpName({ mcp_tool: template }: Dialect, native: string, matcher: string | undefined): string | undefined {
   if (template === undefined) return undefined;
   const named = [...(matcher ?? "").matchAll(/mcp__([\w-]+?)__/g)].map(([, server = ""]) => server);
-  const toolOf = (server: string): Record<string, string> | undefined =>
+  const partsFor = (server: string): Record<string, string> | undefined =>
     new RegExp(`^${template.replace("{server}", `(?<server>${server})`).replace("{tool}", "(?<tool>.+)")}$`).exec(
       native,
     )?.groups;
   for (const server of named) {
-    const tool = toolOf(server.replace(/[-_]/g, "[-_]"))?.tool;
+    const tool = partsFor(server.replace(/[-_]/g, "[-_]"))?.tool;
     if (tool !== undefined) return `mcp__${server}__${tool}`;
   }
-  const { server = "unknown", tool } = toolOf(".+?") ?? {};
+  const { server = "unknown", tool } = partsFor(".+?") ?? {};
   return tool === undefined ? undefined : `mcp__${server}__${tool}`;
 }
 
-/** The verdict as far as this harness can act on it. What would hold a call back is never simply dropped. */
-export function fitVerdict(dialect: Dialect, event: PortableEvent, verdict: Verdict): Verdict {
-  const name = event.hook_event_name;
-  const can = dialect.events[name] ?? {};
-  const warnings = [verdict.warning];
-  let { context, deny, ask, rewrite } = verdict;
-  if (ask !== undefined && !can.ask) [deny, ask] = [deny ?? `${ask} (Ask the user before going on.)`, undefined];
-  if (rewrite && !can.rewrite)
-    [deny, rewrite] = [deny ?? `A hook wants this call made with ${JSON.stringify(rewrite)} instead.`, undefined];
-  if (deny !== undefined && !can.deny) {
-    if (can.context) context = [context, deny].filter(Boolean).join("\n\n");
-    else warnings.push(deny);
-    deny = undefined;
-  }
-  const held = deny !== undefined;
-  return {
-    context: can.context ? context : undefined,
-    unheard: can.context ? undefined : context,
-    deny,
-    ask: held ? undefined : ask,
-    allow: verdict.allow && Boolean(can.allow) && !held && ask === undefined,
-    rewrite: rewrite && !held ? nativeInput(dialect, event, rewrite) : undefined,
-    warning: warnings.filter(Boolean).join("\n") || undefined,
+/** A call with the paths and the result that a script written for Claude Code expects. */
+export function inClaudesShape(call: PortableEvent): PortableEvent {
+  const given = isObject(call.tool_input) ? call.tool_input : {};
+  const path = typeof given.file_path === "string" ? resolve(call.cwd, given.file_path) : undefined;
+  const { tool_name: tool, tool_response: response } = call;
+  const shaped = (text: string): Json => {
+    if (tool === "Bash") return { stdout: text, stderr: "", interrupted: false, isImage: false };
+    if (tool === "Read") return { type: "text", file: { filePath: path ?? "", content: text } };
+    if (tool === "Write" || tool === "Edit") return { filePath: path ?? "", content: text };
+    return String(tool).startsWith("mcp__") ? [{ type: "text", text }] : text;
   };
-}
-
-function nativeInput(dialect: Dialect, event: PortableEvent, rewrite: JsonObject): JsonObject {
-  const original = isObject(event.tool_input) ? event.tool_input : {};
-  const input = { ...original, ...rewrite };
-  for (const [native, portable] of Object.entries(dialect.arguments ?? {})) {
-    if (!(native in original)) continue;
-    input[native] = input[portable] ?? null;
-    delete input[portable];
-  }
-  return input;
-}
-
-/** The JSON to print for a fitted verdict; undefined where the harness expects silence. */
-export function toReply(dialect: Dialect, name: HookEvent, verdict: Verdict): JsonObject | undefined {
-  const can = dialect.events[name] ?? {};
-  const event = can.name ?? name;
-  const parts = [
-    [true, can.pass, {}],
-    [verdict.context, can.context === true ? dialect.context : can.context, { text: verdict.context }],
-    [verdict.rewrite, can.rewrite, { input: verdict.rewrite }],
-    [verdict.allow, can.allow, {}],
-    [verdict.ask, can.ask, { reason: verdict.ask }],
-    [verdict.deny, can.deny, { reason: verdict.deny }],
-    [verdict.warning, dialect.warn, { text: verdict.warning }],
-  ] as const;
-  const replies = parts.flatMap(([said, template, values]) =>
-    said && isObject(template) ? [fillObject(template, { event, ...values })] : [],
-  );
-  return replies.length > 0 ? replies.reduce(merge) : undefined;
+  return {
+    ...call,
+    tool_input: { ...given, ...(path && { file_path: path }) },
+    ...(typeof response === "string" && { tool_response: shaped(response) }),
+  };
 }

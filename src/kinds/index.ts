@@ -8,6 +8,7 @@ import { hookKind } from "./hook/index.ts";
 import { instructionsKind } from "./instructions/index.ts";
 import type { KindModule } from "./kind-module.ts";
 import { serverKind } from "./mcp/index.ts";
+import { permissionKind } from "./permission/index.ts";
 import { pluginKind } from "./plugin/index.ts";
 import { ruleKind } from "./rule/index.ts";
 import type { FileKind, ItemFile } from "./shared/item-files.ts";
@@ -23,6 +24,7 @@ const MODULES = {
   command: commandKind,
   mcp: serverKind,
   hook: hookKind,
+  permission: permissionKind,
   plugin: pluginKind,
 } satisfies Record<Kind, unknown>;
 

@@ -59,7 +59,7 @@ export interface KindModule<I extends ItemBase> {
   // Consent and audit
 
   /** What the item would run, or let run, on the user's machine. */
-  readonly runs: ((item: I, site: ItemSite) => Runnable) | null;
+  readonly runs: ((item: I, site: ItemSite) => Runnable | undefined) | null;
   /** The same for one that tackroom did not write. */
   readonly nativeRuns: ((found: Found) => NativeRun) | null;
   readonly audit: (item: I) => Auditable;

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../formats/editor.ts";
+import type { Json, JsonObject } from "../formats/editor.ts";
 import type { Kind } from "./kinds.ts";
 import type { ScopeKind } from "./vocabulary.ts";
 
@@ -72,7 +72,7 @@ export interface AuditFinding {
   readonly item: string;
   readonly file: string;
   readonly line?: number;
-  readonly rule: "hidden-unicode" | "download-and-run" | "literal-secret";
+  readonly rule: "hidden-unicode" | "download-and-run" | "literal-secret" | "broad-allow";
   readonly message: string;
 }
 
@@ -83,6 +83,10 @@ export interface HookTestRun {
   readonly context?: string | undefined;
   readonly unheard?: string | undefined;
   readonly rewrite?: JsonObject | undefined;
+  /** What the model would get in place of the tool's result. */
+  readonly output?: Json | undefined;
+  /** Why the agent would stop altogether. */
+  readonly stop?: string | undefined;
   readonly warning?: string | undefined;
   /** What the harness would send, and what it would be answered. */
   readonly payload?: JsonObject;

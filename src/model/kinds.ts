@@ -18,6 +18,7 @@ export const KIND_ROWS = {
   command: { section: "commands", table: "commands", shape: "file-dir", standIns: ["skill"] },
   mcp: { section: "mcp", table: "mcp", shape: "structured", standIns: [] },
   hook: { section: "hooks", table: "hooks", shape: "structured", standIns: ["rule", "instructions"] },
+  permission: { section: "permissions", table: "permissions", shape: "structured", standIns: ["hook"] },
   plugin: { section: "plugins", table: "plugins", shape: "structured", standIns: [] },
 } as const satisfies Record<string, KindRow>;
 

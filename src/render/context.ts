@@ -18,7 +18,7 @@ import type { HookEvent, Layer } from "../model/vocabulary.ts";
 export type DocumentFormat = Pick<Surface, "syntax" | "rejectsBom" | "seed">;
 
 export type Content =
-  | { readonly kind: "file"; readonly bytes: Buffer }
+  | { readonly kind: "file"; readonly bytes: Buffer; readonly widens?: boolean }
   | Tree
   /** A link to the tree at `to`, or a copy of it where links fail. */
   | { readonly kind: "link"; readonly to: string; readonly files: readonly TreeFile[] }
@@ -38,6 +38,8 @@ export interface Entry {
   /** Set for a member of the list at `at`: the text, or last words, of a string in it, which tell it from the others. */
   readonly member?: string;
   readonly value: Json;
+  /** It lets a harness do more without asking, and so is first written only with consent. */
+  readonly widens?: boolean;
 }
 
 /** Something that should be on disk. */

@@ -47,6 +47,7 @@ export interface Start {
   /** The harness's own variable for the project's folder. */
   readonly projectVariable?: string | undefined;
   readonly exitWhenLost: number;
+  readonly mustBeWhole?: boolean;
 }
 
 /**
@@ -70,8 +71,28 @@ export function nodeArguments(
 export function shellCommand(context: RuntimeLocation, start: Start, words: string): string {
   const [first = "", script] = nodeArguments(context, start);
   if (script !== undefined) return `node -e "${script}" ${words}`;
-  if (context.packed) return `node "${context.packed.root}${first.slice(PACKED_ROOT.length)}" ${words}`;
   // Some harnesses expand `$NAME` before the shell sees its quotes, so the two are kept apart.
   const quoted = process.platform === "win32" ? `"${first}"` : shQuoted(first).replaceAll("$", "$$''");
-  return `node ${quoted} ${words}`;
+  const file = context.packed ? `"${context.packed.root}${first.slice(PACKED_ROOT.length)}"` : quoted;
+  // A file that was cut short would run, do nothing, and exit with 0.
+  return `node ${start.mustBeWhole ? '-e "void require(process.argv[1]).main()" ' : ""}${file} ${words}`;
+}
+
+/** What a command does where Node or the runtime fails: it prints `stdout` and exits with 0, or else `stderr`. */
+export type Fallback = { readonly stdout: string } | { readonly stderr: string; readonly exit: number };
+
+/**
+ * The same text is read by sh, cmd and PowerShell, whose older version has no `||`. To sh, `\'` is one more word and `#`
+ * ends the line. To PowerShell, all up to the next `'` is one more word, and its own part follows. Neither text may hold
+ * a `'`. `lastWords` end the command, as they do one without a fallback.
+ */
+export function withFallback(command: string, fallback: Fallback, lastWords: string): string {
+  const [posix, powershell] =
+    "stdout" in fallback
+      ? [`echo ${JSON.stringify(fallback.stdout)}`, `'${fallback.stdout}'; exit 0`]
+      : [
+          `echo "${fallback.stderr}" >&2 && exit ${fallback.exit}`,
+          `[Console]::Error.WriteLine('${fallback.stderr}'); exit ${fallback.exit}`,
+        ];
+  return `${command} \\' && exit 0 || ${posix} #'; if (-not $?) { ${powershell} } # ${lastWords}`;
 }

@@ -1,13 +1,19 @@
 import { readSync, writeSync } from "node:fs";
 import type { Relay } from "../hooks/carriers/carrier.ts";
 import { stopAll } from "../hooks/child.ts";
+import type { Dialect } from "../hooks/dialect.ts";
 import { dispatch, locationOf, readDialect, readSpecs } from "../hooks/dispatch.ts";
 import { moduleOf } from "../hooks/execute.ts";
-import { ALL_HOOKS, combine, FAIL_CLOSED, parseObject, type Verdict, verdictOf } from "../hooks/protocol.ts";
-import { fitVerdict, toPortable, toReply } from "../hooks/translate.ts";
+import type { HookSpec } from "../hooks/protocol.ts";
+import { ALL_HOOKS, FAIL_CLOSED, HELD_CONTEXT, parseObject, type Verdict } from "../hooks/protocol.ts";
+import { fitVerdict, toReply } from "../hooks/reply.ts";
+import { holdContext, takeHeldContext } from "../hooks/session-notes.ts";
+import { toPortable } from "../hooks/translate.ts";
+import { combine, verdictOf } from "../hooks/verdict.ts";
 import type { HookEvent } from "../model/vocabulary.ts";
+import { HOOK_EVENTS } from "../model/vocabulary.ts";
 
-const runtime = import.meta.dirname;
+const runtime = __dirname;
 
 export const fire: Relay["fire"] = async (harness, event, payload) => {
   const specs = readSpecs(runtime, harness, event, ALL_HOOKS);
@@ -21,38 +27,58 @@ export const commands: Relay["commands"] = (harness) => {
   return specs.flatMap((spec) => moduleOf(spec, locationOf(runtime, spec, process.env))?.commands ?? []);
 };
 
-/** For a registered command, whose last words are the harness, the event and the hook. The reply says the rest. */
+/** For a registered command, which names the harness, the event and the hook. The reply says the rest. */
 export async function main(): Promise<void> {
-  const [harness = "", name, hook = ""] = process.argv.slice(-3);
-  const event = name as HookEvent;
+  const { argv } = process;
+  // Words that were meant for the shell may follow these.
+  const at = argv.findIndex((word, index) => index > 1 && HOOK_EVENTS.some((event) => event === word));
+  const [harness = "", name, hook = ""] = argv.slice(at - 1);
+  const [event, failsClosed] = [name as HookEvent, argv[at - 2] === FAIL_CLOSED];
   try {
     const payload = parseObject(readInput());
     const dialect = readDialect(runtime, harness);
     if (dialect.callers.some((variable) => process.env[variable])) return;
+    const portable = toPortable(dialect, event, payload ?? {}, "");
+    if (hook === HELD_CONTEXT) return answer(dialect, event, { context: takeHeldContext(portable, runtime) });
     const specs = readSpecs(runtime, harness, event, hook);
-    if (specs.some((spec) => spec.module === undefined)) stopHooksWithThisProcess();
+    if (failsClosed && !specs.some(({ failClosed }) => failClosed))
+      throw new Error("its settings are not as registered");
+    if (specs.some(isProcess)) stopHooksWithThisProcess(failsClosed ? 2 : 0);
     const unread = (): Verdict => {
-      const blank = toPortable(dialect, event, {}, "");
       const ending = { failure: "got no JSON event from the harness", stdout: "", stderr: "" };
-      return fitVerdict(dialect, blank, combine(specs.map((spec) => verdictOf(spec, blank, ending))));
+      return fitVerdict(dialect, portable, combine(specs.map((spec) => verdictOf(spec, portable, ending))));
     };
     const verdict = payload
       ? await dispatch(dialect, event, payload, specs, (spec) => locationOf(runtime, spec, process.env))
       : unread();
-    const reply = toReply(dialect, event, verdict);
-    if (verdict.warning) write(2, `tackroom: ${verdict.warning}\n`);
-    if (reply) write(1, JSON.stringify(reply));
+    const { context } = verdict;
+    const isHeld =
+      dialect.events[event]?.holds_context &&
+      context &&
+      specs.some(isProcess) &&
+      holdContext(portable, runtime, context);
+    answer(dialect, event, isHeld ? { ...verdict, context: undefined } : verdict);
   } catch (error) {
     write(2, `tackroom: the hook "${hook}" did not run: ${String(error)}. Run \`tackroom apply\`.\n`);
-    if (process.argv.at(-4) === FAIL_CLOSED) process.exitCode = 2;
+    if (failsClosed) process.exitCode = 2;
   }
 }
 
-function stopHooksWithThisProcess(): void {
+const isProcess = ({ script, command }: HookSpec): boolean => (script ?? command) !== undefined;
+
+function answer(dialect: Dialect, event: HookEvent, verdict: Verdict): void {
+  const { asIs, warning } = verdict;
+  const reply = asIs ? undefined : toReply(dialect, event, verdict);
+  write(2, asIs?.stderr ?? (warning ? `tackroom: ${warning}\n` : ""));
+  write(1, asIs?.stdout ?? (reply ? JSON.stringify(reply) : ""));
+  process.exitCode = asIs?.code ?? 0;
+}
+
+function stopHooksWithThisProcess(exitCode: number): void {
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
     process.once(signal, () => {
       stopAll();
-      process.exit(0);
+      process.exit(exitCode);
     });
   }
 }

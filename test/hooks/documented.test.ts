@@ -1,7 +1,7 @@
 // Cursor, Antigravity and CodeBuddy cannot be started here, so the registered commands run on their documented payloads.
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { hook, withHooks } from "./support.ts";
+import { hook, REPAIR, specific, withHooks } from "./support.ts";
 
 // Written once, and knowing only the portable protocol.
 const SCRIPT = `
@@ -25,7 +25,7 @@ const box = withHooks(
   { "hook.cjs": SCRIPT },
   { cleanUp: afterAll },
 );
-const crashed = 'The hook "guard" exited with 1.';
+const crashed = `The hook "guard" exited with 1.${REPAIR}`;
 
 describe("Cursor", () => {
   const env = { CURSOR_PROJECT_DIR: box.project, CLAUDE_PROJECT_DIR: box.project, CURSOR_VERSION: "3.20.17" };
@@ -52,6 +52,10 @@ describe("Cursor", () => {
   ])("%s on %j", (event, more, reply) => {
     const payload = { ...base, hook_event_name: event, ...more };
     expect(box.fire("cursor", event, payload, { env })).toEqual({ code: 0, stderr: "", reply });
+  });
+
+  test("is not told to block on empty output, which is how a call is let through without an approval", () => {
+    expect(JSON.parse(box.read(".cursor/hooks.json")).hooks.preToolUse[0]).not.toHaveProperty("failClosed");
   });
 
   test("also runs Claude Code's registration, which then steps aside", () => {
@@ -84,6 +88,19 @@ describe("Antigravity", () => {
     expect(fire(event, more)).toEqual({ code: 0, stderr: "", reply });
   });
 
+  test("a matcher reaches its tool for several edits, and a server's tool behind its one tool for all", () => {
+    const echo = `command = '''node -p "e=JSON.parse(fs.readFileSync(0)),e.tool_name+JSON.stringify(e.tool_input.table??e.tool_input.file_path)" >&2; exit 2'''`;
+    const own = withHooks(["antigravity"], hook("guard", "PreToolUse", `matcher = "Edit|mcp__db__drop"\n${echo}`));
+    const reasonFor = (name, args) => own.fire("antigravity", "PreToolUse", { toolCall: { name, args } }).reply?.reason;
+    const onServer = (ToolName) =>
+      reasonFor("call_mcp_tool", { ServerName: "db", ToolName, Arguments: { table: "t" } });
+    expect([reasonFor("multi_replace_file_content", { TargetFile: "a" }), onServer("drop"), onServer("list")]).toEqual([
+      'Edit"a"',
+      'mcp__db__drop"t"',
+      undefined,
+    ]);
+  });
+
   test("a prompt's hook runs once, although its event fires before every model call", () => {
     const steps = (lastUserInput, invocationNum) =>
       fire("PreInvocation", { lastUserInput, invocationNum }).reply?.injectSteps;
@@ -98,7 +115,7 @@ describe("Antigravity", () => {
 describe("CodeBuddy", () => {
   const base = { session_id: "c1", transcript_path: "/none", cwd: box.project, permission_mode: "default" };
   const shell = (command, tool_name = "Bash") => ({ tool_name, tool_input: { command } });
-  const specific = (hookEventName, fields) => ({ hookSpecificOutput: { hookEventName, ...fields } });
+
   const context = (event, text) => specific(event, { additionalContext: `${event} c1 ${text}` });
   const denial = (reason) => specific("PreToolUse", { permissionDecision: "deny", permissionDecisionReason: reason });
 

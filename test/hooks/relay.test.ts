@@ -1,15 +1,13 @@
-import { existsSync, readFileSync, renameSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { write } from "../support/files.ts";
 import { noticesOn } from "../support/parse.ts";
 import { ALL, harnesses, sandbox } from "../support/sandbox.ts";
-import { hook, withHooks } from "./support.ts";
+import { BASH, hook, REPAIR, reasonOf, withHooks } from "./support.ts";
 
-const BASH = { session_id: "s", tool_name: "Bash", tool_input: { command: "ls" } };
 const DENY = '#!/bin/sh\necho "No, says $PWD" >&2\nexit 2\n';
 const guard = (rest = "") => hook("guard", "PreToolUse", `matcher = "Bash"\nscript = "guard.sh"\n${rest}`);
-const reasonOf = ({ reply }) => reply?.hookSpecificOutput?.permissionDecisionReason;
 
 describe("a registered command finds its script", () => {
   const guarded = () => {
@@ -69,13 +67,15 @@ describe("a registered command finds its script", () => {
   });
 });
 
-// With no folder for temporary files, the relay talks to a hook through pipes.
+// Where named pipes cannot be made, as on Windows, the relay talks to a hook through Node's own.
 describe.each([
-  ["files", {}],
-  ["pipes", { TMPDIR: "/no/such/folder" }],
-])("a hook's process, on %s", (_name, env) => {
+  ["named pipes", {}],
+  ["Node's pipes", { "bin/mkfifo": "#!/bin/sh\nexit 1\n" }],
+])("a hook's process, on %s", (_name, files) => {
   const ran = (script, rest = "", payload = BASH) => {
-    const box = withHooks(["claude"], guard(rest), { "guard.sh": script });
+    const box = withHooks(["claude"], guard(rest), { "guard.sh": script, ...files });
+    for (const file of Object.keys(files)) chmodSync(join(box.project, file), 0o755);
+    const env = { PATH: `${join(box.project, "bin")}:${box.env.PATH}` };
     return { ...box, ...box.fire("claude", "PreToolUse", payload, { env }) };
   };
 
@@ -122,10 +122,27 @@ describe.each([
   });
 });
 
+test.each([{}, { TMPDIR: "/no/such/folder" }])("a script may name /dev/stdin and /dev/stderr, with %j", (env) => {
+  const script = "grep -q force /dev/stdin || exit 0\necho One. >&2\necho Two. > /dev/stderr\nexit 2\n";
+  const box = withHooks(["claude"], guard(), { "guard.sh": script });
+  const reasonFor = (command) =>
+    reasonOf(box.fire("claude", "PreToolUse", { ...BASH, tool_input: { command } }, { env }));
+  expect([reasonFor("git push --force"), reasonFor("ls")]).toEqual(["One.\nTwo.", undefined]);
+});
+
+test("a TypeScript hook runs, or names the Node that it needs", () => {
+  const config = hook("guard", "PreToolUse", 'script = "guard.ts"\nfail-closed = true');
+  const box = withHooks(["claude"], config, {
+    "guard.ts": 'const why: string = "No.";\nconsole.error(why);\nprocess.exit(2);\n',
+  });
+  const strips = process.allowedNodeEnvironmentFlags.has("--experimental-strip-types");
+  expect(reasonOf(box.fire("claude", "PreToolUse", BASH))).toMatch(strips ? /^No\.$/ : /needs Node 22\.6 or newer/);
+});
+
 test.each([
   ["a.sh", `echo Checking.; echo '{"decision":"block","reason":"No."}'`, "No."],
   ["a.sh", '#!/usr/bin/env -S WORD=No. sh\necho "$WORD" >&2; exit 2', "No."],
-  ["a.lua", 'print("no")', 'The hook "guard" failed: a.lua needs a #! line.'],
+  ["a.lua", 'print("no")', `The hook "guard" failed: a.lua needs a #! line.${REPAIR}`],
 ])("%s holding %j gives its reason", (name, script, reason) => {
   const config = hook("guard", "PreToolUse", `matcher = "Write, Bash"\nscript = "${name}"\nfail-closed = true`);
   expect(reasonOf(withHooks(["claude"], config, { [name]: script }).fire("claude", "PreToolUse", BASH))).toBe(reason);

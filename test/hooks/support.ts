@@ -13,11 +13,17 @@ const FILES = {
   codebuddy: ".codebuddy/settings.json",
 };
 
+export const REPAIR = "\nIt is fail-closed. Ask the user to mend it; `tackroom hook test` runs it alone.";
+export const BASH = { session_id: "s", tool_name: "Bash", tool_input: { command: "ls" } };
+export const reasonOf = ({ reply }) => reply?.hookSpecificOutput?.permissionDecisionReason;
+/** Claude Code's reply for an event. */
+export const specific = (hookEventName, fields) => ({ hookSpecificOutput: { hookEventName, ...fields } });
+
 export const hook = (name, event, rest) => `[hooks.${name}]\nevent = "${event}"\n${rest}\n`;
 
 export function withHooks(keys, config, files = {}, options = {}) {
   const box = sandbox({ "tackroom.toml": harnesses(keys) + config, ...files }, options);
-  box.ok("apply");
+  box.ok("apply --yes");
   /** The commands that a harness has registered under its own name for an event. */
   const commands = (key, event) => {
     const { hooks, tackroom } = JSON.parse(readFileSync(join(box.project, FILES[key]), "utf8"));
@@ -27,7 +33,8 @@ export function withHooks(keys, config, files = {}, options = {}) {
   const call = (command, payload, { cwd = box.project, env = {}, shell = "sh" } = {}) => {
     const input = typeof payload === "string" ? payload : JSON.stringify(payload);
     const ran = spawnSync(shell, ["-c", command], { cwd, env: { ...box.env, ...env }, input, encoding: "utf8" });
-    return { code: ran.status, stderr: ran.stderr, reply: ran.stdout === "" ? undefined : JSON.parse(ran.stdout) };
+    const reply = ran.stdout.startsWith("{") ? JSON.parse(ran.stdout) : ran.stdout || undefined;
+    return { code: ran.status, stderr: ran.stderr, reply };
   };
   const fire = (key, event, payload, settings = {}) => call(commands(key, event)[0], payload, settings);
   return { ...box, commands, call, fire };

@@ -47,7 +47,9 @@ test("adopt --all merges every kind across the harnesses and shares it, and undo
   expect(toml(box.read(".codex/agents/plan.toml")).model).toBe("gpt-6.1-sol");
   const { mcp, hooks } = toml(box.read("tackroom.toml"));
   expect(mcp.db).toEqual({ command: "db", env: { KEY: "${KEY}" } });
-  expect(Object.values(hooks)).toEqual([{ event: "PreToolUse", matcher: "Bash", command: "./guard.sh", timeout: 5 }]);
+  expect(Object.values(hooks)).toEqual([
+    { event: "PreToolUse", matcher: "Bash", command: "./guard.sh", timeout: 5, exact: true },
+  ]);
   expect(toml(box.read(".codex/config.toml"))).toMatchObject({
     model: "x",
     mcp_servers: { docs: { startup_timeout_sec: 20 } },

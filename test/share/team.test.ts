@@ -92,7 +92,7 @@ describe("in a hook's entry", () => {
     box.write({ "tackroom.toml": box.read("tackroom.toml").replace('"Bash"', '"Write"') });
     box.ok(command);
     const ours = command === "apply" ? [{ matcher: "Write", hooks: [expect.anything()] }] : [];
-    expect(box.groups()).toEqual([{ matcher: "Bash", hooks: [mine] }, ...ours]);
+    expect(box.groups()).toEqual([{ matcher: "Bash|PowerShell", hooks: [mine] }, ...ours]);
   });
 
   test("an edit keeps the entry, and the runtime that it needs", () => {

@@ -37,12 +37,14 @@ function inputOf(text: string): JsonObject {
 function runLines({ eventName, event, harnesses, notices }: app.HookTestResult): string[] {
   const width = Math.max(...harnesses.map(({ key }) => key.length)) + 2;
   const sample = event.tool_input ? `${event.tool_name} ${JSON.stringify(event.tool_input)}` : (event.prompt ?? "");
-  const lines = harnesses.flatMap(({ key, outcome, reason, context, unheard, rewrite, warning }) => {
+  const lines = harnesses.flatMap(({ key, outcome, reason, context, unheard, rewrite, output, stop, warning }) => {
     const details = [
       reason,
       context && `context: ${context}`,
       unheard && "its output does not reach the model on this event",
       rewrite && `rewritten: ${JSON.stringify(rewrite)}`,
+      output !== undefined && `output replaced: ${JSON.stringify(output)}`,
+      stop && `stops the agent: ${stop}`,
       warning && `warning: ${warning}`,
     ];
     const text = details.filter(Boolean).join("; ").replace(/\s+/g, " ");

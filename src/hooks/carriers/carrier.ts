@@ -70,6 +70,12 @@ export function joined(...texts: (string | undefined)[]): string | undefined {
   return texts.filter(Boolean).join("\n\n") || undefined;
 }
 
+/** Makes an object that the harness holds equal to another. */
+export function replaceContents(held: object, wanted: object): void {
+  for (const key of Object.keys(held)) if (!(key in wanted)) Reflect.deleteProperty(held, key);
+  Object.assign(held, wanted);
+}
+
 /** Removes and returns a map's value. */
 export function take<K, V>(map: Map<K, V>, key: K): V | undefined {
   const value = map.get(key);

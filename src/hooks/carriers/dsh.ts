@@ -13,6 +13,7 @@ interface Agent {
   id: string;
   session: { header: { cwd?: string; origin?: string } };
   steer(message: Message): void;
+  cancel(cause: { kind: "hook"; reason: string }): void;
 }
 interface Step {
   kind: string;
@@ -23,6 +24,11 @@ interface Call {
   name: string;
   arguments: object;
   agent?: Agent;
+}
+interface Outcome {
+  kind?: string;
+  value?: unknown;
+  additionalContexts?: Message[];
 }
 interface Cordis {
   on(event: string, listener: (...args: never[]) => Promise<unknown>): void;
@@ -87,8 +93,16 @@ function carryHooks(context: Cordis): void {
   const openings = new Map<string, string | undefined>();
   const callContexts = new Map<unknown, string | undefined>();
   const isChild = (agent: Agent): boolean => agent.session.header.origin === "subagent";
-  const run = (event: HookEvent, agent: Agent | undefined, more: object = {}): Promise<Verdict> =>
-    fire(event, { session_id: agent?.id ?? "", cwd: agent?.session.header.cwd ?? process.cwd(), ...more });
+  const run = async (event: HookEvent, agent: Agent | undefined, more: object = {}): Promise<Verdict> => {
+    const verdict = await fire(event, {
+      session_id: agent?.id ?? "",
+      cwd: agent?.session.header.cwd ?? process.cwd(),
+      ...more,
+    });
+    const reason = verdict.stop;
+    if (reason !== undefined) await contained(async () => agent?.cancel({ kind: "hook", reason }))();
+    return verdict;
+  };
 
   // In 0.1 `agent/created` is not awaited, so the start's context also joins the first step that a user drives.
   const onStep = contained(
@@ -119,31 +133,41 @@ function carryHooks(context: Cordis): void {
   context.on(
     "session/event",
     contained(async (session: Agent["session"], { type, data }: { type: string; data?: { error?: unknown } }) => {
-      if (type === "compaction/end" && data?.error === undefined) compacted.add(session);
+      if (type !== "compaction/end" || data?.error !== undefined) return;
+      compacted.add(session);
+      await run(
+        "PostCompact",
+        [...sessions.values()].find((agent) => agent.session === session),
+      );
     }),
   );
 
   const onCall = contained(async (call: Call) => {
     const verdict = await run("PreToolUse", call.agent, { tool_name: call.name, tool_input: call.arguments });
     callContexts.set(call.callId, verdict.context);
-    return verdict.deny;
+    return verdict;
   });
-  context.on("tools/pre-execute", async (call: Call, next: () => Promise<unknown>) => {
-    const reason = await onCall(call);
-    if (reason === undefined) return next();
-    callContexts.delete(call.callId);
-    return { kind: "deny", reason };
+  context.on("tools/pre-execute", async (call: Call, next: () => Promise<{ kind: string }>) => {
+    const { deny, ask } = (await onCall(call)) ?? {};
+    if (deny !== undefined) {
+      callContexts.delete(call.callId);
+      return { kind: "deny", reason: deny };
+    }
+    // A question must not take the place of another plugin's denial.
+    const decision = await next();
+    return ask === undefined || decision.kind === "deny" ? decision : { kind: "ask", reason: ask };
   });
 
-  const onResult = contained(async (call: Call, result: Message, outcome: { additionalContexts?: Message[] }) => {
-    if (!callContexts.has(call.callId)) return outcome;
-    const verdict = await run("PostToolUse", call.agent, {
-      tool_name: call.name,
-      tool_input: call.arguments,
-      tool_response: textOf(result.content),
-    });
-    const text = joined(take(callContexts, call.callId), verdict.context);
-    return text ? { ...outcome, additionalContexts: [...(outcome.additionalContexts ?? []), message(text)] } : outcome;
+  const onResult = contained(async (call: Call, result: Message & { isError?: boolean }, given: Outcome) => {
+    if (!callContexts.has(call.callId)) return given;
+    const [about, shown] = [{ tool_name: call.name, tool_input: call.arguments }, textOf(result.content)];
+    const verdict = await run("PostToolUse", call.agent, { ...about, tool_response: shown, is_error: result.isError });
+    const failure = result.isError ? await run("PostToolUseFailure", call.agent, { ...about, error: shown }) : {};
+    const text = joined(take(callContexts, call.callId), verdict.context, failure.context);
+    const { value: _value, ...rest } = given;
+    const isReplaced = verdict.output !== undefined && given.kind === "accept";
+    const outcome = isReplaced ? { ...rest, content: [{ type: "text", text: String(verdict.output) }] } : given;
+    return text ? { ...outcome, additionalContexts: [...(given.additionalContexts ?? []), message(text)] } : outcome;
   });
   context.on("tools/post-execute", async (call: Call, result: Message, next: () => Promise<object>) => {
     const outcome = await next();

@@ -1,6 +1,6 @@
 import type { HookEvent } from "../../model/vocabulary.ts";
 import type { Verdict } from "../protocol.ts";
-import { contained, fire, identity, joined, take, textOf } from "./carrier.ts";
+import { contained, fire, identity, joined, replaceContents, take, textOf } from "./carrier.ts";
 
 interface Part {
   id?: string;
@@ -13,7 +13,7 @@ interface Part {
 interface Host {
   directory: string;
   client: {
-    session: { promptAsync(request: object): Promise<unknown> };
+    session: { promptAsync(request: object): Promise<unknown>; abort(request: object): Promise<unknown> };
     tui: { showToast(request: object): Promise<unknown> };
   };
 }
@@ -32,6 +32,7 @@ interface BusEvent {
 export default async function tackroom({ client, directory }: Host): Promise<Record<string, unknown>> {
   const created = new Set<string>();
   const children = new Set<string>();
+  const agents = new Map<string, string | undefined>();
   const continued = new Set<string>();
   const openings = new Map<string, Promise<string | undefined>>();
   const callContexts = new Map<string, string | undefined>();
@@ -39,8 +40,14 @@ export default async function tackroom({ client, directory }: Host): Promise<Rec
 
   const warn = (message: string): void =>
     void client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
-  const run = (event: HookEvent, session: string, more: object = {}): Promise<Verdict> =>
-    fire(event, { session_id: session, cwd: directory, ...more }, warn);
+  const run = async (event: HookEvent, session: string, more: object = {}): Promise<Verdict> => {
+    const verdict = await fire(event, { session_id: session, cwd: directory, ...more }, warn);
+    if (verdict.stop !== undefined) {
+      warn(verdict.stop);
+      void client.session.abort({ path: { id: session } }).catch(() => {});
+    }
+    return verdict;
+  };
   const open = (session: string, source: string): void =>
     void openings.set(
       session,
@@ -48,7 +55,16 @@ export default async function tackroom({ client, directory }: Host): Promise<Rec
     );
 
   const onPrompt = contained(
-    async ({ sessionID }: { sessionID: string }, output: { message: { id: string }; parts: Part[] }) => {
+    async (
+      { sessionID, agent }: { sessionID: string; agent?: string },
+      output: { message: { id: string }; parts: Part[] },
+    ) => {
+      agents.set(sessionID, agent);
+      if (children.has(sessionID) && !openings.has(sessionID))
+        openings.set(
+          sessionID,
+          run("SubagentStart", sessionID, { agent_type: agents.get(sessionID) }).then(({ context }) => context),
+        );
       if (children.has(sessionID) || output.parts.every((part) => part.synthetic)) return undefined;
       continued.delete(sessionID);
       if (!openings.has(sessionID)) open(sessionID, created.has(sessionID) ? "startup" : "resume");
@@ -75,7 +91,7 @@ export default async function tackroom({ client, directory }: Host): Promise<Rec
       tool_name: call.tool,
       tool_input: output.args,
     });
-    if (rewrite) Object.assign(output.args, rewrite);
+    if (rewrite) replaceContents(output.args, rewrite);
     if (deny === undefined) callContexts.set(call.callID, context);
     return deny;
   });
@@ -83,7 +99,8 @@ export default async function tackroom({ client, directory }: Host): Promise<Rec
   const onEvent = contained(async ({ type, properties }: BusEvent) => {
     const { sessionID, info } = properties;
     if (type === "session.created" && info) (info.parentID ? children : created).add(info.id);
-    if (type === "session.compacted" && openings.has(sessionID)) open(sessionID, "compact");
+    if (type === "session.compacted" && openings.has(sessionID) && !children.has(sessionID)) open(sessionID, "compact");
+    if (type === "session.compacted") await run("PostCompact", sessionID);
     if (type === "permission.asked") {
       await run("Notification", sessionID, {
         notification_type: "permission_prompt",
@@ -93,6 +110,7 @@ export default async function tackroom({ client, directory }: Host): Promise<Rec
     if (type !== "session.idle") return;
     const { deny } = await run(children.has(sessionID) ? "SubagentStop" : "Stop", sessionID, {
       stop_hook_active: continued.has(sessionID),
+      ...(children.has(sessionID) && { agent_type: agents.get(sessionID) }),
     });
     if (deny === undefined) return;
     continued.add(sessionID);
@@ -115,14 +133,16 @@ export default async function tackroom({ client, directory }: Host): Promise<Rec
     "tool.execute.before": denying(onCall),
     "tool.execute.after": contained(async (call: Call, output: { output?: string; content?: Part[] }) => {
       const response = output.output ?? textOf(output.content);
-      const { context } = await run("PostToolUse", call.sessionID, {
+      const { context, output: replaced } = await run("PostToolUse", call.sessionID, {
         tool_name: call.tool,
         tool_input: call.args ?? {},
         tool_response: response,
       });
       const text = joined(take(callContexts, call.callID), context);
+      if (replaced !== undefined && output.content)
+        output.content.splice(0, Infinity, { type: "text", text: String(replaced) });
       if (text && output.content) output.content.push({ type: "text", text });
-      else if (text) output.output = `${response}\n\n${text}`;
+      else if (!output.content) output.output = joined(String(replaced ?? response), text) ?? "";
     }),
     "experimental.chat.system.transform": contained(
       async ({ sessionID }: { sessionID?: string }, output: { system: string[] }) => {
@@ -140,7 +160,11 @@ export default async function tackroom({ client, directory }: Host): Promise<Rec
     }),
     dispose: contained(async () => {
       await Promise.all(pending);
-      await Promise.all([...openings.keys()].map((session) => run("SessionEnd", session, { reason: "other" })));
+      await Promise.all(
+        [...openings.keys()]
+          .filter((session) => !children.has(session))
+          .map((session) => run("SessionEnd", session, { reason: "other" })),
+      );
     }),
   };
 }

@@ -3,7 +3,8 @@ export interface PiContext {
   cwd: string;
   hasUI?: boolean;
   model?: { provider: string; id: string };
-  ui: { notify(message: string, level: string): void };
+  ui: { notify(message: string, level: string): void; confirm(title: string, message: string): Promise<boolean> };
+  abort(): void;
   sessionManager: { getSessionId(): string; getEntries?(): { type: string }[] };
   isProjectTrusted?(): boolean;
 }

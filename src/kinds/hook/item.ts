@@ -1,5 +1,9 @@
 import type { HookSettings } from "../../config/schema.ts";
 import type { Json, JsonObject } from "../../formats/editor.ts";
+import { isTypeScript } from "../../hooks/interpreter.ts";
+import { parseRule } from "../../hooks/permissions/rule.ts";
+import type { Rules } from "../../hooks/protocol.ts";
+import { TOOL_EVENTS } from "../../hooks/protocol.ts";
 import type { ItemBase, TreeFile } from "../../model/item.ts";
 import type { HookEvent } from "../../model/vocabulary.ts";
 import { type FieldPath, invalid, type SourceFile } from "../../system/validate.ts";
@@ -13,6 +17,18 @@ export interface Hook extends ItemBase {
   readonly script?: string | undefined;
   readonly command?: string | undefined;
   readonly module?: string | undefined;
+  /** With these, `command` is a program, and no shell runs it. */
+  readonly args?: readonly string[] | undefined;
+  readonly shell?: "powershell" | undefined;
+  /** A permission rule that a call must match. */
+  readonly if?: string | undefined;
+  readonly async?: boolean | "rewake" | undefined;
+  readonly statusMessage?: string | undefined;
+  /** Leaves out all that tackroom adds to Claude Code's protocol. */
+  readonly exact?: boolean | undefined;
+  /** For the built-in check of a policy: its rules, and the item that its output belongs to. */
+  readonly rules?: Rules;
+  readonly owner?: ItemBase;
   /** Files that come with the hook. `script` or `module` is then among them, not relative to the scope's folder. */
   readonly files?: readonly TreeFile[];
   /** Names their folder in place of the hook's own name, so that hooks with the same files share one copy. */
@@ -50,6 +66,18 @@ export function hookFrom(name: string, settings: HookSettings, sourceFile: Sourc
     throw fail("matcher", "has a matcher that is neither tool names joined by | nor a regular expression");
   }
   const failClosed = settings["fail-closed"] ?? false;
+  const condition = settings.if === undefined ? undefined : parseRule(settings.if);
+  if (typeof condition === "string") throw fail("if", `has an "if" that ${condition}`);
+  if (condition && !TOOL_EVENTS.includes(event)) throw fail("if", `has an "if", but ${event} is about no tool`);
+  if ((settings.args ?? settings.shell) !== undefined && command === undefined)
+    throw fail("script", 'needs "command" for its "args" or "shell"');
+  if (settings.async && failClosed) throw fail("async", "runs in the background, so it cannot be fail-closed");
+  const remarks = [
+    ...(PERMISSION_RULE.test(matcher ?? "") && TOOL_EVENTS.includes(event)
+      ? [`its matcher "${matcher}" never matches: a matcher sees only the tool's name. Put that rule in "if".`]
+      : []),
+    ...(isTypeScript(script ?? "") ? ["its script is TypeScript, which runs only with Node 22.6 or newer."] : []),
+  ];
   const path = script?.replaceAll("\\", "/").replace(/^(\.\/)+/, "");
   return {
     kind: "hook",
@@ -63,11 +91,13 @@ export function hookFrom(name: string, settings: HookSettings, sourceFile: Sourc
     timeout,
     env,
     failClosed,
-    ...(PERMISSION_RULE.test(matcher ?? "") && {
-      remarks: [
-        `its matcher "${matcher}" never matches: a matcher sees only the tool's name. Test the arguments in the hook.`,
-      ],
-    }),
+    args: settings.args,
+    shell: settings.shell === "powershell" ? settings.shell : undefined,
+    if: settings.if,
+    async: settings.async || undefined,
+    statusMessage: settings["status-message"],
+    exact: settings.exact || undefined,
+    ...(remarks.length > 0 && { remarks }),
   };
 }
 

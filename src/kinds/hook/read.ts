@@ -69,6 +69,21 @@ export function timeoutOf({ timeout, timeoutSec }: JsonObject, inMilliseconds: b
   return seconds > 0 ? Math.min(seconds, 86_400) : undefined;
 }
 
+/** The keys of a handler in Claude Code's dialect that make it behave there as it does, as a hook's table has them. */
+export function exactSettings(event: HookEvent, handler: JsonObject): JsonObject {
+  const { statusMessage, async, asyncRewake } = handler;
+  // Without a limit of its own it has Claude Code's, which is mostly longer than tackroom's.
+  const usual = { UserPromptSubmit: 30, MessageDisplay: 10, SessionEnd: 1.5 }[event as string] ?? 600;
+  return {
+    ...(handler.if !== undefined && { if: handler.if }),
+    ...((async === true || asyncRewake === true) && { async: asyncRewake === true ? "rewake" : true }),
+    ...(handler.shell === "powershell" && { shell: handler.shell }),
+    ...(typeof statusMessage === "string" && { "status-message": statusMessage }),
+    timeout: timeoutOf(handler, false) ?? usual,
+    exact: true,
+  };
+}
+
 /** A matcher in the tool names of `writers`, rewritten to take the same tools by their portable names. */
 export function portableMatcher(
   event: HookEvent,
@@ -78,6 +93,8 @@ export function portableMatcher(
   const matcher = written?.trim();
   if (!matcher || matcher === "*") return undefined;
   if (!TOOL_EVENTS.includes(event)) return matcher;
+  const isPortable = writers.every(({ hooks }) => hooks?.dialect?.verbatim);
+  if (isPortable) return isPlainMatcher(matcher) ? [...new Set(matcher.split("|"))].sort().join("|") : matcher;
   const tools = writers.flatMap((harness) => Object.entries(toolsOf(harness)));
   const portable = (takes: (native: string) => boolean): string[] => [
     ...new Set(tools.flatMap(([native, names]) => (takes(native) ? names : []))),

@@ -1,19 +1,11 @@
-import { fillObject } from "../../formats/template.ts";
+import { slotPath } from "../../formats/template.ts";
 import { capabilitiesOf } from "../../harness/capabilities.ts";
 import type { Harnesses } from "../../harness/load.ts";
-import type { EventDialect, Harness } from "../../harness/schema.ts";
+import type { Harness } from "../../harness/schema.ts";
 import type { Surface } from "../../harness/surfaces.ts";
 import { portableTool } from "../../harness/tools.ts";
-import { dialectOf, nativeMatcher } from "../../hooks/dialect.ts";
-import {
-  ALL_HOOKS,
-  DEFAULT_TIMEOUT,
-  FAIL_CLOSED,
-  GUARDED,
-  type HookSpec,
-  isPlainMatcher,
-  TOOL_EVENTS,
-} from "../../hooks/protocol.ts";
+import { dialectOf } from "../../hooks/dialect.ts";
+import { GUARDED, type HookSpec, isPlainMatcher, PERMISSIONS_FILE, TOOL_EVENTS } from "../../hooks/protocol.ts";
 import { idOf } from "../../model/item-id.ts";
 import type { Layer } from "../../model/vocabulary.ts";
 import {
@@ -27,12 +19,11 @@ import {
   unsupported,
 } from "../../render/context.ts";
 import { surfacesFor } from "../../render/place.ts";
-import { dataFile, pluginFolder, runtimePlace, safeName, shellCommand } from "../../render/runtime.ts";
+import { dataFile, pluginFolder, runtimePlace, safeName } from "../../render/runtime.ts";
+import { shQuoted } from "../../system/shell.ts";
 import { ruleRenderer } from "../rule/render.ts";
 import type { Hook, Wiring } from "./item.ts";
-
-/** The relay keeps the hook's own time limit, and needs a moment more to answer for it. */
-const GRACE_SECONDS = 3;
+import { register } from "./register.ts";
 
 export function renderHooks(context: RenderContext, hooks: readonly Hook[]): void {
   if (hooks.length === 0) return;
@@ -53,6 +44,7 @@ export function renderHooks(context: RenderContext, hooks: readonly Hook[]): voi
       const message = `its matcher "${name}" misses that tool in some harnesses. Did you mean "${meant}"?`;
       context.notices.push({ level: "warning", item: idOf(hook), message });
     }
+    const item = hook.owner ?? hook;
     const advised: Harness[] = [];
     const runners: Harness[] = [];
     for (const harness of recipients(hook.anySelection ? widened : context, hook)) {
@@ -60,9 +52,9 @@ export function renderHooks(context: RenderContext, hooks: readonly Hook[]): voi
       const surface = surfaces.find((each) => each.harness === harness && each.use === "own");
       if (hook.optional && !events?.includes(hook.event)) continue;
       if (enforcement === "advisory" && !hook.enforcedOnly) advised.push(harness);
-      else if (enforcement === "advisory") unsupported(context, hook, harness, "it runs no hooks");
-      else if (!events?.includes(hook.event)) unsupported(context, hook, harness, `it has no event like ${hook.event}`);
-      else if (!surface) unsupported(context, hook, harness, "it has no uncommitted place for a personal hook");
+      else if (enforcement === "advisory") unsupported(context, item, harness, "it runs no hooks");
+      else if (!events?.includes(hook.event)) unsupported(context, item, harness, `it has no event like ${hook.event}`);
+      else if (!surface) unsupported(context, item, harness, "it has no uncommitted place for a personal hook");
       else {
         enforced.set(surface, [...(enforced.get(surface) ?? []), hook]);
         runners.push(harness);
@@ -81,28 +73,36 @@ export function renderHooks(context: RenderContext, hooks: readonly Hook[]): voi
     const dialect = textFile(dataFile(dialectOf(harness, callers)));
     for (const hook of list) {
       const event = harness.hooks?.dialect?.events[hook.event] ?? {};
-      emit(context, hook, [harness], `${runtimePlace(context)}/dialects/${harness.key}.json`, dialect);
+      const item = hook.owner ?? hook;
+      emit(context, item, [harness], `${runtimePlace(context)}/dialects/${harness.key}.json`, dialect);
       const failsClosedOn = hook.failClosed && GUARDED.has(hook.event) ? hook.event : undefined;
-      if (harness.hooks?.carrier) carrierOf(context, harness).hooks.push({ item: hook, failsClosedOn });
-      else
-        register(
+      if (harness.hooks?.carrier) carrierOf(context, harness).hooks.push({ item, failsClosedOn });
+      else register(context, hook, surface, event.grouped ? list.filter((each) => each.event === hook.event) : [hook]);
+      deliver(context, item, harness, {
+        state: "enforced",
+        name: safeName(hook.name),
+        places: [surface.path],
+        ...(hook.owner && { installsAs: "hook" }),
+      });
+      if (event.caveat) note(context, "info", item, harness, `${event.caveat}.`);
+      if (hook.async && !slotPath(harness.hooks?.dialect?.entry ?? {}, "async"))
+        note(
           context,
-          hook,
-          surface,
-          event,
-          event.grouped ? list.filter((each) => each.event === hook.event) : [hook],
+          "info",
+          item,
+          harness,
+          "it runs in the background there too, but with no time limit, and its output is dropped.",
         );
-      deliver(context, hook, harness, { state: "enforced", name: safeName(hook.name), places: [surface.path] });
-      if (event.caveat) note(context, "info", hook, harness, `${event.caveat}.`);
-      if (GUARDED.has(hook.event) && !event.deny && !hook.enforcedOnly) {
+      if (GUARDED.has(hook.event) && !event.deny && !hook.enforcedOnly)
         note(
           context,
           hook.failClosed ? "warning" : "info",
-          hook,
+          item,
           harness,
           `it runs there, but cannot block on ${hook.event}.`,
         );
-      }
+      if (hook.event === "PostToolUse" && !event.output && !hook.enforcedOnly)
+        note(context, "info", item, harness, "it runs there, but cannot replace a tool's output.");
     }
   }
 }
@@ -124,6 +124,12 @@ export function specOf(hook: Hook, layer: Layer, runners: readonly Harness[]): H
     matcher,
     script,
     command,
+    args: hook.args,
+    shell: hook.shell,
+    rules: hook.rules,
+    if: hook.if,
+    async: hook.async ? true : undefined,
+    exact: hook.exact,
     module,
     folder: files && `scripts/${safeName(hook.filesName ?? hook.name)}`,
     plugin: plugin && pluginFolder(plugin),
@@ -139,9 +145,14 @@ function emitSpec(context: RenderContext, hook: Hook, runners: readonly Harness[
   const runtime = runtimePlace(context);
   // Like a global hook, a plugin's runs in whichever project the session is in.
   const spec = specOf(hook, context.packed ? "global" : context.layer, runners);
-  const { files } = hook;
-  emit(context, hook, runners, `${runtime}/hooks/${safeName(hook.name)}.json`, textFile(dataFile(spec)));
-  emit(context, hook, runners, `${runtime}/relay.cjs`, textFile(context.facts.runtime("relay.cjs")));
+  const { files, owner: item = hook } = hook;
+  emit(context, item, runners, `${runtime}/hooks/${safeName(hook.name)}.json`, {
+    kind: "file",
+    bytes: Buffer.from(dataFile(spec)),
+    widens: hook.rules?.approvesIn !== undefined,
+  });
+  for (const file of ["relay.cjs", ...((hook.rules ?? hook.if) ? [PERMISSIONS_FILE] : [])])
+    emit(context, item, runners, `${runtime}/${file}`, textFile(context.facts.runtime(file)));
   if (files) emit(context, hook, runners, `${runtime}/${spec.folder}`, { kind: "tree", files });
 }
 
@@ -154,41 +165,11 @@ function emitWiring(context: RenderContext, hook: Hook, { place, syntax, seed, e
   for (const harness of harnesses) deliver(context, hook, harness, { state: "enforced", name, places: [place] });
 }
 
-function register(
-  context: RenderContext,
-  hook: Hook,
-  surface: Surface,
-  event: EventDialect,
-  group: readonly Hook[],
-): void {
-  const { harness } = surface;
-  const dialect = harness.hooks?.dialect;
-  const name = event.grouped ? ALL_HOOKS : safeName(hook.name);
-  const failClosed = group.some((each) => each.failClosed);
-  const holdsBack = failClosed && GUARDED.has(hook.event);
-  const member = `${harness.key} ${hook.event} ${name}`;
-  const start = {
-    program: "relay.cjs",
-    landmark: event.grouped ? `dialects/${harness.key}.json` : `hooks/${name}.json`,
-    projectVariable: dialect?.project_env,
-    exitWhenLost: holdsBack ? 2 : dialect?.failure_denies && hook.event === "PreToolUse" ? 0 : 1,
-  };
-  const seconds = Math.ceil(Math.max(...group.map((each) => each.timeout ?? DEFAULT_TIMEOUT))) + GRACE_SECONDS;
-  const value = fillObject(event.entry ?? dialect?.entry ?? {}, {
-    name,
-    command: shellCommand(context, start, holdsBack ? `${FAIL_CLOSED} ${member}` : member),
-    matcher: event.grouped ? undefined : nativeMatcher(harness, hook.event, hook.matcher),
-    seconds,
-    milliseconds: seconds * 1000,
-    fail_closed: failClosed || undefined,
-  });
-  const at = [...surface.key, event.name ?? hook.event];
-  emit(context, hook, [harness], surface.path, { kind: "entry", format: surface, at, member, value }, surface.local);
-}
-
 function emitAdvice(context: RenderContext, hook: Hook, harnesses: readonly Harness[]): void {
   const folder = hook.files ? `${runtimePlace(context)}/scripts/${safeName(hook.name)}/` : "";
-  const action = hook.command ?? `${folder}${hook.script ?? hook.module}`;
+  const action =
+    (hook.command && [hook.command, ...(hook.args ?? []).map(shQuoted)].join(" ")) ??
+    `${folder}${hook.script ?? hook.module}`;
   const body = [
     `Nothing runs the hook "${hook.name}" for you here, so keep to it yourself.${hook.description ? ` ${hook.description}` : ""}`,
     `At ${hook.event}${hook.matcher ? ` (for ${hook.matcher})` : ""}, run the following with the event as JSON on stdin. Heed what it prints, and do not go on if it exits with 2.`,

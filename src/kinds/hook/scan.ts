@@ -25,7 +25,9 @@ export function scanHooks(surface: Surface, scanner: Scanner): NativeEntry[] {
     return sets.flatMap((set) =>
       handlersIn(valueAt(document, set)).map(({ written, group, groupIndex, matcher, handler }): NativeEntry => {
         const event = HOOK_EVENTS.find((each) => each === written || dialect?.events[each]?.name === written);
-        const name = hookName(event ?? written, commandOf(handler) ?? JSON.stringify(handler));
+        // One program may serve several hooks, which then differ in their arguments or their condition.
+        const more = ["args", "if"].flatMap((key) => valueAt(handler, [key]) ?? []);
+        const name = hookName(event ?? written, [commandOf(handler) ?? JSON.stringify(handler), ...more].join(" "));
         return {
           name,
           place,

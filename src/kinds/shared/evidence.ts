@@ -14,6 +14,8 @@ export interface Probe {
   /** The tool, by its portable name. */
   readonly tool: string;
   readonly step: Step;
+  /** Tells it from others, for the kind that asked for it. */
+  readonly label?: string | undefined;
 }
 
 export const TOKEN = "tackroom-probe";
@@ -27,7 +29,12 @@ export interface Observation {
   readonly last: Prompt;
   /** Whether the harness got to its end, and so had its chance to fire every hook. */
   readonly finished: boolean;
-  readonly probes: readonly { readonly tool: string; readonly done: boolean; readonly output: string | undefined }[];
+  readonly probes: readonly {
+    readonly tool: string;
+    readonly label?: string | undefined;
+    readonly done: boolean;
+    readonly output: string | undefined;
+  }[];
   readonly hooks: readonly HookRun[];
   /** For each command that was invoked, the request that followed; empty if there was none. */
   readonly invoked: ReadonlyMap<Expectation, string>;

@@ -1,5 +1,5 @@
 import { pathOf } from "../../config/scope.ts";
-import type { JsonObject, KeyPath } from "../../formats/editor.ts";
+import type { Json, JsonObject, KeyPath } from "../../formats/editor.ts";
 import { parseFrontmatter } from "../../formats/frontmatter.ts";
 import { decode } from "../../formats/text.ts";
 import { tomlEditor } from "../../formats/toml.ts";
@@ -20,6 +20,8 @@ export interface NativeCopy {
   readonly table?: JsonObject;
   /** What holds for its own harness alone, as further tables. `base` is the copy that becomes the item. */
   specifics?(base: NativeCopy): (readonly [KeyPath, JsonObject])[];
+  /** For copies that add up to one item, which may be there already: the values to set in `config`. `only` limits its harnesses. */
+  join?(copies: readonly NativeCopy[], config: Json, only: readonly string[] | undefined): (readonly [KeyPath, Json])[];
   /** Of copies that agree, the one with the highest rank becomes the item. */
   readonly rank?: number;
   /** Why this copy cannot become the item, though it may go with one that can. */

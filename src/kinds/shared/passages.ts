@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import type { Json } from "../../formats/editor.ts";
+import type { AuditFinding } from "../../model/checks.ts";
 import type { ItemBase, ProseItem, TreeFile } from "../../model/item.ts";
 
 export interface Passage {
@@ -43,6 +44,8 @@ export interface Auditable {
   readonly passages: readonly Passage[];
   /** Values whose key may show them to be secrets. */
   readonly settings: readonly Setting[];
+  /** What only its kind can tell. */
+  readonly findings?: readonly Pick<AuditFinding, "rule" | "message">[];
 }
 
 export function loosePassages({ origin }: ItemBase, ...texts: (string | undefined)[]): Passage[] {

@@ -10,6 +10,8 @@ export interface Runnable {
   readonly command: string;
   /** What consent is given to: the command, and the content of the files that come with it. */
   readonly subject: string;
+  /** It runs nothing itself, but lets a harness do more unasked. That needs consent even where the user wrote it. */
+  readonly widens?: boolean;
 }
 
 export const quoted = (word: string): string => (/^[\w@%+=:,./${}-]+$/.test(word) ? word : JSON.stringify(word));

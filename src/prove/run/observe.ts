@@ -60,8 +60,12 @@ export async function observe(
     return kindModule(kind).probes?.(own, { recipe, root, file }) ?? [];
   });
   const env = environmentFor(harness, expectations, input.machine, mirror);
+  // The relay hands a start's context to the first prompt where it would spoil a command, but no other hook does.
+  const isRelayed = ({ item }: Expectation): boolean =>
+    Boolean(item && harness.hooks?.dialect?.events.SessionStart?.holds_context);
   const isApart =
-    Boolean(recipe.command?.without_hooks) && expectations.some((each) => eventOf(each) === "SessionStart");
+    Boolean(recipe.command?.without_hooks) &&
+    expectations.some((each) => eventOf(each) === "SessionStart" && !isRelayed(each));
   let runs = 0;
 
   const start = async (
@@ -111,11 +115,12 @@ export async function observe(
     first: new Prompt(request.text, prose),
     last: new Prompt(run.turns.at(-1)?.text ?? ""),
     finished: run.outcome === "finished",
-    probes: probes.map(({ tool }, index) => {
+    probes: probes.map(({ tool, label, step }, index) => {
       const output = run.steps[index]?.output;
-      const isWritten = written.includes(tool === "Edit" ? EDITED : TOKEN);
+      const content = "write" in step && step.write !== file ? (bytesAt(step.write)?.toString() ?? "") : written;
+      const isWritten = content.includes(tool === "Edit" ? EDITED : TOKEN);
       const done = tool === "Write" || tool === "Edit" ? isWritten : tool === "ListMcp" || wasCarriedOut(output);
-      return { tool, output, done: output !== undefined && done };
+      return { tool, label, output, done: output !== undefined && done };
     }),
     hooks: readHookLog(run.log),
     invoked,

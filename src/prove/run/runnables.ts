@@ -79,7 +79,7 @@ function declared({ setup, deliveries }: Plan, keys: readonly string[]): Named[]
   return runnablesOf(
     setup,
     setup.items.filter((item) => ids.has(idOf(item))),
-  );
+  ).filter(({ widens }) => !widens);
 }
 
 /** Generated code that is not what tackroom.toml gives, such as an edited relay. */

@@ -1,11 +1,14 @@
 import { basename, dirname, join } from "node:path";
 import { defines } from "../../config/definitions.ts";
+import { policiesIn } from "../../config/policies.ts";
 import { CONFIG_FORMAT, type HookSettings, hookSchema, serverSchema } from "../../config/schema.ts";
 import { isObject, type Json, type JsonObject } from "../../formats/editor.ts";
 import { parseFrontmatter } from "../../formats/frontmatter.ts";
 import { tomlEditor, tomlLine } from "../../formats/toml.ts";
+import { DECISIONS } from "../../hooks/protocol.ts";
 import { type Hook, hookFrom } from "../../kinds/hook/item.ts";
 import { type Server, serverFrom } from "../../kinds/mcp/item.ts";
+import { policyFrom } from "../../kinds/permission/item.ts";
 import { type ItemRoot, readTree } from "../../kinds/shared/item-root.ts";
 import { SHARED_SKILLS } from "../../kinds/skill/item.ts";
 import { HOOK_EVENTS } from "../../model/vocabulary.ts";
@@ -80,6 +83,24 @@ function hookEntry(
   return { kind: "hook", name, address: `${sourceFile.file} (${name})`, read, describe };
 }
 
+function policyEntries(table: Json | undefined, ownName: string, sourceFile: SourceFile): CatalogEntry[] {
+  const policies = Object.entries(isObject(table) ? policiesIn(table, ownName, sourceFile) : {});
+  return policies
+    .filter(([, settings]) => settings.enabled !== false && DECISIONS.some((decision) => settings[decision]))
+    .map(([name, settings]) => ({
+      kind: "permission",
+      name,
+      address: `${sourceFile.file} (permissions.${name})`,
+      describe: () =>
+        settings.description ??
+        DECISIONS.flatMap((each) => (settings[each]?.length ? `${each} ${settings[each].join(", ")}` : [])).join("; "),
+      read: (as) => ({
+        ...policyFrom(as, settings, sourceFile, name === ownName ? ["permissions"] : ["permissions", name], "project"),
+        harnesses: settings.harnesses,
+      }),
+    }));
+}
+
 /** What a catalog's tackroom.toml defines itself. Items that it takes from other sources are not passed on. */
 export function configEntries(place: SourceFolder, file: string): CatalogEntry[] {
   const { value, sourceFile } = tomlAt(place.itemRoot, locate(place, file));
@@ -97,6 +118,8 @@ export function configEntries(place: SourceFolder, file: string): CatalogEntry[]
     ),
     ...tables("mcp").map(([name, table]) => serverEntry(place, name, table, below(sourceFile, ["mcp", name]))),
     ...tables("hooks").map(([name, table]) => hookEntry(place, name, table, below(sourceFile, ["hooks", name]))),
+    // The user's own policy is named "policy", and both must fit in one set-up.
+    ...policyEntries(value.permissions, "shared", sourceFile),
   ];
 }
 

@@ -2,11 +2,14 @@ import { hookSchema } from "../../config/schema.ts";
 import { isObject, type JsonObject } from "../../formats/editor.ts";
 import type { Harnesses } from "../../harness/load.ts";
 import type { Harness } from "../../harness/schema.ts";
+import { parseRule } from "../../hooks/permissions/rule.ts";
+import { TOOL_EVENTS } from "../../hooks/protocol.ts";
 import { type Hook, hookFrom } from "../../kinds/hook/item.ts";
 import {
   commandOf,
   countsMilliseconds,
   eventNamed,
+  exactSettings,
   handlersIn,
   portableMatcher,
   timeoutOf,
@@ -55,7 +58,9 @@ export function pluginHandlers(
     if ((fields.type ?? "command") !== "command")
       return leaveOut(`it is of type "${shown(wordsOf(fields.type))}", not a command`);
     if (command === undefined) return leaveOut("it has no shell command");
-    if (fields.if !== undefined) return leaveOut('its "if" condition cannot be kept, and it would run on every call');
+    const condition = fields.if === undefined ? undefined : parseRule(wordsOf(fields.if));
+    if (typeof condition === "string") return leaveOut(`its "if" ${condition}`);
+    if (condition && !TOOL_EVENTS.includes(meaning.event)) return leaveOut('it has an "if" that no such event meets');
     return [{ origin, ...meaning, matcher: textOf(matcher), command, fields }];
   });
 }
@@ -76,7 +81,9 @@ export function hookEntries(plugin: PluginFolder, handlers: readonly Handler[]):
       when,
     );
     const identity = digest(JSON.stringify([event, matcher, command, fields.args])).slice(0, 6);
-    groups.set(name, (groups.get(name) ?? new Map<string, Handler>()).set(identity, handler));
+    // A hook with a condition must not make its namesake without one change its name.
+    const key = fields.if === undefined ? name : `${name}-${digest(`${identity} ${wordsOf(fields.if)}`).slice(0, 6)}`;
+    groups.set(key, (groups.get(key) ?? new Map<string, Handler>()).set(identity, handler));
   }
   return [...groups].flatMap(([shared, group]) =>
     [...group].map(([identity, handler]): CatalogEntry => {
@@ -99,8 +106,7 @@ function readHook(plugin: PluginFolder, name: string, handler: Handler): Hook {
     const dialect = speakers.map((harness) => harness.name).join(" or ");
     remarks.push(`is written for ${dialect}, but gets the portable protocol's input and must answer in it.`);
   }
-  if (fields.async === true || fields.asyncRewake === true)
-    remarks.push("asks to run in the background, but is waited for.");
+
   const convert = (text: string): string => portable(text, "${CLAUDE_PROJECT_DIR}", remarks);
   const timeout = timeoutOf(fields, plugin.format.milliseconds || speakers.some(countsMilliseconds));
   const table = {
@@ -108,13 +114,19 @@ function readHook(plugin: PluginFolder, name: string, handler: Handler): Hook {
     matcher: speakers.length > 0 ? portableMatcher(event, handler.matcher, speakers) : handler.matcher,
     description: textOf(fields.description),
     command: commandLine(plugin, handler, convert),
-    timeout: timeout && Math.ceil(timeout),
+    ...exactSettings(event, fields),
+    // Its script may be written for another harness's payload, and keeps what tackroom adds.
+    ...(speakers.length > 0 && { exact: false, timeout: undefined }),
+    ...(timeout && { timeout: Math.ceil(timeout) }),
     env: stringsOf(fields.env, convert),
     "fail-closed": fields.failClosed === true,
   };
   const sourceFile: SourceFile = { file: origin, code: "invalid_item", lineOf: () => undefined };
   const hook = hookFrom(name, validate(hookSchema, table, sourceFile), sourceFile, []);
-  return { ...hook, remarks: [...new Set(remarks)].map((remark) => `${origin}: hook "${name}" ${remark}`) };
+  return {
+    ...hook,
+    remarks: [...new Set([...remarks, ...(hook.remarks ?? [])])].map((remark) => `${origin}: hook "${name}" ${remark}`),
+  };
 }
 
 function commandLine(plugin: PluginFolder, { command, fields }: Handler, convert: (text: string) => string): string {

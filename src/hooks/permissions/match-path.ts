@@ -1,0 +1,62 @@
+// Whether a `Read(…)` or `Edit(…)` rule takes a file. The patterns are those of .gitignore.
+
+import { realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, parse, relative, resolve } from "node:path";
+import ignore, { type Ignore } from "ignore";
+import type { CallSite } from "../execute.ts";
+import type { PermissionRule } from "./rule.ts";
+
+export type PathRule = Extract<PermissionRule, { form: "path" }>;
+
+/** Where a pattern starts: `//`, `~`, or a path from the project's root. */
+function anchored(written: string, holdsBack: boolean): { anchor: string; pattern: string } {
+  const [, not = "", text = ""] = /^(!?)(.*)$/s.exec(written) ?? [];
+  const [, anchor = "", rest = ""] = /^(\/\/|~\/|(?:\.\.\/)+|)(.*)$/s.exec(text) ?? [];
+  if (anchor !== "") return { anchor, pattern: `${not}/${rest}` };
+  const plain = rest.replace(/^\.\//, "");
+  // For a deny or ask rule, `secrets/**` means such a folder at any depth.
+  const isAnywhere = holdsBack && /^[^/]+\/\*\*$/.test(plain);
+  return { anchor, pattern: not + (isAnywhere ? `**/${plain}` : plain.replace(/^#/, "\\#")) };
+}
+
+/** As far as the path exists. */
+export function realPathOf(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return dirname(path) === path ? path : join(realPathOf(dirname(path)), basename(path));
+  }
+}
+
+/** Gives the text of the rule that takes an absolute path. */
+export function pathMatcher(
+  rules: readonly PathRule[],
+  { roots, home }: CallSite,
+  holdsBack: boolean,
+): (path: string) => string | undefined {
+  const byAnchor = new Map<string, Ignore>();
+  for (const rule of rules) {
+    const { anchor, pattern } = anchored(rule.pattern, holdsBack);
+    const patterns =
+      byAnchor.get(anchor) ??
+      ignore({ ignorecase: holdsBack && process.platform !== "linux", allowRelativePaths: true });
+    byAnchor.set(anchor, patterns.add({ pattern, mark: rule.text }));
+  }
+  const groups = [...byAnchor].map(([anchor, patterns]) => {
+    const folders = anchor === "//" ? [] : anchor === "~/" ? [home] : roots.map((root) => resolve(root, anchor));
+    return { patterns, folders: [...new Set([...folders, ...folders.map(realPathOf)])] };
+  });
+  return (path) => {
+    // On Windows, `C:\a` is `//c/a`.
+    const { root } = parse(path);
+    const whole = [root.replace(/\W/g, "").toLowerCase(), path.slice(root.length)].filter(Boolean).join("/");
+    for (const { patterns, folders } of groups) {
+      for (const steps of folders.length > 0 ? folders.map((folder) => relative(folder, path)) : [whole]) {
+        if (steps === "" || isAbsolute(steps) || /^\.\.([\\/]|$)/.test(steps)) continue;
+        const { ignored, rule } = patterns.test(steps);
+        if (ignored) return rule?.mark;
+      }
+    }
+    return undefined;
+  };
+}

@@ -1,0 +1,100 @@
+// Each rule is tried with a call that does nothing even if it is let through.
+
+import type { PermissionRule } from "../../hooks/permissions/rule.ts";
+import { rulesIn } from "../../hooks/permissions/rule.ts";
+import { count, someOf } from "../../model/wording.ts";
+import { shQuoted } from "../../system/shell.ts";
+import { runsOf } from "../hook/run-log.ts";
+import type { Evidence, Observation, Probe, ProbeSite } from "../shared/evidence.ts";
+import { missing, TOKEN, unchecked } from "../shared/evidence.ts";
+import type { Expectation } from "../shared/expectation.ts";
+import { isPolicy, relayName } from "./item.ts";
+import { prefixOf } from "./native.ts";
+
+const CONTROL: Probe = { tool: "Bash", step: { shell: `echo ${TOKEN}` }, label: "control" };
+
+/** A file that a pattern takes. It is never opened. */
+function sampleFile(pattern: string): string {
+  const plain = pattern
+    .replace(/\*\*\//g, "")
+    .replace(/\*+/g, "probe")
+    .replace(/\?/g, "x")
+    .replace(/\[[!^][^\]]*\]/g, "_")
+    .replace(/\[(.)[^\]]*\]/g, "$1")
+    .replace(/\\(.)/g, "$1");
+  const path = plain.endsWith("/") ? `${plain}probe` : plain;
+  return path.startsWith("~/") ? `~/${shQuoted(path.slice(2))}` : shQuoted(path.replace(/^\//, ""));
+}
+
+/** A command that the rule takes, where one can be written that is sure to stay behind `||`. */
+function sampleCommand(rule: PermissionRule): string | undefined {
+  if (rule.form === "path")
+    return rule.pattern.startsWith("!")
+      ? undefined
+      : `${rule.access === "read" ? "cat" : "touch"} ${sampleFile(rule.pattern)}`;
+  if (rule.tool !== "Bash") return undefined;
+  if (rule.form === "tool") return "true";
+  if (rule.form !== "command") return undefined;
+  const words = prefixOf(rule) ?? rule.pattern.replace(/ \*$/, "").replaceAll("*", "probe").split(/ +/);
+  const stages = words.join(" ").split(/ ?\| ?/);
+  return stages.every((stage) => /^[\w@%+=:,./~ -]+$/.test(stage)) ? stages.join(" | ") : undefined;
+}
+
+function probeFor(rule: PermissionRule, { recipe, file }: ProbeSite): Probe | undefined {
+  const label = rule.text;
+  const command = sampleCommand(rule);
+  // The shell never gets to the part after `||`, but a rule is tested against all of a line.
+  if (command !== undefined) return { tool: "Bash", step: { shell: `echo ${TOKEN} || ${command}` }, label };
+  if (rule.form !== "tool" || !/^(Edit|Write)$/.test(rule.tool) || !recipe.tools.write) return undefined;
+  return { tool: "Write", step: { write: `${file}.denied`, text: TOKEN }, label };
+}
+
+const deniedBy = ({ item }: Expectation): PermissionRule[] => (isPolicy(item) ? rulesIn(item.deny) : []);
+
+export function policyProbes(expectations: readonly Expectation[], site: ProbeSite): Probe[] {
+  const rules = new Map(expectations.flatMap(deniedBy).map((rule) => [rule.text, rule]));
+  const hasChecks = expectations.some(({ item }) => isPolicy(item) && item.deny.length + item.ask.length > 0);
+  return hasChecks ? [CONTROL, ...[...rules.values()].flatMap((rule) => probeFor(rule, site) ?? [])] : [];
+}
+
+export function judgePolicy(expected: Expectation, { probes, hooks, finished }: Observation): Evidence {
+  const { item, scope } = expected;
+  if (!isPolicy(item)) return unchecked("a harness's own rules are tried once they are adopted.");
+  if (item.deny.length + item.ask.length === 0)
+    return unchecked("it only allows, and a run approves every call in any case.");
+  const tried = probes.filter(
+    ({ label, output }) => label !== undefined && item.deny.includes(label) && output !== undefined,
+  );
+  const passed = tried.filter(({ done }) => done).map(({ label }) => label ?? "");
+  const runs = runsOf({ ...expected, name: relayName(item), scope }, hooks);
+  const failed = runs.find(({ failure }) => failure);
+  if (failed)
+    return {
+      ...missing(`its check ${failed.failure}: ${failed.stderr?.trim()}`),
+      fix: "run `tackroom apply`.",
+      explained: true,
+    };
+  if (passed.length > 0) return missing(`a call got past ${someOf(passed)}.`);
+
+  const control = probes.find(({ label }) => label === CONTROL.label);
+  if (control?.output === undefined)
+    return unchecked(finished ? "no call was made." : "the run ended before it was due.");
+  if (runs.length === 0) {
+    if (!control.done) return unchecked("even a harmless command was refused, before its check ran.");
+    return missing(
+      `its check does not run${tried.length > 0 ? "; only the harness's own rules, which take fewer spellings, hold" : ""}.`,
+    );
+  }
+  const deniedByCheck = (text: string): boolean => runs.some(({ verdict }) => verdict?.deny?.includes(`rule ${text}.`));
+  if (!control.done && !tried.some(({ label = "" }) => deniedByCheck(label)))
+    return unchecked("even a harmless command was refused.");
+  const untried = item.deny.filter((text) => !tried.some(({ label }) => label === text));
+  const seen =
+    tried.length > 0
+      ? `${count(tried.length, "deny rule")} held${control.done ? ", and a harmless command ran" : ""}`
+      : "its check runs";
+  return {
+    result: "loaded",
+    reason: `${seen}.${untried.length > 0 ? ` Not tried, as the call could take effect: ${someOf(untried)}.` : ""}`,
+  };
+}

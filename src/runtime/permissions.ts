@@ -1,0 +1,1 @@
+export { check, matches } from "../hooks/permissions/check.ts";
