@@ -4,7 +4,15 @@ export default defineConfig({
   test: {
     maxWorkers: "100%",
     projects: [
-      { test: { name: "main", include: ["test/**/*.test.ts"], exclude: ["test/harnesses/**"], testTimeout: 120_000 } },
+      {
+        test: {
+          name: "main",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/{harnesses,tools}/**"],
+          testTimeout: 120_000,
+        },
+      },
+      { test: { name: "tools", include: ["test/tools/*.test.ts"], testTimeout: 120_000 } },
       {
         test: {
           name: "harnesses",

@@ -168,7 +168,7 @@ hooks:
       PreToolUse:
         name: BeforeTool
         deny: *deny
-        ask: { decision: ask, reason: $reason, systemMessage: $reason }
+        # It takes "ask" too, but with -p it then waits for ever.
         rewrite: { hookSpecificOutput: { hookEventName: $event, tool_input: $input } }
         rewrite_merges: true
         stop: &stop { continue: false, stopReason: $reason }

@@ -65,7 +65,9 @@ for (const file of RUNTIME) {
     write: false,
     output: { format: ending === "cjs" ? "cjs" : "esm", comments: { jsdoc: false, annotation: false, legal: true } },
   });
-  const code = output[0].code.replace(/^\/\/#(end)?region.*\n/gm, "");
+  // Node reads plain ASCII sooner, and an editor hides nothing in it.
+  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const code = output[0].code.replace(/^\/\/#(end)?region.*\n/gm, "").replace(/[\u0080-\uffff]/g, escaped);
   const libraries = licencesOf(output[0].moduleIds);
   writeFileSync(`dist/runtime/${file}`, RUNTIME_HEADER + code + (libraries && `\n/*\n${libraries}*/\n`));
 }

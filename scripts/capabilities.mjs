@@ -25,7 +25,17 @@ function limits({ nameRule: { rule, max }, transports, enforcement }) {
     .join("; ");
 }
 
-const events = [...new Set(all.flatMap(({ capabilities }) => capabilities.hook.project.events ?? []))];
+const having = (event) =>
+  all.filter(({ capabilities }) => capabilities.hook.project.events?.includes(event)).map(({ key }) => key);
+// Events that the same harnesses have share a row.
+const eventRows = new Map();
+for (const event of new Set(all.flatMap(({ capabilities }) => capabilities.hook.project.events ?? []))) {
+  const keys = having(event);
+  const lacking = all.map(({ key }) => key).filter((key) => !keys.includes(key));
+  const who =
+    lacking.length === 0 ? "all" : lacking.length < keys.length ? `all but ${lacking.join(", ")}` : keys.join(", ");
+  eventRows.set(who, [...(eventRows.get(who) ?? []), event]);
+}
 console.log(`# What each harness can load
 
 Generated from the manifests by \`npm run docs\`; \`tackroom harnesses KEY\` shows the same table.
@@ -37,12 +47,11 @@ writes the fewest that reach each selected harness once. \`$config\` is the harn
 ## Hook events
 
 ${table(
-  ["Harness", ...events],
-  all.map(({ key, observed, capabilities }) => [
-    observed ? key : `${key} (documented, not observed)`,
-    ...events.map((event) => (capabilities.hook.project.events?.includes(event) ? "yes" : "no")),
-  ]),
-)}`);
+  ["Events", "Harnesses"],
+  [...eventRows].map(([who, events]) => [events.join(", "), who]),
+)}
+
+These are documented, and not observed: ${all.flatMap(({ key, observed }) => (observed ? [] : key)).join(", ")}.`);
 for (const { key, name, evidence, capabilities } of all) {
   const rows = Object.entries(capabilities).map(([kind, { project, global }]) => [
     kind,

@@ -5,9 +5,9 @@ import { fileURLToPath } from "node:url";
 
 const TOOLS = {
   "node-18": "nodejs=18.20.5",
-  // The oldest of each line that `engines` admits, as far as there is a build, and the newest line.
+  // The oldest line that `engines` admits, and the newest.
   "node-20": "nodejs=20.19.3",
-  "node-22": "nodejs=22.3.0",
+
   "node-26": "nodejs=26.10.0",
   powershell: "powershell=7.6.6",
 };

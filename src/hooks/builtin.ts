@@ -1,7 +1,7 @@
 interface Builtins {
   "node:child_process": typeof import("node:child_process");
   "node:crypto": typeof import("node:crypto");
-  "node:module": typeof import("node:module");
+
   "node:os": typeof import("node:os");
 }
 
@@ -12,5 +12,5 @@ export function builtin<N extends keyof Builtins>(name: N): Builtins[N] {
 
 /** Loads a CommonJS file of the runtime folder. */
 export function requireFile<T>(file: string): T {
-  return builtin("node:module").createRequire(file)(file) as T;
+  return require(file) as T;
 }

@@ -32,8 +32,18 @@ function namedPipes(parent: string, input: string, collect: Collect): Streams | 
   const opened = (path: string, flags: number): number => open[open.push(openSync(path, flags)) - 1] as number;
   const close = (): void => {
     for (const descriptor of open.splice(0)) closeSync(descriptor);
+    removeNames();
   };
   const made: (() => void)[] = [];
+  const removeNames = (): void => {
+    for (const remove of made.splice(0)) {
+      try {
+        remove();
+      } catch {
+        // It was never made.
+      }
+    }
+  };
   try {
     const folder = mkdtempSync(`${parent}/tackroom-`);
     const [file, ...pipes] = ["in", "out", "err"].map((name) => `${folder}/${name}`) as [string, ...string[]];
@@ -46,18 +56,10 @@ function namedPipes(parent: string, input: string, collect: Collect): Streams | 
     const stdio = [opened(file, constants.O_RDONLY), ...pipes.map((path) => opened(path, constants.O_RDWR))];
     const poll = (): boolean =>
       readers.map((reader, stream) => readWaiting(reader, stream as 0 | 1, collect)).includes(true);
-    return { stdio, isReadAtOnce: true, connect: () => {}, poll, close };
+    return { stdio, isReadAtOnce: true, connect: removeNames, poll, close };
   } catch {
     close();
     return undefined;
-  } finally {
-    for (const remove of made) {
-      try {
-        remove();
-      } catch {
-        // It was never made.
-      }
-    }
   }
 }
 

@@ -43,14 +43,15 @@ export async function main(): Promise<void> {
     const specs = readSpecs(runtime, harness, event, hook);
     if (failsClosed && !specs.some(({ failClosed }) => failClosed))
       throw new Error("its settings are not as registered");
-    if (specs.some(isProcess)) stopHooksWithThisProcess(failsClosed ? 2 : 0);
+
     const unread = (): Verdict => {
       const ending = { failure: "got no JSON event from the harness", stdout: "", stderr: "" };
       return fitVerdict(dialect, portable, combine(specs.map((spec) => verdictOf(spec, portable, ending))));
     };
-    const verdict = payload
-      ? await dispatch(dialect, event, payload, specs, (spec) => locationOf(runtime, spec, process.env))
-      : unread();
+    const running =
+      payload && dispatch(dialect, event, payload, specs, (spec) => locationOf(runtime, spec, process.env));
+    if (specs.some(isProcess)) stopHooksWithThisProcess(failsClosed ? 2 : 0);
+    const verdict = running ? await running : unread();
     const { context } = verdict;
     const isHeld =
       dialect.events[event]?.holds_context &&
@@ -71,7 +72,8 @@ function answer(dialect: Dialect, event: HookEvent, verdict: Verdict): void {
   const reply = asIs ? undefined : toReply(dialect, event, verdict);
   write(2, asIs?.stderr ?? (warning ? `tackroom: ${warning}\n` : ""));
   write(1, asIs?.stdout ?? (reply ? JSON.stringify(reply) : ""));
-  process.exitCode = asIs?.code ?? 0;
+
+  process.exit(asIs?.code ?? 0);
 }
 
 function stopHooksWithThisProcess(exitCode: number): void {

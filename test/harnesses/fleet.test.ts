@@ -1,120 +1,13 @@
 import { readFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { readScreen } from "../../src/fleet/status.ts";
-import { startStandin } from "../../src/prove/index.ts";
-import { eventually, fleet } from "../fleet/support.ts";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { eventually } from "../fleet/support.ts";
 import { write } from "../support/files.ts";
-import { harnesses, ROOT } from "../support/sandbox.ts";
-import { BIN, MANIFESTS } from "./support/harness.ts";
+import { interactive } from "./support/interactive.ts";
 
 const TASK = `-Make the file; it's "$(urgent)".`;
 // Each of these words is a marker in a prompt or a status line, and none is here.
 const PROSE = "Do you want to proceed? I was thinking of running it.\n1. Yes\n2. No";
-
-/** What a user who has started each harness once would have in the home, and what makes it ask before a command. */
-const SETTLED = {
-  claude: ({ project }) => ({
-    files: {
-      ".claude.json": {
-        hasCompletedOnboarding: true,
-        customApiKeyResponses: { approved: ["dummy"], rejected: [] },
-        projects: { [project]: { hasTrustDialogAccepted: true } },
-      },
-    },
-    args: ["--permission-mode", "default"],
-  }),
-  codex: ({ project, url }) => ({
-    files: {
-      ".codex/config.toml": `model_provider = "standin"\n[analytics]\nenabled = false
-[model_providers.standin]\nname = "standin"\nbase_url = "${url}/v1"\nwire_api = "responses"\nenv_key = "STANDIN_KEY"
-[projects.${JSON.stringify(project)}]\ntrust_level = "trusted"\n`,
-    },
-    args: ["--dangerously-bypass-hook-trust"],
-    input: { sandbox_permissions: "require_escalated", justification: "To make the file" },
-  }),
-  gemini: () => ({
-    files: {
-      ".gemini/settings.json": {
-        privacy: { usageStatisticsEnabled: false },
-        general: { enableAutoUpdate: false },
-        security: { auth: { selectedType: "vertex-ai" } },
-      },
-    },
-    model: "gemini-2.5-flash",
-  }),
-  copilot: ({ project }) => ({
-    files: { ".copilot/config.json": { trustedFolders: [project] } },
-    env: { COPILOT_ALLOW_ALL: undefined },
-    args: ["--no-auto-update"],
-  }),
-  opencode: () => ({ env: { OPENCODE_PERMISSION: '{"bash":"ask"}', XDG_STATE_HOME: undefined } }),
-  pi: ({ project, url }) => ({
-    files: {
-      ".pi/agent/trust.json": { [project]: true },
-      ".pi/agent/models.json": {
-        providers: { s: { baseUrl: `${url}/v1`, apiKey: "dummy", api: "openai-completions", models: [{ id: "m" }] } },
-      },
-    },
-    model: "s/m",
-  }),
-  dsh: () => ({}),
-};
-
-/** A harness in tmux, whose model answers only when the test says what to. */
-async function interactive(key, files = {}) {
-  const box = fleet({ "tackroom.toml": harnesses(key), ...files }, { scripted: [] });
-  const { api, env, tools } = MANIFESTS[key].headless;
-  const turns = [];
-  const standin = await startStandin(api, (request) =>
-    request.tools.length === 0 || request.text.includes("single-line task title")
-      ? { text: "Title" }
-      : new Promise((reply) => turns.push({ request, reply })),
-  );
-  onTestFinished(() => standin.close());
-  const values = { url: standin.url, project: box.project, run: box.top, cache: join(ROOT, ".harnesses/cache") };
-  const settled = SETTLED[key](values);
-  const fill = (template, given) =>
-    JSON.parse(JSON.stringify(template).replace(/\{(\w+)\}/g, (whole, name) => given[name] ?? whole));
-  write(box.home, settled.files ?? {});
-  Object.assign(box.env, fill(env, values), settled.env, { PATH: BIN + delimiter + box.env.PATH });
-  box.initGit();
-  const name = `shop/${key}`;
-  const call = (command) => {
-    const { name: tool, input } = fill(tools.shell, { command });
-    return { tool, input: { ...input, ...settled.input } };
-  };
-  // The stand-in lives in this process, so commands must not block it.
-  const json = async (...words) => JSON.parse((await box.start([...words, "--json"]).ended).stdout);
-  return {
-    box,
-    name,
-    call,
-    json,
-    launch: (...words) =>
-      box.launch([key, ...(settled.model ? ["--model", settled.model] : []), ...words, "--", ...(settled.args ?? [])]),
-    async nextTurn() {
-      await eventually(async () => turns.length > 0 || (await json("peek", name)).screen, 90_000).toBe(true);
-      return turns.shift();
-    },
-    /** The status must be right, and so must that which the screen gives by itself. */
-    async reaches(status, source) {
-      const shows = { working: "work", waiting: "prompt", idle: "ready" }[status];
-      let last;
-      const look = async () => {
-        last = await json("peek", name);
-        const seen = [
-          last.agent.status,
-          source && last.agent.source,
-          readScreen(last.screen, MANIFESTS[key].heuristics).shows,
-        ];
-        return seen.join() === [status, source, shows].join() || `${seen}\n${last.screen}`;
-      };
-      await eventually(look, 60_000).toBe(true);
-      return last.agent;
-    },
-  };
-}
 
 describe.each([
   ["claude", "Do you want to proceed?"],

@@ -66,7 +66,7 @@ describe.each([
         .toEqual(["allowed", "written.txt"]);
       expect.soft(run.requests.at(-1).text).not.toContain("SECRET-TEXT");
       expect.soft(readFileSync(log, "utf8")).not.toContain("dropped");
-      expect.soft(outputs[4]).toContain("Denied by the permission rule Bash(touch forbidden*).");
+      expect.soft(outputs[4]).toContain("Denied by the permission rule Bash(touch forbidden*)");
       if (how === "alone")
         for (const output of outputs.slice(0, 9)) expect.soft(output).toContain("Denied by the permission rule");
       expect

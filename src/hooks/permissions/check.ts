@@ -6,7 +6,7 @@ import { isObject } from "../../formats/editor.ts";
 import type { CallSite, PermissionCheck } from "../execute.ts";
 import type { PortableEvent } from "../protocol.ts";
 import { fitsText, takesLine } from "./match-command.ts";
-import { type PathRule, pathMatcher, realPathOf } from "./match-path.ts";
+import { type PathRule, rulesFor, withRealPaths } from "./match-path.ts";
 import { fitsWildcard, type PermissionRule, READ_TOOLS, rulesIn, WRITE_TOOLS } from "./rule.ts";
 import { readShellLine, type ShellLine } from "./shell.ts";
 import { type Files, filesOf, withInside } from "./shell-files.ts";
@@ -130,12 +130,9 @@ function ruleAgainst(texts: readonly string[], call: Call): string | undefined {
     ["read", "reads"],
     ["write", "writes"],
   ] as const) {
-    const files = new Set(all.flatMap((each) => each[list]));
-    const ruleFor = files.size > 0 ? pathMatcher(pathRules(rules, access), site, true) : undefined;
-    for (const path of files) {
-      const rule = ruleFor?.(path) ?? ruleFor?.(realPathOf(path));
-      if (rule !== undefined) return rule;
-    }
+    const files = withRealPaths(all.flatMap((each) => each[list]));
+    const rule = rulesFor(files, pathRules(rules, access), site, true).find(Boolean);
+    if (rule !== undefined) return rule;
   }
   return undefined;
 }
@@ -163,8 +160,7 @@ function isAllowed(texts: readonly string[], call: Call): boolean {
     const own = pathRules(rules, WRITE_TOOLS.includes(tool) ? "write" : "read").filter((rule) =>
       /^(Read|Edit)$/.test(rule.tool),
     );
-    const ruleFor = pathMatcher(own, site, false);
-    return paths.every((path) => ruleFor(path) && ruleFor(realPathOf(path)));
+    return rulesFor(withRealPaths(paths), own, site, false).every(Boolean);
   }
   const takes = (argv: readonly string[]): boolean =>
     rules.some((rule) => rule.form === "command" && rule.tool === "Bash" && fitsText(rule.pattern, argv.join(" ")));

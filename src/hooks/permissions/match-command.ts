@@ -15,6 +15,14 @@ export function fitsText(pattern: string, text: string): boolean {
 
 /** For a rule that holds a call back, and so takes each way to write its command. */
 export function takesLine(written: string, line: ShellLine): boolean {
+  // Most rules are about another program, and this is the quickest way to see that.
+  const first = /^[\w-]+(?= |$)/.exec(written)?.[0];
+  if (
+    first !== undefined &&
+    line.unparsed.length === 0 &&
+    !line.commands.some(({ argv: [word = ""] }) => word.includes(first) || /[$`]/.test(word))
+  )
+    return false;
   const pattern = spaced(written);
   const [named = "", ...words] = pattern.split(" ");
   const program = programName(named);
@@ -26,18 +34,18 @@ export function takesLine(written: string, line: ShellLine): boolean {
     const texts = [...line.compounds, ...line.commands.map(({ source }) => source)];
     if (texts.some((text) => fitsText(aroundOperators(pattern), aroundOperators(text)))) return true;
   }
-  return line.commands.some(({ argv: [first = "", ...args], source }) => {
+  return line.commands.some(({ argv: [word = "", ...args], source }) => {
     // Nothing tells what `$GIT` is, so there the other words decide.
-    const isUnknown = /^[$`]/.test(programName(first)) && words.some((word) => word !== "*" && !isOption(word));
+    const isUnknown = /^[$`]/.test(programName(word)) && words.some((each) => each !== "*" && !isOption(each));
     const isProgram =
       isUnknown ||
       (named.includes("/")
-        ? `/${first}`.endsWith(named.replace(/^(\.?\/)?/, "/"))
-        : fitsWildcard(named, programName(first)));
+        ? `/${word}`.endsWith(named.replace(/^(\.?\/)?/, "/"))
+        : fitsWildcard(named, programName(word)));
     if (isProgram && (fitsText(["", ...words].join(" "), ["", ...args].join(" ")) || takesInAnyOrder(words, args)))
       return true;
     return /[*=]/.test(named) || /["'\\]/.test(pattern)
-      ? [[first, ...args].join(" "), spaced(source)].some((text) => fitsText(pattern, text))
+      ? [[word, ...args].join(" "), spaced(source)].some((text) => fitsText(pattern, text))
       : false;
   });
 }

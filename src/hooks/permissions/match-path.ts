@@ -20,7 +20,7 @@ function anchored(written: string, holdsBack: boolean): { anchor: string; patter
 }
 
 /** As far as the path exists. */
-export function realPathOf(path: string): string {
+function realPathOf(path: string): string {
   try {
     return realpathSync.native(path);
   } catch {
@@ -28,14 +28,26 @@ export function realPathOf(path: string): string {
   }
 }
 
-/** Gives the text of the rule that takes an absolute path. */
-export function pathMatcher(
+/** Compiling a pattern takes far longer than seeing that none of the paths has its plain parts. */
+function mayTake({ pattern }: PathRule, paths: string): boolean {
+  const plain =
+    pattern
+      .replace(/\[.*\]|\\./g, "*")
+      .toLowerCase()
+      .match(/\w+/g) ?? [];
+  return plain.every((piece) => paths.includes(piece));
+}
+
+/** For each of some absolute paths, the text of the rule that takes it. */
+export function rulesFor(
+  paths: readonly string[],
   rules: readonly PathRule[],
   { roots, home }: CallSite,
   holdsBack: boolean,
-): (path: string) => string | undefined {
+): (string | undefined)[] {
   const byAnchor = new Map<string, Ignore>();
-  for (const rule of rules) {
+  const all = paths.join("\n").toLowerCase();
+  for (const rule of rules.filter((each) => mayTake(each, all))) {
     const { anchor, pattern } = anchored(rule.pattern, holdsBack);
     const patterns =
       byAnchor.get(anchor) ??
@@ -46,7 +58,7 @@ export function pathMatcher(
     const folders = anchor === "//" ? [] : anchor === "~/" ? [home] : roots.map((root) => resolve(root, anchor));
     return { patterns, folders: [...new Set([...folders, ...folders.map(realPathOf)])] };
   });
-  return (path) => {
+  return paths.map((path) => {
     // On Windows, `C:\a` is `//c/a`.
     const { root } = parse(path);
     const whole = [root.replace(/\W/g, "").toLowerCase(), path.slice(root.length)].filter(Boolean).join("/");
@@ -58,5 +70,9 @@ export function pathMatcher(
       }
     }
     return undefined;
-  };
+  });
+}
+
+export function withRealPaths(paths: readonly string[]): string[] {
+  return [...new Set([...paths, ...[...new Set(paths)].map(realPathOf)])];
 }

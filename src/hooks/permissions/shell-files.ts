@@ -7,24 +7,25 @@ import { fitsWildcard } from "./rule.ts";
 import type { ShellLine, SimpleCommand } from "./shell.ts";
 import { innerOf, programName } from "./wrappers.ts";
 
-const oneOf = (names: string): RegExp => new RegExp(`^(${names.replaceAll(" ", "|")})$`, "i");
+const oneOf = (names: string): ReadonlySet<string> => new Set(names.split(" "));
 
 /** These show at most that a file is there. */
 const READS_NOTHING = oneOf(
-  "echo printf ls dir tree test \\[ stat du find fd which type basename dirname realpath readlink cd pushd export unset alias " +
-    "true false : touch mkdir rm rmdir unlink chmod chown chgrp tee truncate git-(check-ignore|status|ls-files|rm|reset|restore|checkout|clean|branch|update-index)",
+  "echo printf ls dir tree test [ stat du find fd which type basename dirname realpath readlink cd pushd export unset alias " +
+    "true false : touch mkdir rm rmdir unlink chmod chown chgrp tee truncate git-check-ignore git-status git-ls-files git-rm " +
+    "git-reset git-restore git-checkout git-clean git-branch git-update-index",
 );
 /** Their operands are files, so one counts whether or not it is there. For any other program it must be. */
 const READS_FILES = oneOf(
-  "cat tac nl head tail less more bat od xxd hexdump strings base64 sort uniq cut paste diff cmp source \\. cp mv ln scp rsync dd " +
-    "tar zip gzip [ef]?grep rg ag sed [gm]?awk [jy]q vim? nvim nano Get-Content gc Select-String Copy-Item",
+  "cat tac nl head tail less more bat od xxd hexdump strings base64 sort uniq cut paste diff cmp source . cp mv ln scp rsync dd " +
+    "tar zip gzip grep egrep fgrep rg ag sed awk gawk jq yq vi vim nvim nano get-content gc select-string copy-item",
 );
 /** Their first operand is a pattern or a program, unless an option gives that. */
-const PATTERN_FIRST = oneOf("[ef]?grep rg ag sed [gm]?awk [jy]q git-grep");
-const COPIES = oneOf("cp mv ln install scp rsync Copy-Item");
+const PATTERN_FIRST = oneOf("grep egrep fgrep rg ag sed awk gawk jq yq git-grep");
+const COPIES = oneOf("cp mv ln install scp rsync copy-item");
 const CHANGES_ALL = oneOf(
-  "rm rmdir unlink shred mv touch mkdir tee truncate chmod chown chgrp patch vim? nvim nano ed sponge git-(rm|mv|restore|checkout|clean) " +
-    "(Set|Add|Clear)-Content Out-File (Remove|Move|New)-Item del",
+  "rm rmdir unlink shred mv touch mkdir tee truncate chmod chown chgrp patch vi vim nvim nano ed sponge git-rm git-mv " +
+    "git-restore git-checkout git-clean set-content add-content clear-content out-file remove-item move-item new-item del",
 );
 /** Their value is a text or a pattern, and names no file that is read. */
 const TEXT_OPTION = /^(--?(exclude|ignore)[\w-]*|--(message|title|body|grep|regexp|format)|-a?m)$/;
@@ -48,7 +49,7 @@ function addFiles(files: Files, { argv, cwd, input }: SimpleCommand): void {
   const verb = isGit
     ? rest.findIndex((each, index) => !each.startsWith("-") && !/^-[Cc]$/.test(rest[index - 1] ?? ""))
     : -1;
-  const program = isGit ? `git-${rest[verb]}` : programName(word);
+  const program = isGit ? `git-${rest[verb]}` : programName(word).toLowerCase();
   // The command that a wrapper starts is looked at by itself.
   if (program !== "find" && innerOf(argv, input).some((inner) => inner.length > 0)) return;
   const args = rest.slice(verb + 1);
@@ -63,11 +64,11 @@ function addFiles(files: Files, { argv, cwd, input }: SimpleCommand): void {
   const { operands, values, outputs } = sorted(program, args);
   const has = (option: RegExp): boolean => args.some((each) => option.test(each));
   const named =
-    PATTERN_FIRST.test(program) && !has(/^(-[a-zA-Z]*[ef]|--(regexp|expression|file)(=.*)?)$/)
+    PATTERN_FIRST.has(program) && !has(/^(-[a-zA-Z]*[ef]|--(regexp|expression|file)(=.*)?)$/)
       ? operands.slice(1)
       : operands;
   const target =
-    COPIES.test(program) && named.length > 1
+    COPIES.has(program) && named.length > 1
       ? args.includes("-t")
         ? [args[args.indexOf("-t") + 1] ?? ""]
         : named.slice(-1)
@@ -78,7 +79,7 @@ function addFiles(files: Files, { argv, cwd, input }: SimpleCommand): void {
     ? has(/^(-[a-zA-Z]*i|--in-?place)/)
     : has(/^(--write|--fix|-delete)$/);
   const onlyIndex = isGit && has(/^--(cached|staged|dry-run)$/);
-  const changed = (CHANGES_ALL.test(program) && !onlyIndex) || isInPlace ? named : target;
+  const changed = (CHANGES_ALL.has(program) && !onlyIndex) || isInPlace ? named : target;
   // Making a folder, or changing who may enter it, changes no file in it.
   const reachesInside = !/^(mkdir|touch|ch(mod|own|grp)|git-checkout)$/.test(program) || has(/^-R$|^--$/);
   files.writes.push(...paths([...changed, ...outputs]).flatMap((path) => (reachesInside ? withInside(path) : [path])));
@@ -86,17 +87,17 @@ function addFiles(files: Files, { argv, cwd, input }: SimpleCommand): void {
   for (const into of paths(target).filter(isFolder))
     files.writes.push(...sources.map((each) => join(into, basename(each))));
 
-  if (READS_NOTHING.test(program)) return;
+  if (READS_NOTHING.has(program)) return;
   // Such as `curl -d @file` and `git show HEAD:file`.
   const mentioned = [...sources, ...values].flatMap((each) => [each, ...(/[@:]([^@:]+)$/.exec(each)?.slice(1) ?? [])]);
   files.reads.push(
-    ...(READS_FILES.test(program) ? paths(mentioned).flatMap(withInside) : paths(mentioned).filter(isFile)),
+    ...(READS_FILES.has(program) ? paths(mentioned).flatMap(withInside) : paths(mentioned).filter(isFile)),
   );
 }
 
 function sorted(program: string, args: readonly string[]): Record<"operands" | "values" | "outputs", string[]> {
   const groups = { operands: [] as string[], values: [] as string[], outputs: [] as string[] };
-  const searches = PATTERN_FIRST.test(program);
+  const searches = PATTERN_FIRST.has(program);
   const groupFor = (option: string): string[] | undefined => {
     if (TEXT_OPTION.test(option) || (searches && /^(-[ABCemgt]|--(glob|include|type))$/.test(option))) return [];
     return OUTPUT_OPTION.test(option) && !searches && program !== "find" ? groups.outputs : undefined;
@@ -122,7 +123,7 @@ const isFile = (path: string): boolean => kindOf(path) === "file";
 const isFolder = (path: string): boolean => kindOf(path) === "folder";
 
 export function withInside(path: string): string[] {
-  return isFolder(path) ? [path, join(path, "\u2026")] : [path];
+  return isFolder(path) ? [path, join(path, "any file")] : [path];
 }
 
 /** The path, and the files that the shell would put in place of its wildcards. */

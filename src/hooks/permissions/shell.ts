@@ -53,9 +53,7 @@ function readScript(line: ShellLine, text: string, outer: State): void {
   line.compounds.push(text);
   try {
     if (outer.depth > DEEPEST) throw new RangeError("It is nested too deeply.");
-    // The parser works out a word's parts only when asked, and this asks for all.
-    const tree = JSON.parse(JSON.stringify(parse(text))) as Node;
-    visit(line, tree, { ...outer, variables: new Map(outer.variables), source: text, depth: outer.depth + 1 });
+    visit(line, parse(text), { ...outer, variables: new Map(outer.variables), source: text, depth: outer.depth + 1 });
   } catch {
     line.unparsed.push(text);
   }
@@ -79,7 +77,9 @@ function visit(line: ShellLine, value: unknown, outer: State, input?: string): v
     const values = ((node.wordlist ?? []) as Word[]).flatMap((word) => wordsOf(word, state));
     state.variables.set((node.name as Word).value, values.join(" "));
   }
-  for (const child of Object.values(node)) visit(line, child, state);
+  // The parser works out some of a node's parts only when asked, and `toJSON` asks for all.
+  const whole = typeof node.toJSON === "function" ? (node.toJSON() as Node) : node;
+  for (const child of Object.values(whole)) visit(line, child, state);
   if (type === "Redirect") addRedirection(line, node as unknown as Redirection, state);
   if (type === "Command") addCommand(line, node as unknown as Command, state, input);
 }
