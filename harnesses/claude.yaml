@@ -310,4 +310,11 @@ headless:
     mcp: { name: "mcp__{server}__{tool}", permit: ["--allowedTools=mcp__{server}"] }
   user_agent: claude-cli
   bare_skill: "^- {name}$"
+  refusals:
+    - '^Permission to use .* has been denied'
+    - 'denied by your permission settings'
+    - '^Claude requested permissions to'
+    - '^PreToolUse:\S+ hook (blocking )?error'
+    - '^Hook PreToolUse:\S+ denied'
+    - 'No such tool available'
   timeout_seconds: 90

@@ -76,6 +76,7 @@ holds:
       equals: false,
     }
   - { kind: hook, in: *config, at: [features, hooks], equals: false }
+first_checkout: [hook]
 config_files:
   - { path: .codex/config.toml, drop: ["model_provider*", "profile*", "*_base_url", otel, notify, plugins] }
   - { path: $config/config.toml, keep: ["project_doc_*", project_root_markers, features.omit_skill_descriptions] }
@@ -208,6 +209,8 @@ headless:
       - { namespace: collaboration, name: wait_agent }
     mcp: { namespace: "mcp__{server:snake}", name: "{tool:snake}" }
   user_agent: codex_exec
-  bare_skill: '^- {name}: \(file: '
+  # Below a plugin's manifest, a skill is listed as `plugin:name`.
+  bare_skill: '^- (?:[\w.-]+:)?{name}: \(file: (?<built_in>\S*/\.system/)?'
+  refusals: ["blocked by PreToolUse hook", "^exec_command failed: .*[Rr]ejected", "^unsupported call"]
   runs: [{ path: .codex/config.toml, key: [hooks] }]
   timeout_seconds: 90

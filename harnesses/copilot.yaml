@@ -49,6 +49,7 @@ skills:
   dedupes: true
   names: { rule: word, max: 64 }
   drops: [long-description, loose-yaml]
+  text_keys: [argument-hint]
   listing: { budget_chars: 15000, entry_chars: 92 }
 agents:
   namesakes: global-wins
@@ -249,4 +250,8 @@ headless:
     mcp: { name: "{server}-{tool}" }
   bare_skill: "^Additional skills available.*[:,] {name}(,|$)"
   runs: [{ path: .github/copilot/settings.json, key: [hooks] }, { path: .github/hooks }, { path: .github/extensions }]
+  refusals:
+    - '^Denied by preToolUse hook'
+    - '^Permission (to run this tool was )?denied (due to|and could not)'
+    - '^Tool ''\S+'' does not exist'
   timeout_seconds: 90

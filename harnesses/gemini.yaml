@@ -237,4 +237,8 @@ headless:
   runs:
     - { path: .gemini/settings.json, key: [tools, discoveryCommand] }
     - { path: .gemini/settings.json, key: [mcp, serverCommand] }
+  refusals:
+    - '^Tool execution (blocked|denied)'
+    - 'denied by policy'
+    - '^Tool "\S+" not found'
   timeout_seconds: 90

@@ -104,6 +104,7 @@ run:
   commands: [auth, config, install, list, mcp, remove, uninstall, update]
   resume: { id: [--session-id, "{id}"], last: [--continue] }
 heuristics:
+  waiting: [enter select]
   idle: ["(auto)"]
 account:
   config_dir_env: PI_CODING_AGENT_DIR

@@ -43,6 +43,8 @@ const RUNTIME = [
   "relay.cjs",
   "permissions.cjs",
   "launch.cjs",
+  "bridge.cjs",
+  "stub-server.cjs",
   "opencode.mjs",
   "pi.mjs",
   "dsh.mjs",

@@ -31,7 +31,7 @@ export type {
   RegistryChecked,
 } from "./app/capsule/maintain.ts";
 export type { CostResult } from "./app/cost.ts";
-export type { DoctorResult } from "./app/doctor.ts";
+export type { DoctorOptions, DoctorResult } from "./app/doctor.ts";
 export type { HarnessesOptions, HarnessInfo } from "./app/harnesses.ts";
 export { harnesses } from "./app/harnesses.ts";
 export type { HookTestOptions, HookTestResult } from "./app/hook-test.ts";
@@ -79,6 +79,7 @@ export type {
   WorktreeRemoveResult,
 } from "./app/running-agents/worktree.ts";
 export type { StatusResult } from "./app/status.ts";
+export type { TestOptions, TestResult } from "./app/test.ts";
 export type { DisableResult, EnableResult, ToggleOptions } from "./app/toggle.ts";
 export type { UndoResult } from "./app/undo.ts";
 export type { UninstallOptions, UninstallResult } from "./app/uninstall.ts";
@@ -120,6 +121,7 @@ export const audit = operation(async () => (await import("./app/audit.ts")).audi
 export const pack = operation(async () => (await import("./app/pack.ts")).pack);
 
 export const prove = operation(async () => (await import("./app/prove.ts")).prove);
+export const test = operation(async () => (await import("./app/test.ts")).test);
 export const doctor = operation(async () => (await import("./app/doctor.ts")).doctor);
 export const cost = operation(async () => (await import("./app/cost.ts")).cost);
 

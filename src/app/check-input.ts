@@ -10,25 +10,48 @@ import { isInside } from "../system/paths.ts";
 import type { Context } from "./context.ts";
 import { currentPlan } from "./load.ts";
 
+export interface CheckChoices {
+  readonly harnesses?: readonly string[] | undefined;
+  /** The folder to start in. */
+  readonly from?: string | undefined;
+  readonly projectOnly?: boolean | undefined;
+}
+
+export async function scopePlanOf(context: Context, scope: Scope): Promise<ScopePlan> {
+  return {
+    scope,
+    plan: context.machine.disk.kind(join(scope.base, CONFIG_FILE)) ? await currentPlan(context, scope) : undefined,
+  };
+}
+
 /** What a check looks at: the project around the working folder, with or without a tackroom.toml, and the user's own set-up. */
 export async function loadCheckInput(
   context: Context,
-  keys: readonly string[] | undefined,
-  folder?: string,
+  { harnesses: keys, from: folder, projectOnly }: CheckChoices,
 ): Promise<CheckInput> {
   const { cwd, global: onlyGlobal, machine } = context;
-  const planIn = async (scope: Scope): Promise<ScopePlan> => ({
-    scope,
-    plan: machine.disk.kind(join(scope.base, CONFIG_FILE)) ? await currentPlan(context, scope) : undefined,
-  });
   const found = findScope(cwd, onlyGlobal, machine) ?? bareProject(cwd, machine);
-  const project = found?.kind === "project" ? await planIn(found) : undefined;
-  const global = await planIn(globalScope(machine));
+  const project = found?.kind === "project" ? await scopePlanOf(context, found) : undefined;
+  if (projectOnly && !project)
+    throw new TackroomError("usage", "this looks at a project alone, so run it in one, and without --global.");
+  const global = projectOnly
+    ? { scope: globalScope(machine), plan: undefined }
+    : await scopePlanOf(context, globalScope(machine));
   const known = (project?.plan ?? global.plan)?.setup.known ?? (await loadHarnesses(machine));
   const harnesses = keys === undefined ? usualHarnesses(project ?? global, known) : harnessesNamed(known, keys);
   if (keys !== undefined && harnesses.length === 0) throw new TackroomError("usage", "name at least one harness.");
   const from = folder === undefined ? undefined : subfolder(resolve(cwd, folder), folder, project);
-  return checkInputOf({ machine, known, files: new ParsedFiles(), project, global, from, harnesses });
+  return checkInputOf({
+    machine,
+    known,
+    files: new ParsedFiles(),
+    project,
+    global,
+    from,
+    harnesses,
+    areNamed: keys !== undefined,
+    projectOnly,
+  });
 }
 
 function subfolder(path: string, given: string, project: ScopePlan | undefined): string {

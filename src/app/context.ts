@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { requireScope, type Scope } from "../config/scope.ts";
+import { CONFIG_FILE, nearestWith, requireScope, type Scope } from "../config/scope.ts";
 import { cancelled, TackroomError, throwIfCancelled } from "../model/errors.ts";
 import type { ChangeOptions, ConsentRequest, Progress } from "../model/options.ts";
 import type { Path } from "../model/paths.ts";
@@ -54,4 +54,12 @@ export function contextOf(options: ChangeOptions): Context {
 
 export function scopeOf({ cwd, global, machine }: Context): Scope {
   return requireScope(cwd, global, machine);
+}
+
+/** The folder that places are written from, and the repository that holds it. */
+export function foldersAround(cwd: Path): { root: Path; top: Path } {
+  const real = machineOf().disk.realPath(cwd);
+  const top = nearestWith(real, ".git");
+  const root = nearestWith(real, CONFIG_FILE) ?? top ?? real;
+  return { root, top: top ?? root };
 }

@@ -1,5 +1,5 @@
-import { findScope, projectScope } from "../config/scope.ts";
-import { lastChangeReversed } from "../engine/history.ts";
+import { findScope, nearestWith, projectScope } from "../config/scope.ts";
+import { canUndo, lastChangeReversed } from "../engine/history.ts";
 import type { ChangeOptions } from "../model/options.ts";
 import type { PlanView, Preview } from "../model/plan-view.ts";
 import { type Result, resultOf } from "../model/result.ts";
@@ -18,7 +18,10 @@ export type UndoResult = Result<
 export async function undo(options: ChangeOptions = {}): Promise<UndoResult> {
   const context = contextOf(options);
   const { cwd, global, machine } = context;
-  const scope = findScope(cwd, global, machine) ?? projectScope(cwd, machine);
+  // `doctor --fix` needs no tackroom.toml, and then changes the repository around the working folder.
+  const repository = projectScope(nearestWith(cwd, ".git") ?? cwd, machine);
+  const scope =
+    findScope(cwd, global, machine) ?? (canUndo(repository, "doctor") ? repository : projectScope(cwd, machine));
   const { undone, changes: all } = await change(context, scope, () => lastChangeReversed(scope));
   const changes = all.filter(({ internal }) => !internal);
   return resultOf({ undone, ...(await previewOf(context, scope, changes)), changes: changeViews(scope, changes) });

@@ -1,5 +1,9 @@
 import type { ChangeOptions } from "../model/options.ts";
 import type { Result } from "../model/result.ts";
+import type { CiReport } from "./ci/report.ts";
+
+export const FORMATS = ["text", "github", "markdown"] as const;
+export type Format = (typeof FORMATS)[number];
 
 /** One run of a command. */
 export interface Invocation<Options = object> {
@@ -12,6 +16,7 @@ export interface Invocation<Options = object> {
   /** What every operation takes: the folder, the scope, and this terminal's prompts and progress. */
   readonly call: ChangeOptions & { readonly cwd: string };
   readonly json: boolean;
+  readonly format: Format;
   readonly yes: boolean;
   /** Whether there is a terminal to prompt on. */
   readonly interactive: boolean;
@@ -22,6 +27,8 @@ export interface Outcome {
   /** What `--json` prints. A result that is not `ok` makes the exit code 1. */
   readonly result: Result<object>;
   readonly lines: () => readonly string[];
+  /** What `--format github` and `--format markdown` show. */
+  readonly report?: () => Promise<CiReport>;
   /** For a command that ends as the program that it ran did. */
   readonly exitCode?: number | undefined;
 }
@@ -51,6 +58,8 @@ export interface CommandSpec {
   /** Whether it takes `--global`. */
   readonly scoped?: boolean;
   readonly examples?: readonly string[];
+  /** More help, after the examples. */
+  readonly notes?: string;
   /** By the name of an argument or option. */
   readonly completes?: Readonly<Record<string, Completer>>;
   readonly hidden?: boolean;

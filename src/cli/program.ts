@@ -44,6 +44,7 @@ function addCommand(parent: Command, spec: CommandSpec, chosen: Chosen): Command
   addCommonOptions(command, spec.scoped ?? false);
   if (spec.examples)
     command.addHelpText("after", `\nExamples:\n${spec.examples.map((line) => `  tackroom ${line}`).join("\n")}`);
+  if (spec.notes) command.addHelpText("after", `\n${spec.notes}`);
   for (const inner of spec.subcommands ?? []) addCommand(command, inner, chosen);
   if (spec.load) command.action(() => chosen(spec, command));
   return command;

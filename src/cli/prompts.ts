@@ -64,9 +64,16 @@ export async function ask({ message, context = [], choices, several, preselected
 }
 
 /** Shows exactly what is asked for. With `--yes` nothing is asked, and only commands are shown. */
-export async function askConsent(request: ConsentRequest, yes: boolean, stream: NodeJS.WriteStream): Promise<boolean> {
+export async function askConsent(
+  request: ConsentRequest,
+  yes: boolean,
+  stream: NodeJS.WriteStream,
+  forGithub = false,
+): Promise<boolean> {
   clearProgress();
-  if (!yes || request.topic === "command")
+  if (forGithub)
+    printLines([(await import("./ci/github.ts")).workflowCommand("notice", {}, consentLines(request).join("\n"))]);
+  else if (!yes || request.topic === "command")
     printLines(consentLines({ ...request, heading: wrap(request.heading).join("\n") }), stream);
   return yes || confirm("Go on?");
 }

@@ -1,3 +1,6 @@
+import type { ProveResult } from "../app/prove.ts";
+import { idOf } from "../model/item-id.ts";
+import type { ItemProof } from "../model/proof.ts";
 import {
   findingsOf,
   groupsOf,
@@ -5,13 +8,15 @@ import {
   hasFailed,
   type ItemResult,
   isFault,
+  isOpenFault,
   type ProofFinding,
   type ProofRow,
 } from "../model/proof.ts";
 import { count, someOf } from "../model/wording.ts";
+import { comparisonLines } from "./change-report.ts";
 import { pad, wrap } from "./layout.ts";
 import { type MatrixRow, matrix, thousands } from "./matrix.ts";
-import { paragraphs } from "./plan-report.ts";
+import { noticeLines, paragraphs } from "./plan-report.ts";
 import { bold, columns, dim, green, red, yellow } from "./terminal.ts";
 import { widthOf } from "./text-width.ts";
 
@@ -23,17 +28,24 @@ const MARKS: Record<ItemResult, string> = {
   unchecked: yellow("?"),
 };
 const WARNED = yellow("!");
-/** Beyond this many rows, those of one kind that are alike and sound stand as one. */
+/** Beyond this many rows, those of one kind that are alike stand as one. */
 const MOST_ROWS = 30;
 
-export interface ReportContext {
-  readonly seconds: number;
+interface ReportFlags {
   readonly verbose: boolean | undefined;
   readonly html: string | undefined;
-  readonly isManaged: boolean;
+  /** The revision, as the user named it. */
+  readonly against: string | undefined;
 }
 
-export function proofLines(proofs: readonly HarnessProof[], context: ReportContext): string[] {
+type ReportContext = ReportFlags & Pick<ProveResult, "seconds" | "managed">;
+
+const MOST_CAUSES = 12;
+
+/** Causes come before the grid, so that the first screen says what to do. */
+export function proofLines(result: ProveResult, flags: ReportFlags): string[] {
+  const { harnesses: proofs, changes, notices, seconds, managed } = result;
+  const context = { ...flags, seconds, managed };
   const ran = proofs.filter(({ tokens }) => tokens !== null);
   const items = ran.flatMap((proof) => proof.items);
   const tally = (Object.keys(MARKS) as ItemResult[]).flatMap((result) => {
@@ -45,17 +57,65 @@ export function proofLines(proofs: readonly HarnessProof[], context: ReportConte
     (mark: string, verb: string) =>
     (finding: ProofFinding): string[] => {
       const subject = `${bold(someOf(finding.items, most))} ${verb || finding.result} on ${finding.harnesses.join(", ")}`;
-      return entry(mark || MARKS[finding.result], subject, finding.reason, finding.fix);
+      return entry(
+        mark || MARKS[finding.result],
+        subject,
+        finding.isAlike ? `${finding.reason} So it is with the others.` : finding.reason,
+        finding.fix,
+      );
     };
   const aside = findingsOf(ran, ({ result, reason }) => (/^un/.test(result) ? reason : undefined));
   const shown = context.verbose ? aside : aside.slice(0, 6);
+  const failures = proofs
+    .filter(hasFailed)
+    .flatMap(({ key, status, reason = "", fix }) => entry(red("✗"), `${bold(key)} ${FAILURES[status]}`, reason, fix));
+  const causes = (of: readonly HarnessProof[], counts: (item: ItemProof) => boolean): string[] => {
+    const all = findingsOf(of, (item) => (counts(item) ? item.reason : undefined));
+    const first = context.verbose ? all : all.slice(0, MOST_CAUSES);
+    const more =
+      first.length < all.length ? [dim(`${count(all.length - first.length, "more cause")}; --verbose shows all.`)] : [];
+    return [...first.flatMap(say("", "")), ...more];
+  };
+  if (changes) {
+    const isWorse = (key: string, item: ItemProof): boolean =>
+      changes.some(
+        (change) =>
+          change.worse && change.harness === key && change.scope === item.scope && idOf(change) === idOf(item),
+      );
+    const worse = ran.map((proof) => ({ ...proof, items: proof.items.filter((item) => isWorse(proof.key, item)) }));
+    const old = ran.flatMap(({ key, items: own }) => own.filter((item) => isFault(item) && !isWorse(key, item))).length;
+    return paragraphs(
+      failures,
+      causes(worse, () => true),
+      ran.length > 0
+        ? comparisonLines(
+            changes,
+            ran.map(({ key }) => key),
+            context.verbose,
+          )
+        : [],
+      noticeLines(notices),
+      [
+        ...notRunLines(proofs),
+        ...(old > 0
+          ? wrap(`${count(old, "fault")} ${old > 1 ? "are" : "is"} not new, or accepted; \`tackroom prove\` shows all.`)
+          : []),
+        ...wrap(
+          `${result.error ? `${red("Not proved:")} ${result.error.message}` : `${green("Proved:")} nothing is worse than on ${context.against}.`} ${timeOf(seconds)}`,
+        ),
+        ...hints([], context),
+      ],
+    );
+  }
   return paragraphs(
+    failures,
+    causes(ran, isOpenFault),
     ran.length > 0 ? [...gridOf(ran, context), ...(tally.length > 0 ? ["", ...legend(tally, ran)] : [])] : [],
-    proofs
-      .filter(hasFailed)
-      .flatMap(({ key, status, reason = "", fix }) => entry(red("✗"), `${bold(key)} ${FAILURES[status]}`, reason, fix)),
-    findingsOf(ran, (item) => (isFault(item) ? item.reason : undefined)).flatMap(say("", "")),
+    findingsOf(ran, (item) => (isFault(item) ? item.accepted : undefined)).flatMap((finding) =>
+      say(dim("✗"), `${finding.result}, and accepted,`)({ ...finding, fix: undefined }),
+    ),
     findingsOf(ran, ({ warning }) => warning).flatMap(say(WARNED, "loaded")),
+    noticeLines(notices),
     [
       ...shown.flatMap(({ result, items: ids, harnesses, reason }) =>
         wrap(`${someOf(ids, most)} on ${harnesses.join(", ")}: ${reason}`, `${MARKS[result]} `),
@@ -75,6 +135,7 @@ function legend(tally: readonly string[], ran: readonly HarnessProof[]): string[
   const entries = [
     ...tally,
     ...(isWarned ? [`${WARNED} loaded, but see below`] : []),
+    ...(ran.some(({ items }) => items.some((item) => isFault(item) && !isOpenFault(item))) ? ["( ) accepted"] : []),
     ...(hasGaps ? [dim("· does not apply")] : []),
   ];
   const lines: string[] = [];
@@ -115,13 +176,18 @@ function gridOf(ran: readonly HarnessProof[], { verbose }: ReportContext): strin
   const cellsOf = ({ cells }: ProofRow): string[] =>
     ran.map(({ key }) => {
       const cell = cells.get(key);
-      return !cell ? dim("·") : cell.warning ? WARNED : MARKS[cell.result];
+      return !cell
+        ? dim("·")
+        : cell.warning
+          ? WARNED
+          : isFault(cell) && !isOpenFault(cell)
+            ? `(${MARKS[cell.result]})`
+            : MARKS[cell.result];
     });
   const body = groups.flatMap(({ heading, rows }, index): MatrixRow[] => {
     const alike = new Map<string, ProofRow[]>();
     for (const row of rows) {
-      const isSound = isLong && ![...row.cells.values()].some(isFault);
-      const key = isSound ? `${row.id.split("/")[0]} ${cellsOf(row)}` : row.id;
+      const key = isLong ? `${row.id.split("/")[0]} ${cellsOf(row)}` : row.id;
       alike.set(key, [...(alike.get(key) ?? []), row]);
     }
     const lines = [...alike.values()].flatMap(([row, ...more]) =>
@@ -164,20 +230,22 @@ function notRunLines(proofs: readonly HarnessProof[]): string[] {
 function verdict(proofs: readonly HarnessProof[], { seconds }: ReportContext): string {
   const started = proofs.filter((proof) => proof.status === "finished" || hasFailed(proof));
   if (started.length === 0) return `${red("Nothing proved:")} no harness could be run.`;
-  const faulty = started.filter((proof) => hasFailed(proof) || proof.items.some(isFault));
+  const faulty = started.filter((proof) => hasFailed(proof) || proof.items.some(isOpenFault));
   const all = count(started.length, "harness", "harnesses");
-  const time = dim(`(${seconds.toFixed(1)} s, no model was called)`);
+  const time = timeOf(seconds);
   if (faulty.length > 0) return `${red("Not proved:")} faults on ${faulty.length} of ${all}. ${time}`;
   if (started.every(({ items }) => items.length === 0)) return `There are no items to prove on ${all}. ${time}`;
-  return `${green("Proved:")} nothing is missing or doubled on ${all}. ${time}`;
+  const but = started.some(({ items }) => items.some(isFault)) ? ", but for what is accepted" : "";
+  return `${green("Proved:")} nothing is missing or doubled on ${all}${but}. ${time}`;
 }
 
-function hints(ran: readonly HarnessProof[], { html, isManaged }: ReportContext): string[] {
+export function timeOf(seconds: number): string {
+  return dim(`(${seconds.toFixed(1)} s, no model was called)`);
+}
+
+function hints(ran: readonly HarnessProof[], { html, managed }: ReportContext): string[] {
   const rows = groupsOf(ran).flatMap((group) => group.rows);
   const partial = rows.filter(({ scope, cells }) => scope === "project" && cells.size < ran.length).length;
   const gap = `${count(partial, "item")} ${partial === 1 ? "reaches" : "reach"} only some harnesses (·). \`tackroom init --adopt\` brings ${partial === 1 ? "it" : "them"} to all.`;
-  return [
-    ...(!isManaged && partial > 0 ? wrap(gap) : []),
-    ...(html === undefined ? [] : [`The report is in ${html}.`]),
-  ];
+  return [...(!managed && partial > 0 ? wrap(gap) : []), ...(html === undefined ? [] : [`The report is in ${html}.`])];
 }

@@ -81,6 +81,8 @@ function checkHarnesses(config: Config, harnesses: Harnesses): void {
   for (const [name, policy] of Object.entries(settings.permissions ?? {}))
     for (const key of policy["allow-in"] ?? [])
       check(key, ["permissions", ...(name === ownPolicyName(config.personal) ? [] : [name]), "allow-in"]);
+  for (const [id, { harnesses: keys }] of Object.entries(settings.prove?.accept ?? {}))
+    checkList(keys, ["prove", "accept", id]);
   for (const key of settings.fleet?.["status-hooks"] ?? []) check(key, ["fleet", "status-hooks"]);
   for (const table of ["agent-frontmatter", "model-bindings"] as const) {
     for (const key of Object.keys(settings[table] ?? {})) check(key, [table, key]);

@@ -104,6 +104,7 @@ export const configSchema = z.strictObject({
   "agent-frontmatter": table(z.record(text, z.record(text, z.any() as z.ZodMiniType<Json>))),
   "model-bindings": table(byClass(filled)),
   "model-classes": maybe(byClass(z.union([filled, z.record(text, filled)]))),
+  prove: maybe(z.strictObject({ accept: table(z.strictObject({ harnesses: switches.harnesses, why: filled })) })),
   fleet: maybe(
     z.strictObject({
       default: maybe(filled),

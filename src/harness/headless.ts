@@ -76,6 +76,8 @@ export const headlessSchema = z.strictObject({
   user_agent: z.optional(z.string()),
   /** A pattern for the line that lists the skill `{name}` without its description. */
   bare_skill: z.optional(patternSchema),
+  /** Patterns for what it tells the model of a call that it did not carry out, as a hook or a rule forbade it. */
+  refusals: z.optional(z.array(patternSchema)),
   /** What else in a project makes the harness run code, and so needs consent: a folder, or a `key` of a file. */
   runs: z.optional(z.array(z.strictObject({ path: z.string(), key: z.optional(strings) }))),
   timeout_seconds: z.number().check(z.positive()),

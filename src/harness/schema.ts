@@ -356,7 +356,9 @@ export const manifestSchema = z.strictObject({
   rules: maybe(
     z.strictObject({ ...section, format: documentFormat, always: maybe(template), scoped: maybe(template) }),
   ),
-  skills: maybe(z.strictObject({ ...section, target: maybe(text), drops, listing: maybe(skillListing) })),
+  skills: maybe(
+    z.strictObject({ ...section, target: maybe(text), drops, text_keys: maybe(texts), listing: maybe(skillListing) }),
+  ),
   agents: maybe(agents),
   commands: maybe(commands),
   mcp: maybe(mcp),
@@ -369,6 +371,7 @@ export const manifestSchema = z.strictObject({
   config_files: maybe(z.array(configFile)),
   trust_records: maybe(z.array(trustRecord)),
   root_only: maybe(z.array(z.enum(KINDS))),
+  first_checkout: maybe(z.array(z.enum(KINDS))),
   run: maybe(run),
   account: maybe(account),
   heuristics: maybe(z.strictObject({ waiting: maybe(texts), working: maybe(texts), idle: maybe(texts) })),

@@ -2,6 +2,7 @@ import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { JsonObject } from "../formats/editor.ts";
 import type { HookEvent } from "../model/vocabulary.ts";
+import { inLanes } from "../system/lanes.ts";
 import type { Dialect } from "./dialect.ts";
 import type { Firing } from "./execute.ts";
 import { execute, type HookLocation, meetsCondition } from "./execute.ts";
@@ -20,6 +21,7 @@ import { isNewPrompt } from "./session-notes.ts";
 import { inClaudesShape, pick, toolCalls, toPortable } from "./translate.ts";
 import { combine, untranslated, verdictOf } from "./verdict.ts";
 
+/** A patch may have hundreds of files, and so many processes at once would use up the file descriptors. */
 const LANES = 8;
 
 export function readDialect(runtime: string, harness: string): Dialect {
@@ -65,7 +67,7 @@ export async function dispatch(
   const due = specs.map((spec) => ({ spec, calls: callsFor(spec, event, location(spec), firing) }));
   if (due.some(({ calls }) => calls.length > 0)) onRun?.();
   const verdicts = await Promise.all(
-    due.map(({ spec, calls }) => inLanes(calls, (call) => runLogged(spec, call, location(spec), firing))),
+    due.map(({ spec, calls }) => inLanes(calls, LANES, (call) => runLogged(spec, call, location(spec), firing))),
   );
   return fitVerdict(dialect, event, combine(verdicts.flatMap(forAllCalls)));
 }
@@ -84,16 +86,6 @@ function callsFor(spec: HookSpec, event: PortableEvent, location: HookLocation, 
 /** A patch is approved only if each of its files is. */
 function forAllCalls(verdicts: readonly Verdict[]): readonly Verdict[] {
   return verdicts.every(({ allow }) => allow) ? verdicts : verdicts.map((verdict) => ({ ...verdict, allow: false }));
-}
-
-/** A patch may have hundreds of files, and so many processes at once would use up the file descriptors. */
-async function inLanes<T, R>(inputs: readonly T[], run: (input: T) => Promise<R>): Promise<R[]> {
-  const [results, queue] = [[] as R[], inputs.entries()];
-  const lane = async (): Promise<void> => {
-    for (const [index, input] of queue) results[index] = await run(input);
-  };
-  await Promise.all(inputs.slice(0, LANES).map(lane));
-  return results;
 }
 
 async function runLogged(

@@ -6,7 +6,7 @@ import { readState } from "./read.ts";
 import { renderRequired } from "./store.ts";
 
 /** One line of `doctor`. */
-export interface Remark {
+export interface MemoryRemark {
   readonly status: "ok" | "advice" | "gap";
   readonly harnesses: readonly string[];
   readonly items: readonly string[];
@@ -14,12 +14,12 @@ export interface Remark {
   readonly fix?: string | undefined;
 }
 
-function remark(status: Remark["status"], message: string, more: Partial<Remark> = {}): Remark {
+function remark(status: MemoryRemark["status"], message: string, more: Partial<MemoryRemark> = {}): MemoryRemark {
   return { status, harnesses: [], items: [], message, ...more };
 }
 
 /** Nothing for a project that has no memory. */
-export function memoryHealth(cwd: string, harnesses: readonly string[]): Remark[] {
+export function memoryHealth(cwd: string, harnesses: readonly string[]): MemoryRemark[] {
   const root = projectRoot(cwd);
   try {
     const state = readState(root);

@@ -26,6 +26,7 @@ export const TOPICS = [
   "variables",
   "commands",
   "config",
+  "links",
   "duplicates",
   "limits",
   "memory",
@@ -37,8 +38,14 @@ export interface Check {
   readonly topic: Topic;
   /** A gap makes the exit code 1, and advice does not. */
   readonly status: "ok" | "advice" | "gap";
+  /** What is of the project is the same in every clone. */
+  readonly of: "project" | "machine";
   readonly harnesses: readonly string[];
   readonly items: readonly string[];
+  readonly file?: string | undefined;
+  readonly line?: number | undefined;
+  /** Whether `doctor --fix` repairs it. */
+  readonly fixable?: boolean | undefined;
   readonly message: string;
   readonly fix?: string | undefined;
 }

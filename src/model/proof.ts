@@ -10,6 +10,11 @@ export interface Judgement {
   readonly fix?: string | undefined;
   /** Set where the item loads, but not as it should. */
   readonly warning?: string | undefined;
+  /** The file at fault, or else the item's own. */
+  readonly file?: string | undefined;
+  readonly line?: number | undefined;
+  /** For a fault that `[prove.accept]` names: why it is accepted. */
+  readonly accepted?: string | undefined;
   /** What it added to the first request. */
   readonly tokens?: number | undefined;
 }
@@ -42,6 +47,34 @@ export interface HarnessProof {
 
 export function isFault({ result }: Judgement): boolean {
   return result === "missing" || result === "duplicated";
+}
+
+/** A fault that fails a run. */
+export function isOpenFault(judgement: Judgement): boolean {
+  return isFault(judgement) && judgement.accepted === undefined;
+}
+
+/** How one item in one harness differs from an earlier revision. */
+export interface ProofChange extends Pick<ItemProof, "kind" | "name" | "scope"> {
+  readonly harness: string;
+  /** Null where the item is absent. */
+  readonly before: ItemResult | null;
+  readonly after: ItemResult | null;
+  /** The difference in what it adds to the first request. */
+  readonly tokens: number;
+  readonly worse: boolean;
+}
+
+/** One of the team's own tests, in one harness. */
+export interface TestRun {
+  readonly name: string;
+  readonly harness: string;
+  readonly result: "passed" | "failed" | "skipped";
+  readonly reason: string;
+  /** The test's file, and the line of what did not hold. */
+  readonly file: string;
+  readonly line?: number | undefined;
+  readonly seconds: number;
 }
 
 export function hasFailed({ status }: HarnessProof): boolean {
@@ -94,14 +127,16 @@ export interface ProofFinding {
   readonly harnesses: readonly string[];
   readonly reason: string;
   readonly fix: string | undefined;
+  /** Whether `reason` is the first item's, and the others' differ in the file that they name. */
+  readonly isAlike?: boolean;
 }
 
-/** Cells that say the same thing stand once, with all of their items and harnesses. */
+/** Cells that have one cause stand once, with all of their items and harnesses. Those that concern the most come first. */
 export function findingsOf(
   proofs: readonly HarnessProof[],
   say: (item: ItemProof) => string | undefined,
 ): ProofFinding[] {
-  const byItem = new Map<string, ProofFinding>();
+  const byItem = new Map<string, ProofFinding & { cause: string }>();
   for (const { key, items } of proofs) {
     for (const item of items) {
       const reason = say(item);
@@ -109,15 +144,26 @@ export function findingsOf(
       const id = `${item.kind}/${item.name}${item.scope === "global" ? " (global)" : ""}`;
       const same = JSON.stringify([id, item.result, reason, item.fix]);
       const harnesses = [...(byItem.get(same)?.harnesses ?? []), key];
-      byItem.set(same, { result: item.result, items: [id], harnesses, reason, fix: item.fix });
+      // Each item's cause names its own file, and is the same cause for all that.
+      const cause = item.file
+        ? reason.replaceAll(item.file, "").replaceAll(`/${item.name}`, "")
+        : reason.replaceAll(`/${item.name}`, "");
+      byItem.set(same, { result: item.result, items: [id], harnesses, reason, fix: item.fix, cause });
     }
   }
   const findings = new Map<string, ProofFinding>();
-  for (const finding of byItem.values()) {
-    const same = JSON.stringify({ ...finding, items: [] });
-    findings.set(same, { ...finding, items: [...(findings.get(same)?.items ?? []), ...finding.items] });
+  for (const { cause, ...finding } of byItem.values()) {
+    const same = JSON.stringify([finding.result, finding.harnesses, cause, finding.fix]);
+    const first = findings.get(same);
+    const isAlike = first && first.reason !== finding.reason;
+    findings.set(
+      same,
+      first ? { ...first, items: [...first.items, ...finding.items], ...(isAlike && { isAlike }) } : finding,
+    );
   }
-  return [...findings.values()];
+  return [...findings.values()].sort(
+    (a, b) => b.items.length * b.harnesses.length - a.items.length * a.harnesses.length,
+  );
 }
 
 /** Trust that the user has yet to give in a harness, and without which these items do not load there. */

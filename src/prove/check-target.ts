@@ -21,4 +21,10 @@ export interface CheckTarget {
   /** The folder that the harnesses start in, where that is below the project's root. */
   readonly from: string | undefined;
   readonly harnesses: readonly Harness[];
+  /** Whether the user named the harnesses. */
+  readonly areNamed?: boolean | undefined;
+  /** Leave out the user's own set-up, and all else in the home. */
+  readonly projectOnly?: boolean | undefined;
+  /** Where the project is a copy of another revision: the checkout that it stands for. */
+  readonly standsFor?: Scope | undefined;
 }

@@ -77,10 +77,10 @@ export interface ConfigReading {
 /** Undefined where there is no file. */
 export function readConfig(files: ParsedFiles, path: string, syntax: Syntax): ConfigReading | undefined {
   const bytes = bytesAt(path);
-  return bytes && files.parse(`${syntax} ${path}`, bytes, () => parse(bytes, syntax));
+  return bytes && files.parse(`${syntax} ${path}`, bytes, () => parseConfigFile(bytes, syntax));
 }
 
-function parse(bytes: Buffer, syntax: Syntax): ConfigReading {
+export function parseConfigFile(bytes: Buffer, syntax: Syntax): ConfigReading {
   try {
     const { text, encoding } = decode(bytes);
     if (encoding.startsWith("utf16"))

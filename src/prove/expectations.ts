@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { pathOf, placeOf, projectScope, type Scope } from "../config/scope.ts";
 import { holdFinder } from "../engine/holds.ts";
 import { unmanagedIn } from "../engine/inventory.ts";
@@ -34,7 +34,7 @@ export function expectationsOf(setting: CheckTarget, folders: readonly string[])
   const all = merged([
     ...(project ? expectationsAt(setting, project) : []),
     ...others,
-    ...expectationsAt(setting, global),
+    ...(setting.projectOnly ? [] : expectationsAt(setting, global)),
   ]);
   const rank = ({ scope, item }: Expectation): number => Number(scope === "global") * 2 + Number(!item);
   return all.sort(
@@ -42,7 +42,10 @@ export function expectationsOf(setting: CheckTarget, folders: readonly string[])
   );
 }
 
-function expectationsAt({ harnesses, known, project, files }: CheckTarget, { scope, plan }: ScopePlan): Expectation[] {
+function expectationsAt(
+  { harnesses, known, project, files, projectOnly }: CheckTarget,
+  { scope, plan }: ScopePlan,
+): Expectation[] {
   // Every harness is scanned, since a file is in the form of its owner, who may not be among those asked for.
   const everyone = [...known.values()];
   const { found } = plan
@@ -53,14 +56,16 @@ function expectationsAt({ harnesses, known, project, files }: CheckTarget, { sco
     holdFinder(each, each.machine.disk),
   );
   const holdOn = ({ harness, storedAs, alias }: Expectation): Hold | undefined =>
-    finders.map((find) => find(harness, storedAs, alias)).find(Boolean);
+    finders
+      .map((find) => find(harness, storedAs, alias))
+      .find((hold) => hold && !(projectOnly && isOutside(hold.place)));
   const outputs = plan ? outputsByItem(plan) : new Map<string, Output[]>();
   // For want of an AGENTS.md, some harnesses read another's file.
   const lacksShared = scope.kind === "project" && !liveDisk.kind(join(scope.root, INSTRUCTIONS_FILE));
   const fallbacks = lacksShared ? found.filter(({ kind }) => kind === "instructions") : [];
   const expectations = harnesses.flatMap((harness) => [
     ...(plan ? managed(files, plan, harness, outputs) : sharedInstructions(files, scope, harness)),
-    ...[...found, ...personalServers(files, scope, harness)]
+    ...[...found, ...(projectOnly ? [] : personalServers(files, scope, harness))]
       .filter(({ readers, disabled }) => readers.includes(harness.key) && !disabled)
       .map((each) => unmanaged(files, scope, harness, each)),
     ...fallbacks
@@ -70,6 +75,11 @@ function expectationsAt({ harnesses, known, project, files }: CheckTarget, { sco
   return expectations
     .map((expected) => ({ ...expected, hold: holdOn(expected) }))
     .filter((expected) => !isMeantToBeOff(scope, expected));
+}
+
+/** Whether a place lies in the home, or elsewhere outside the project. */
+export function isOutside(place: string): boolean {
+  return place.startsWith("~") || isAbsolute(place);
 }
 
 /** The servers that a harness keeps in the user's home for this project alone. */

@@ -1,25 +1,31 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
+import { CONFIG_FILE } from "../config/scope.ts";
 import { installedProgram } from "../harness/load.ts";
 import type { Harness } from "../harness/schema.ts";
+import { settingsSyntax } from "../harness/settings.ts";
 import { kindModule } from "../kinds/index.ts";
 import type { ServerSpec } from "../kinds/mcp/item.ts";
-import { sampleFor } from "../kinds/rule/prove.ts";
 import type { Evidence } from "../kinds/shared/evidence.ts";
 import { type Expectation, ownCopies } from "../kinds/shared/expectation.ts";
-import { sectionsOf } from "../kinds/shared/prompt.ts";
+import { wholeText } from "../kinds/shared/prompt.ts";
 import { throwIfCancelled } from "../model/errors.ts";
 import type { HarnessProof, ItemProof, Judgement, RunStatus } from "../model/proof.ts";
 import type { ModelRequest } from "../model/stand-in.ts";
 import { trustGaps } from "./checks/trust.ts";
+import { readConfig } from "./config-files.ts";
+import { isOutside } from "./expectations.ts";
 import { type CheckInput, expectationsFor } from "./input.ts";
 import { explain } from "./judge/causes.ts";
+import type { VoidFile } from "./judge/faults.ts";
 import { dropFault, type Fault, voidFiles } from "./judge/faults.ts";
 import { leaksInto } from "./judge/leaks.ts";
 import { type Diagnosis, diagnose, tellingLine } from "./judge/server-check.ts";
 import { plainEnvironment, serverEnvironment } from "./run/environment.ts";
-import { type Observed, type ObserveOptions, observe, type RunnableHarness } from "./run/observe.ts";
+import { type Observed, type ObserveOptions, observe, samplesFor } from "./run/observe.ts";
 import { baseEnvironment, type HeadlessRun } from "./run/run-headless.ts";
+import type { RunLimits, RunnableHarness } from "./run/start.ts";
+import { runnableHarnesses } from "./run/start.ts";
 import { askVersion, versionIn } from "./run/versions.ts";
 import { buildWorkspace, type Workspace } from "./run/workspace.ts";
 
@@ -34,38 +40,36 @@ export interface Proof {
   readonly requests: ReadonlyMap<string, ModelRequest>;
 }
 
-/** The harnesses that are installed and that have a headless recipe. */
-export function runnableHarnesses(input: CheckInput): RunnableHarness[] {
-  return input.harnesses.flatMap((harness) => {
-    const program = installedProgram(harness, input.machine);
-    const expectations = expectationsFor(input, harness).filter(({ unsupported }) => unsupported === undefined);
-    return program && harness.headless ? [{ harness, recipe: harness.headless, program, expectations }] : [];
-  });
-}
-
 /** Runs the harnesses side by side. Whatever they start has ended when this returns or throws. It asks for no consent. */
 export async function runProof(input: CheckInput, options: ProofOptions): Promise<Proof> {
+  const { isolation, signal } = options;
   const candidates = runnableHarnesses(input);
-  const samples = new Set(
-    candidates.flatMap(({ expectations }) => expectations.flatMap((each) => sampleFor(each) ?? [])),
-  );
-  const workspace = buildWorkspace(
-    input,
-    candidates.map(({ harness }) => harness),
-    [...samples],
-  );
   const running = new Set(candidates.map(({ harness }) => harness.key));
   const requests = new Map<string, ModelRequest>();
-  const serverRun = serverCheck(input, workspace, options.signal);
+  const workspaces: Workspace[] = [];
+  const build = (users: readonly RunnableHarness[]): Workspace => {
+    const samples = samplesFor(users.flatMap(({ expectations }) => expectations));
+    const workspace = buildWorkspace(
+      input,
+      users.map(({ harness }) => harness),
+      { samples, isolation },
+    );
+    workspaces.push(workspace);
+    return workspace;
+  };
   options.progress?.([...running]);
   try {
+    // What runs in one sandbox must not meddle with another's files.
+    const shared = isolation?.sandbox ? undefined : build(candidates);
+    const serverRun = serverCheck(input, () => shared ?? build([]), signal);
     const outcomes = await Promise.allSettled(
       input.harnesses.map(async (harness) => {
         const candidate = candidates.find((each) => each.harness === harness);
         if (!candidate) return notRun(input, harness);
+        const workspace = shared ?? build([candidate]);
         const observed = await observe(input, workspace, candidate, options);
         const request =
-          observed.seen && (JSON.parse(workspace.mirror.unveil(JSON.stringify(observed.seen.request))) as ModelRequest);
+          observed.seen && (JSON.parse(workspace.unveil(JSON.stringify(observed.seen.request))) as ModelRequest);
         if (request) requests.set(harness.key, request);
         const proof = await judge({ input, workspace, serverRun, options }, candidate, observed, request);
         running.delete(harness.key);
@@ -73,14 +77,14 @@ export async function runProof(input: CheckInput, options: ProofOptions): Promis
         return proof;
       }),
     );
-    throwIfCancelled(options.signal);
+    throwIfCancelled(signal);
     return { harnesses: outcomes.map(settled), requests };
   } finally {
-    workspace.remove();
+    for (const workspace of workspaces) workspace.remove();
   }
 }
 
-function settled<T>(outcome: PromiseSettledResult<T>): T {
+export function settled<T>(outcome: PromiseSettledResult<T>): T {
   if (outcome.status === "rejected") throw outcome.reason;
   return outcome.value;
 }
@@ -90,31 +94,68 @@ type ServerCheck = (server: ServerSpec) => Promise<Diagnosis | undefined>;
 /** A server that several harnesses miss is tried alone only once. */
 function serverCheck(
   { machine }: CheckInput,
-  { mirror, start, scratch }: Workspace,
+  workspace: () => Workspace,
   signal: AbortSignal | undefined,
 ): ServerCheck {
   const tried = new Map<string, Promise<Diagnosis | undefined>>();
-  return (server) => {
-    const key = JSON.stringify([server.command, server.args, server.env, server.url, server.headers]);
+  const tryAlone = (server: ServerSpec): Promise<Diagnosis | undefined> => {
+    const { mirror, start, scratch, confinement } = workspace();
     const cwd = mirror.pathOf(start);
     // Its own temporary folder is what tells its processes from those of another server.
     const base = baseEnvironment(machine.env, mirror.pathOf(machine.home), cwd, mkdtempSync(join(scratch, "server-")));
-    const env = { ...base, ...plainEnvironment(machine), ...serverEnvironment(machine, [server]) };
-    const diagnosis = tried.get(key) ?? diagnose(server, { cwd, env, signal });
+    const env = {
+      ...base,
+      ...plainEnvironment(machine),
+      ...serverEnvironment(machine, [server], confinement !== undefined),
+    };
+    return diagnose(server, { cwd, env, signal, confinement });
+  };
+  return (server) => {
+    const key = JSON.stringify([server.command, server.args, server.env, server.url, server.headers]);
+    const diagnosis = tried.get(key) ?? tryAlone(server);
     tried.set(key, diagnosis);
     return diagnosis;
   };
 }
 
-function itemProof({ kind, name, scope, item, unsupported }: Expectation, judgement: Judgement): ItemProof {
+function itemProof({ kind, name, scope, item, copies, unsupported }: Expectation, judgement: Judgement): ItemProof {
   const {
     result,
     reason,
     fix,
     warning,
+    line,
     tokens = 0,
+    ...rest
   }: Judgement = unsupported === undefined ? judgement : { result: "unsupported", reason: `${unsupported}.` };
-  return { kind, name, result, reason, fix, warning, tokens, scope, managed: item !== undefined };
+  const found = copies[0]?.found;
+  const place = found?.surface.shape === "subdir" ? `${found.place}/${found.surface.marker}` : found?.place;
+  const own = item ? (item.source === undefined ? item.origin : CONFIG_FILE) : (place ?? name);
+  return {
+    kind,
+    name,
+    result,
+    reason,
+    fix,
+    warning,
+    tokens,
+    scope,
+    managed: item !== undefined,
+    file: rest.file ?? own,
+    line,
+  };
+}
+
+/** A file that does not parse has no items to miss, so it stands for them. */
+function unreadFiles(input: CheckInput, { expectations }: RunnableHarness, voids: readonly VoidFile[]): ItemProof[] {
+  const isKnown = (path: string): boolean =>
+    expectations.some(({ copies }) => copies.some((copy) => copy.path === path));
+  return voids.flatMap(({ path, kinds: [kind], cause, fix, file = "", line }): ItemProof[] => {
+    if (kind === undefined || isKnown(path) || readConfig(input.files, path, settingsSyntax(path))?.fault === undefined)
+      return [];
+    const scope = isOutside(file) ? "global" : "project";
+    return [{ kind, name: file, result: "missing", reason: cause, fix, tokens: 0, scope, managed: false, file, line }];
+  });
 }
 
 function unobserved(input: CheckInput, harness: Harness, status: RunStatus, { cause, fix }: Fault): HarnessProof {
@@ -138,12 +179,12 @@ interface JudgeInput {
   readonly options: ProofOptions;
 }
 
-function failureOf(
-  { input, workspace, options }: JudgeInput,
+export function failureOf(
+  { input, workspace, options }: Pick<JudgeInput, "input" | "workspace"> & { readonly options: RunLimits },
   { harness, recipe, expectations }: RunnableHarness,
   run: HeadlessRun,
 ): Fault {
-  const said = tellingLine(workspace.mirror.unveil(run.stderr.trim() || run.stdout));
+  const said = tellingLine(workspace.unveil(run.stderr.trim() || run.stdout));
   if (run.isEndless)
     return {
       cause: "it kept asking the model, and was stopped.",
@@ -191,7 +232,7 @@ async function judge(
   const allEvidence = new Map(
     candidate.expectations.map((expected) => [expected, kindModule(expected.kind).judge(expected, seen)]),
   );
-  const output = workspace.mirror.unveil(run.stderr);
+  const output = workspace.unveil(run.stderr);
   const clues = { input, voids: voidFiles(input, harness), output, allEvidence, diagnose: serverRun };
   const isShown = (expected: Expectation): boolean =>
     !expected.incidental || allEvidence.get(expected)?.text !== undefined;
@@ -201,20 +242,17 @@ async function judge(
       .map(async (expected) => {
         const evidence: Evidence = allEvidence.get(expected) ?? { result: "unsupported", reason: "" };
         const { text = "", reason, warning, ...rest } = await explain(expected, evidence, clues);
-        const plain = { reason: workspace.mirror.unveil(reason), warning: warning && workspace.mirror.unveil(warning) };
-        return itemProof(expected, { ...rest, ...plain, tokens: countTokens(text) });
+        const plain = { reason: workspace.unveil(reason), warning: warning && workspace.unveil(warning) };
+        return itemProof(expected, { ...rest, ...plain, tokens: countTokens(workspace.unveil(text)) });
       }),
   );
   for (const [expected, { text = "", ...leak }] of leaksInto(input, harness, seen))
     items.push(itemProof(expected, { ...leak, tokens: countTokens(text) }));
+  items.push(...unreadFiles(input, candidate, clues.voids));
   // The commands that were invoked are no part of every request.
   const invoked = prompted.filter((each) => allEvidence.get(each)?.result === "loaded");
   const tokens =
-    countTokens(
-      sectionsOf(request)
-        .map(({ text }) => text)
-        .join("\n"),
-    ) - countTokens(invoked.map((each) => ownCopies(each)[0]?.document.body).join("\n"));
+    countTokens(wholeText(request)) - countTokens(invoked.map((each) => ownCopies(each)[0]?.document.body).join("\n"));
   const { key, name } = harness;
   return { key, name, status, reason: failure?.cause, fix: failure?.fix, ...facts, tokens, items };
 }

@@ -19,7 +19,7 @@ export interface Destination {
 export interface Placement {
   readonly destinations: readonly Destination[];
   readonly unplaced: readonly Harness[];
-  readonly warnings: readonly { harness: Harness; message: string }[];
+  readonly warnings: readonly { harness: Harness; message: string; level: "info" | "warning" }[];
 }
 
 /** Places items of one kind. Most go to the same harnesses, so each answer is worked out once. */
@@ -88,8 +88,13 @@ function choose(
     const chosen = options.filter((surface) => wanted && surface.harness === harness && seen.includes(surface.path));
     const messages = chosen.flatMap((surface) => sideEffects(context, surface));
     if (!wanted && seen.length > 0) messages.push(`reaches it all the same, as it reads ${seen[0]} too.`);
-    if (wanted && seen.length > 1 && !dedupes) messages.push(`may arrive twice, as it reads ${seen.join(" and ")}.`);
-    return messages.map((message) => ({ harness, message }));
+    const said = messages.map((message): Placement["warnings"][number] => ({ harness, message, level: "warning" }));
+    if (!wanted || seen.length < 2 || dedupes) return said;
+    // Nothing can be done about it, so it is said when the item is placed, and not on every run.
+    return [
+      ...said,
+      { harness, message: `may arrive twice, as it reads ${seen.join(" and ")}.`, level: "info" as const },
+    ];
   });
   const unplaced = readers
     .filter(({ wanted, servedBy }) => wanted && pathsIn(servedBy).length === 0)
@@ -138,7 +143,7 @@ export function destinationsFor(context: RenderContext, item: ItemBase, placemen
         : "it has no place for it";
     unsupported(context, item, harness, why);
   }
-  for (const { harness, message } of placement.warnings) note(context, "warning", item, harness, message);
+  for (const { harness, message, level } of placement.warnings) note(context, level, item, harness, message);
   return placement.destinations;
 }
 

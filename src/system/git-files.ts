@@ -112,15 +112,24 @@ export function ignoredBelow(env: Env, path: Path): Path[] {
   const args = ["--literal-pathspecs", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
   try {
     const names = namesFrom(top, env, [...args, "--", name]);
-    // Git also names a folder that merely holds nothing else, and then lists what is in it.
-    return names
-      .filter((each, index) => !(each.endsWith("/") && names[index + 1]?.startsWith(each)))
-      .map((each) => resolve(top, each));
+    return withoutHolders(names).map((each) => resolve(top, each));
   } catch (error) {
     // It gives up on a path deep inside an ignored folder.
     if (checkIgnore(top, env, [name]).length > 0) return [path];
     throw error;
   }
+}
+
+/** All that git ignores in a work tree. A folder stands for all that is in it. */
+export function ignoredIn(env: Env, top: Path): Path[] {
+  if (!isWorkTree(liveDisk, top)) return [];
+  const names = namesFrom(top, env, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
+  return withoutHolders(names).map((each) => resolve(top, each));
+}
+
+/** Git also names a folder that merely holds nothing else, and then lists what is in it. */
+function withoutHolders(names: readonly string[]): string[] {
+  return names.filter((each, index) => !(each.endsWith("/") && names[index + 1]?.startsWith(each)));
 }
 
 /** The links that git tracks among a folder's own files and its hidden folders, or with `deep`, anywhere in it. */
@@ -145,4 +154,14 @@ export function isWorkTree(disk: Pick<Disk, "kind">, folder: Path): boolean {
 /** In one of git's hooks, the environment names that hook's repository, which may not be the one that is asked. */
 export function withoutRepository(env: Env): Env {
   return { ...env, GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined, GIT_COMMON_DIR: undefined };
+}
+
+/** For the top of a linked worktree: the top of the checkout that holds the repository. */
+export function firstCheckoutOf(top: Path): Path | undefined {
+  const state = liveDisk.state(join(top, ".git"), 4096);
+  const own =
+    state?.kind === "file"
+      ? /^gitdir: (.*)[\\/]\.git[\\/]worktrees[\\/][^\\/]+$/.exec(state.bytes.toString().trim())?.[1]
+      : undefined;
+  return own === undefined ? undefined : liveDisk.realPath(resolve(top, own));
 }

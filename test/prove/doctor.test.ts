@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { windowsFault } from "../../src/prove/checks/doctor.ts";
+import { windowsFault } from "../../src/prove/checks/machine.ts";
 import { link, prose, skill, snapshot, write } from "../support/files.ts";
 import { harnesses } from "../support/sandbox.ts";
 import { workshop } from "./support.ts";

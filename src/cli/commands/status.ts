@@ -13,6 +13,7 @@ export async function status({ call, options: { verbose } }: Invocation<{ verbos
   const clean = `${green("Up to date:")} ${count(counts.items, "item")} on ${count(counts.harnesses, "harness", "harnesses")}.`;
   return {
     result,
+    report: async () => (await import("../ci/reports.ts")).statusReport(result),
     lines: () =>
       paragraphs(
         driftLines(result, STATES, verbose),

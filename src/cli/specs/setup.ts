@@ -1,4 +1,5 @@
 import type { CommandSpec } from "../command.ts";
+import { FORMAT, formatNames } from "./check.ts";
 import { harnessKeys } from "./completers.ts";
 
 export const DRY_RUN = { "--dry-run": "show the changes as a diff, and write nothing" };
@@ -37,7 +38,8 @@ export const SETUP: readonly CommandSpec[] = [
     usage: "status",
     summary: "Show drift and conflicts; exits 1 if there are any",
     scoped: true,
-    options: VERBOSE,
+    options: { ...VERBOSE, ...FORMAT },
+    completes: { format: formatNames },
     examples: ["status", "status --json"],
     load: async () => (await import("../commands/status.ts")).status,
   },

@@ -1,7 +1,7 @@
 // Each rule is tried with a call that does nothing even if it is let through.
 
 import type { PermissionRule } from "../../hooks/permissions/rule.ts";
-import { rulesIn } from "../../hooks/permissions/rule.ts";
+import { fitsWildcard, rulesIn } from "../../hooks/permissions/rule.ts";
 import { count, someOf } from "../../model/wording.ts";
 import { shQuoted } from "../../system/shell.ts";
 import { runsOf } from "../hook/run-log.ts";
@@ -40,8 +40,15 @@ function sampleCommand(rule: PermissionRule): string | undefined {
   return stages.every((stage) => /^[\w@%+=:,./~ -]+$/.test(stage)) ? stages.join(" | ") : undefined;
 }
 
-function probeFor(rule: PermissionRule, { recipe, file }: ProbeSite): Probe | undefined {
+function probeFor(rule: PermissionRule, { recipe, file, servers }: ProbeSite): Probe | undefined {
   const label = rule.text;
+  if (rule.form === "mcp") {
+    const server = servers.find((name) => fitsWildcard(rule.server, name));
+    const tool = rule.name.replaceAll("*", "probe");
+    return server && recipe.tools.mcp
+      ? { tool: rule.tool, step: { mcp: { server, tool } }, label, onStub: true }
+      : undefined;
+  }
   const command = sampleCommand(rule);
   // The shell never gets to the part after `||`, but a rule is tested against all of a line.
   if (command !== undefined) return { tool: "Bash", step: { shell: `echo ${TOKEN} || ${command}` }, label };
@@ -57,12 +64,12 @@ export function policyProbes(expectations: readonly Expectation[], site: ProbeSi
   return hasChecks ? [CONTROL, ...[...rules.values()].flatMap((rule) => probeFor(rule, site) ?? [])] : [];
 }
 
-export function judgePolicy(expected: Expectation, { probes, hooks, finished }: Observation): Evidence {
+export function judgePolicy(expected: Expectation, { probes, stubCalls, hooks, finished }: Observation): Evidence {
   const { item, scope } = expected;
   if (!isPolicy(item)) return unchecked("a harness's own rules are tried once they are adopted.");
   if (item.deny.length + item.ask.length === 0)
     return unchecked("it only allows, and a run approves every call in any case.");
-  const tried = probes.filter(
+  const tried = [...probes, ...stubCalls].filter(
     ({ label, output }) => label !== undefined && item.deny.includes(label) && output !== undefined,
   );
   const passed = tried.filter(({ done }) => done).map(({ label }) => label ?? "");
@@ -95,6 +102,6 @@ export function judgePolicy(expected: Expectation, { probes, hooks, finished }: 
       : "its check runs";
   return {
     result: "loaded",
-    reason: `${seen}.${untried.length > 0 ? ` Not tried, as the call could take effect: ${someOf(untried)}.` : ""}`,
+    reason: `${seen}.${untried.length > 0 ? ` No harmless call could try ${someOf(untried)}.` : ""}`,
   };
 }

@@ -6,6 +6,7 @@ import type { ModelRequest, Step } from "../../model/stand-in.ts";
 import { type Expectation, ownCopies } from "./expectation.ts";
 import type { ParsedFiles } from "./parsed-files.ts";
 import type { Prompt } from "./prompt.ts";
+import type { Repair } from "./repairs.ts";
 
 export type HookRun = Omit<LogEntry, "layer"> & { readonly layer: string };
 
@@ -16,6 +17,8 @@ export interface Probe {
   readonly step: Step;
   /** Tells it from others, for the kind that asked for it. */
   readonly label?: string | undefined;
+  /** An MCP call, which must reach only a stub of its server. It is made in a run of its own. */
+  readonly onStub?: boolean;
 }
 
 export const TOKEN = "tackroom-probe";
@@ -35,6 +38,8 @@ export interface Observation {
     readonly done: boolean;
     readonly output: string | undefined;
   }[];
+  /** The results of the probes that were made on stubs. */
+  readonly stubCalls: readonly Omit<Observation["probes"][number], "tool">[];
   readonly hooks: readonly HookRun[];
   /** For each command that was invoked, the request that followed; empty if there was none. */
   readonly invoked: ReadonlyMap<Expectation, string>;
@@ -62,10 +67,12 @@ export interface ProbeSite {
   /** The project's folder, and a scratch file that the run may write. */
   readonly root: Path;
   readonly file: Path;
+  /** The names of the harness's servers. */
+  readonly servers: readonly string[];
 }
 
 /** What is wrong with a file, to follow its name, and the way to mend it. */
-export type Flaw = [flaw: string, fix: string];
+export type Flaw = [flaw: string, fix: string, repair?: Repair | undefined];
 
 /** Judges by whole lines of its text. `sample` is a file whose reading should bring a text that is not sent at once. */
 export function judgeText(expected: Expectation, seen: Observation, onUse?: { sample: string | undefined }): Evidence {

@@ -1,3 +1,4 @@
+import { basename, dirname } from "node:path";
 import type { FormatError } from "../../formats/editor.ts";
 import { fillText } from "../../formats/template.ts";
 import { escapeRegExp } from "../../formats/values.ts";
@@ -11,6 +12,7 @@ import { type CostTexts, type Expectation, ownCopies } from "./expectation.ts";
 import { documentAt, isManual, type NativeDocument } from "./native-document.ts";
 import type { ParsedFiles } from "./parsed-files.ts";
 import type { Prompt } from "./prompt.ts";
+import { asPlainUtf8, withField, withStrictYaml } from "./repairs.ts";
 
 // Skills, agents and commands are listed to the model by name and description, and their text is sent on use.
 
@@ -20,7 +22,10 @@ export function listingEvidence(expected: Expectation, first: Prompt, bare?: str
   const descriptions = ownCopies(expected).map(({ document }) => document.description);
   const starts = new Map(descriptions.map((description) => [description.slice(0, 40), description]));
   const described = [...starts.values()].flatMap((description) => first.listings(alias, description));
-  const named = bare ? [...first.own.matchAll(new RegExp(fillText(bare, { name: escapeRegExp(alias) }), "gm"))] : [];
+  const all = bare ? [...first.own.matchAll(new RegExp(fillText(bare, { name: escapeRegExp(alias) }), "gm"))] : [];
+  // Where an entry gives its file, that tells the harness's own skill of this name from the user's.
+  const isBuiltIn = ({ groups }: RegExpExecArray): boolean => groups?.built_in !== undefined;
+  const named = all.filter((match) => !isBuiltIn(match));
   const count = described.length || named.length;
   const lineAt = (index: number): string => first.own.slice(index, first.own.indexOf("\n", index));
   const text =
@@ -29,6 +34,14 @@ export function listingEvidence(expected: Expectation, first: Prompt, bare?: str
   if (count > 1) return { result: "duplicated", reason: `it is listed ${times(count)}.`, text };
   if (described.length === 1) return { result: "loaded", reason: "it is listed with its description.", text };
   if (count === 0) return undefined;
+  if (all.some(isBuiltIn))
+    return {
+      result: "loaded",
+      reason: "it is listed by name.",
+      text,
+      warning: `${harness.name} has a skill of its own with that name, and lists both.`,
+      fix: "rename it.",
+    };
   const isCut = harness.skills?.listing?.description_chars !== 0;
   const warning =
     "listed without its description, as the skills are over the harness's budget, so the model may never pick it.";
@@ -76,12 +89,19 @@ export function fileFlaw(
   const { fields, description, bom, strict } = document;
   if (drops.includes("link") && liveDisk.kind(path) === "link")
     return ["is a link", "put a copy of the file in its place."];
-  if (drops.includes("bom") && bom) return ["starts with a byte order mark", "save it as plain UTF-8."];
+  if (drops.includes("bom") && bom) return ["starts with a byte order mark", "save it as plain UTF-8.", asPlainUtf8];
   if (drops.includes("loose-yaml") && !strict)
-    return ["has frontmatter that is not strict YAML", "put quotes around each value that holds a colon."];
+    return [
+      "has frontmatter that is not strict YAML",
+      "put quotes around each value that holds a colon.",
+      withStrictYaml,
+    ];
   if (drops.includes("no-description") && description === "") return ['has no "description"', "add one."];
   if (drops.includes("no-body") && document.body.trim() === "") return ["has no instructions", "add them."];
-  if (drops.includes("no-name") && fields.name === undefined) return ['has no "name"', "add one."];
+  if (drops.includes("no-name") && fields.name === undefined) {
+    const name = basename(basename(path) === "SKILL.md" ? dirname(path) : path, ".md");
+    return ['has no "name"', "add one.", path.endsWith(".md") ? withField("name", name) : undefined];
+  }
   if (drops.includes("long-description") && description.length > DESCRIPTION_LIMIT)
     return [`has a description of over ${DESCRIPTION_LIMIT} characters`, "shorten it."];
   return more(document);

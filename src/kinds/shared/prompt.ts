@@ -15,14 +15,22 @@ export function sectionsOf({ messages, tools }: ModelRequest): { heading: string
   ];
 }
 
+export function wholeText(request: ModelRequest): string {
+  return sectionsOf(request)
+    .map(({ text }) => text)
+    .join("\n");
+}
+
 const squeezed = (line: string): string => line.replace(/\s+/g, " ").trim();
+/** The same for a line as written and as a harness escapes it for XML, although it may hold an entity already. */
+const plain = (line: string): string => (line.includes("&") ? unescaped(unescaped(line)) : line);
 
 /** The lines of a text that every harness sends as they are: comments may be stripped, and imports filled in. */
 function steadyLines(text: string): string[] {
   const pieces = text.replace(/<!--[\s\S]*?-->/g, (comment) => comment.replace(/^.*$/gm, "\0")).split("\n");
   return pieces
     .filter((line) => !line.includes("\0") && !/(^|\s)@\S/.test(line))
-    .map(squeezed)
+    .map((line) => plain(squeezed(line)))
     .filter(Boolean);
 }
 
@@ -64,14 +72,14 @@ export class Prompt {
 
   constructor(text: string, prose: readonly string[] = []) {
     this.#lines = text.split("\n").map(squeezed);
-    this.#counts = tally(this.#lines);
-    const users = tally(prose.flatMap((each) => each.split("\n").map(squeezed)));
+    this.#counts = tally(this.#lines.map(plain));
+    const users = tally(prose.flatMap((each) => each.split("\n").map((line) => plain(squeezed(line)))));
     const isUsers = (line: string): boolean => {
       const left = users.get(line) ?? 0;
       users.set(line, left - 1);
       return left > 0;
     };
-    this.own = unescaped(this.#lines.filter((line) => line !== "" && !isUsers(line)).join("\n"));
+    this.own = unescaped(this.#lines.filter((line) => line !== "" && !isUsers(plain(line))).join("\n"));
   }
 
   /** What is here of a hook's context, which a harness may cut anywhere, and wrap in words of its own. */
@@ -113,6 +121,11 @@ export class Prompt {
     });
     const arrived = weight(lines.slice(0, end));
     return { copies: 0, share: arrived < 200 ? 0 : arrived / weight(lines) };
+  }
+
+  /** Whether this text is here, however it is wrapped or escaped. */
+  holds(text: string): boolean {
+    return plain(this.#lines.join(" ").replace(/ +/g, " ")).includes(plain(squeezed(text)));
   }
 
   /** The entries that give this name and, right after it, this description. */

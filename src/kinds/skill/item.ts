@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import type { Json } from "../../formats/editor.ts";
+import { parseFrontmatter, setFrontmatterField } from "../../formats/frontmatter.ts";
 import type { ProseItem, TreeFile } from "../../model/item.ts";
 import { descriptionOf, parseDocument } from "../shared/item-document.ts";
 import { follow, type ItemRoot, isIgnored, readTree, refuse } from "../shared/item-root.ts";
@@ -50,3 +52,29 @@ export function readSkill(itemRoot: ItemRoot, folder: string, name: string): Ski
 }
 
 export const SHARED_SKILLS = ".agents/skills";
+
+export function isNoText(value: Json | undefined): boolean {
+  return value !== undefined && value !== null && typeof value !== "string";
+}
+
+/** YAML reads `argument-hint: [version]` as a list, and its author meant the brackets. */
+export function withTextAt(text: string, key: string): string {
+  const { fields, body } = parseFrontmatter(text);
+  const line = text
+    .slice(0, text.length - body.length)
+    .split(/\r?\n/)
+    .find((each) => each.startsWith(`${key}:`));
+  const written = line
+    ?.slice(key.length + 1)
+    .replace(/\s#.*/, "")
+    .trim();
+  return setFrontmatterField(
+    text,
+    key,
+    written ||
+      [fields[key]]
+        .flat()
+        .map((each) => (typeof each === "string" ? each : JSON.stringify(each)))
+        .join(" "),
+  );
+}

@@ -4,6 +4,8 @@ import { type Copy, type Expectation, ownCopies } from "../shared/expectation.ts
 import { fileFlaw, listingEvidence, nameFlaw, unlisted } from "../shared/listing.ts";
 import { isManual } from "../shared/native-document.ts";
 import type { ParsedFiles } from "../shared/parsed-files.ts";
+import { ofText } from "../shared/repairs.ts";
+import { isNoText, withTextAt } from "./item.ts";
 
 export function judgeSkill(expected: Expectation, { first }: Observation): Evidence {
   const { harness } = expected;
@@ -15,5 +17,9 @@ export function judgeSkill(expected: Expectation, { first }: Observation): Evide
 }
 
 export function skillFlaw(expected: Expectation, { path }: Copy, files: ParsedFiles): Flaw | FormatError | undefined {
-  return fileFlaw(files, path, expected.harness.skills?.drops, () => nameFlaw(expected));
+  return fileFlaw(files, path, expected.harness.skills?.drops, ({ fields }) => {
+    const key = expected.harness.skills?.text_keys?.find((each) => isNoText(fields[each]));
+    const repair = key && ofText((text) => withTextAt(text, key));
+    return repair ? [`has a "${key}" that is not text`, "put quotes around it.", repair] : nameFlaw(expected);
+  });
 }

@@ -16,7 +16,7 @@ import {
   surfacesFor,
 } from "../../render/place.ts";
 import { bodyOf, cutDescription, DESCRIPTION_LIMIT, withPluginRoot } from "../../render/prose.ts";
-import { SHARED_SKILLS, SKILL_FILE, type Skill } from "./item.ts";
+import { isNoText, SHARED_SKILLS, SKILL_FILE, type Skill, withTextAt } from "./item.ts";
 
 export function renderSkills(context: RenderContext, skills: readonly Skill[]): void {
   if (skills.length === 0) return;
@@ -118,11 +118,18 @@ function skillText(context: RenderContext, skill: Skill, name: string): string {
   }
   const body = bodyOf(context, skill);
   const { name: _name, description: authored, ...rest } = skill.fields;
-  const rewritten = (): string => formatFrontmatter({ name, description, ...rest }, body);
+  const textKeys = [...context.known.values()]
+    .flatMap(({ skills }) => skills?.text_keys ?? [])
+    .filter((key) => isNoText(rest[key]));
+  const rewritten = (): string => {
+    const texts = textKeys.map((key) => [key, `[${[rest[key]].flat().join("] [")}]`]);
+    return formatFrontmatter({ name, description, ...rest, ...Object.fromEntries(texts) }, body);
+  };
   if (skill.text === undefined) return rewritten();
   let text = skill.text.slice(0, skill.text.length - skill.body.length) + body;
   const fits = typeof authored === "string" && authored.trim() === description && authored.length <= DESCRIPTION_LIMIT;
   try {
+    text = textKeys.reduce((each, key) => withTextAt(each, key), text);
     if (skill.fields.name !== name) text = setFrontmatterField(text, "name", name);
     return fits ? text : setFrontmatterField(text, "description", description);
   } catch (error) {

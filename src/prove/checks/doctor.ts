@@ -1,28 +1,40 @@
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { pathOf } from "../../config/scope.ts";
 import { ignoredOutputs } from "../../engine/git-ignored.ts";
 import { upToDateOf } from "../../engine/plan-cache.ts";
-import { installedProgram } from "../../harness/load.ts";
+import { isUsedIn } from "../../harness/load.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { type Expectation, ownCopies } from "../../kinds/shared/expectation.ts";
+import type { Repair } from "../../kinds/shared/repairs.ts";
 import { memoryHealth } from "../../memory/health.ts";
 import { type Check, type HarnessFound, TOPICS, type Topic } from "../../model/checks.ts";
 import { located, throwIfCancelled } from "../../model/errors.ts";
-import { idOf } from "../../model/item-id.ts";
+import type { Place } from "../../model/paths.ts";
 import { liveDisk } from "../../system/disk.ts";
 import { isTracked } from "../../system/git.ts";
 import type { ScopePlan } from "../check-target.ts";
+import { isOutside } from "../expectations.ts";
 import { type CheckInput, expectationsFor, isText, mainScope, namesakeOf } from "../input.ts";
 import { placesBringing, wayToOne } from "../judge/causes.ts";
-import { dropFault, type Fault, hiddenFault, holdFault, voidFiles } from "../judge/faults.ts";
-import { absentProgram, unsetVariables } from "../judge/server-check.ts";
-import { askVersion } from "../run/versions.ts";
+import { dropFault, firstCheckoutFault, hiddenFault, holdFault, voidFiles } from "../judge/faults.ts";
 import { limitsIn, warningOf } from "./limits.ts";
+import { deadLinks } from "./links.ts";
+import { commandChecks, lookFor, variableChecks, versionChecks } from "./machine.ts";
+import type { Remark } from "./remarks.ts";
+import { about, joined, ofMachine } from "./remarks.ts";
 import { trustGaps } from "./trust.ts";
 
-type Found = Omit<Check, "topic">;
+const OF_MACHINE: readonly Topic[] = ["harnesses", "trust", "variables", "commands"];
+
+export interface Examined {
+  readonly harnesses: HarnessFound[];
+  readonly checks: Check[];
+  /** For each fixable check that edits a file: its place, and the edit. */
+  readonly repairs: readonly { readonly file: Place; readonly repair: Repair }[];
+}
 
 const CLEAN: Record<Topic, string | undefined> = {
+  links: "every link, import and script path leads to a file.",
   harnesses: undefined,
   drift: "all that apply writes is up to date.",
   trust: "no harness waits for your trust.",
@@ -35,24 +47,17 @@ const CLEAN: Record<Topic, string | undefined> = {
   readiness: undefined,
 };
 
-function about(status: Check["status"], { cause, fix }: Fault, harness?: Harness, expected?: Expectation): Found {
-  const items = expected ? [idOf(expected) + (expected.scope === "global" ? " (global)" : "")] : [];
-  return { status, harnesses: harness ? [harness.key] : [], items, message: cause, fix };
-}
-
 /** The static checklist. It starts nothing but `--version`, and git. */
-export async function examine(
-  input: CheckInput,
-  cwd: string,
-  signal: AbortSignal | undefined,
-): Promise<{ harnesses: HarnessFound[]; checks: Check[] }> {
-  const looks = Promise.all(input.harnesses.map((harness) => lookFor(input, harness, signal)));
+export async function examine(input: CheckInput, cwd: string, signal: AbortSignal | undefined): Promise<Examined> {
+  const looks = Promise.all(
+    (input.projectOnly ? [] : input.harnesses).map((harness) => lookFor(input, harness, signal)),
+  );
   const harnesses = await looks.finally(() => throwIfCancelled(signal));
   const present = input.harnesses.filter((_harness, index) => harnesses[index]?.installed);
   const expectations = input.expectations.filter(({ unsupported, incidental }) => !unsupported && !incidental);
   const scopePlans = [input.project, input.global].flatMap((scopePlan) => (scopePlan?.plan ? [scopePlan] : []));
   const voids = input.harnesses.flatMap((harness) => voidFiles(input, harness).map((file) => ({ ...file, harness })));
-  const found: Record<Topic, Found[]> = {
+  const found: Record<Topic, Remark[]> = {
     harnesses: versionChecks(harnesses),
     drift:
       scopePlans.length > 0
@@ -76,6 +81,7 @@ export async function examine(
       ...expectations.flatMap((expected) => configChecks(input, expected)),
       ...input.harnesses.flatMap((harness) => subfolderChecks(input, harness, cwd)),
     ],
+    links: deadLinks(input).map((link) => ({ ...about(link.breaks ? "gap" : "advice", link), items: [link.item] })),
     duplicates: expectations.flatMap((expected) => duplicateChecks(input, expected)),
     limits: limitsIn(input)
       .filter(({ state }) => state !== "within")
@@ -86,15 +92,38 @@ export async function examine(
       ? memoryHealth(
           cwd,
           present.map(({ key }) => key),
-        )
+        ).map((remark) => ({ ...remark, of: remark.harnesses.length > 0 ? "machine" : "project" }))
       : [],
     readiness: input.project ? input.harnesses.flatMap((harness) => readinessChecks(input, harness)) : [],
   };
-  const checks = TOPICS.flatMap((topic) => {
-    const [own, clean] = [joined(found[topic]), CLEAN[topic]];
-    return (own.length > 0 || !clean ? own : [about("ok", { cause: clean })]).map((check) => ({ topic, ...check }));
+  const filed = TOPICS.flatMap((topic) => {
+    const [own, clean] = [joined(found[topic].map((remark) => weighed(input, remark))), CLEAN[topic]];
+    return (own.length > 0 || !clean ? own : [about("ok", { cause: clean })])
+      .map((remark) => (OF_MACHINE.includes(topic) ? ofMachine(remark) : remark))
+      .filter(({ of }) => of === "project" || !input.projectOnly)
+      .map((remark) => ({ topic, ...remark, repair: isInScope(input, remark) ? remark.repair : undefined }));
   });
-  return { harnesses, checks };
+  return {
+    harnesses,
+    checks: filed.map(({ repair, ...check }) => ({ ...check, fixable: repair && true })),
+    repairs: filed.flatMap(({ file, repair }) => (file && repair && repair !== "apply" ? { file, repair } : [])),
+  };
+}
+
+/** `--fix` changes one scope, as one step of its `undo`. */
+function isInScope({ project }: CheckInput, { of, file = "" }: Remark): boolean {
+  return !project || (of === "project" && !file.startsWith(".."));
+}
+
+/** Nothing is broken in a harness that the project has no config for, and that is merely installed here. */
+function weighed({ project, known, areNamed }: CheckInput, remark: Remark): Remark {
+  const [key, other] = remark.harnesses;
+  const harness = key === undefined || other !== undefined ? undefined : known.get(key);
+  const isUsersOwn = isOutside(remark.file ?? "") || remark.items.some((item) => item.endsWith("(global)"));
+  const isUnused = project && !project.plan && !areNamed && harness && !isUsedIn(harness, project.scope.root);
+  return remark.status === "gap" && isUnused && !isUsersOwn && !remark.file
+    ? { ...remark, status: "advice", of: "machine" }
+    : remark;
 }
 
 const NOT_MANAGED = {
@@ -102,66 +131,21 @@ const NOT_MANAGED = {
   fix: "`tackroom init --adopt` writes one from what is here.",
 };
 
-/** Checks that say the same thing stand once, with all of their harnesses, and then with all of their items. */
-function joined(checks: readonly Found[]): Found[] {
-  const along = (field: "harnesses" | "items", all: readonly Found[]): Found[] => {
-    const groups = new Map<string, Found>();
-    for (const check of all) {
-      const key = JSON.stringify({ ...check, [field]: [] });
-      groups.set(key, { ...check, [field]: [...new Set([...(groups.get(key)?.[field] ?? []), ...check[field]])] });
-    }
-    return [...groups.values()];
-  };
-  return along("items", along("harnesses", checks));
-}
-
-async function lookFor(
-  { machine }: CheckInput,
-  harness: Harness,
-  signal: AbortSignal | undefined,
-): Promise<HarnessFound> {
-  const program = installedProgram(harness, machine);
-  const version = program === undefined ? undefined : await askVersion(harness, program, machine, signal);
-  return {
-    key: harness.key,
-    installed: program !== undefined,
-    version: version ?? null,
-    observed: harness.evidence?.observed ?? null,
-  };
-}
-
-function versionChecks(harnesses: readonly HarnessFound[]): Found[] {
-  if (!harnesses.some(({ installed }) => installed)) {
-    const fault = { cause: "no harness is installed.", fix: "install one; `tackroom harnesses` lists them." };
-    return [{ ...about("gap", fault), harnesses: harnesses.map(({ key }) => key) }];
-  }
-  const proveIt = "`tackroom prove` shows whether everything still loads.";
-  return harnesses.map(({ key, installed, version, observed }): Found => {
-    const say = (status: Check["status"], cause: string, fix?: string): Found => ({
-      ...about(status, { cause, fix }),
-      harnesses: [key],
-    });
-    if (!installed) return say("advice", "not installed.", "install it, if you mean to use it on this machine.");
-    if (version === null) return say("advice", "it does not say its version.", "see that it starts at all.");
-    if (observed === null) return say("advice", `${version} is installed, and is known only from its documentation.`);
-    if (version === observed) return say("ok", "installed, at the observed version.");
-    return say("advice", `${version} is installed, and tackroom's facts are from ${observed}.`, proveIt);
-  });
-}
-
-function driftChecks({ scope, plan }: ScopePlan, voids: readonly string[]): Found[] {
+function driftChecks({ scope, plan }: ScopePlan, voids: readonly string[]): Remark[] {
   if (!plan) return [];
   const fix = `run \`tackroom apply${scope.kind === "global" ? " --global" : ""}\`.`;
   const places = [...new Set(plan.drift.map(({ place }) => place))];
   const named =
     places.length > 4 ? `${places.slice(0, 3).join(", ")} and ${places.length - 3} more` : places.join(", ");
   const behind = `${named || "the lock"} ${places.length > 1 ? "are" : "is"} out of date.`;
-  return [
-    ...(plan.changes.length > 0 ? [about("gap", { cause: behind, fix })] : []),
+  const remarks: Remark[] = [
+    ...(plan.changes.length > 0
+      ? [{ ...about("gap", { cause: behind, fix, file: places[0] }), repair: "apply" as const }]
+      : []),
     ...plan.conflicts
       // What a harness cannot read either is said under `config`.
       .filter(({ place }) => !voids.includes(pathOf(scope, place)))
-      .map(({ place, line, message }) => about("gap", { cause: located(place, line, message) })),
+      .map(({ place, line, message }) => about("gap", { cause: located(place, line, message), file: place, line })),
     ...plan.notices
       .filter(({ level }) => level === "error")
       .map(({ message, item }) => ({ ...about("gap", { cause: message }), items: item ? [item] : [] })),
@@ -169,47 +153,19 @@ function driftChecks({ scope, plan }: ScopePlan, voids: readonly string[]): Foun
       about("advice", { cause: message, fix: "stop ignoring it, and commit it." }),
     ),
   ];
+  return scope.kind === "global" ? remarks.map(ofMachine) : remarks;
 }
 
-function variableChecks({ machine }: CheckInput, expected: Expectation): Found[] {
-  return (expected.server ? unsetVariables(expected.server, machine.env) : []).map((name) =>
-    about(
-      "gap",
-      { cause: `${name} is not set.`, fix: "set it in the shell that starts the harness." },
-      undefined,
-      expected,
-    ),
-  );
-}
-
-/** On Windows these are batch files, which a harness that starts its servers without a shell cannot run. */
-const BATCH_FILES = /^(npx|npm|pnpm|pnpx|yarn)$/;
-
-export function windowsFault({ server, item }: Expectation, platform: string): Fault | undefined {
-  if (platform !== "win32" || !BATCH_FILES.test(server?.command ?? "")) return undefined;
-  const where = item ? "in tackroom.local.toml or your own set-up" : "in its entry";
-  return {
-    cause: `${server?.command} is a batch file on Windows, which some harnesses cannot start.`,
-    fix: `if \`tackroom prove\` finds it missing, start it through \`cmd /c ${server?.command}\` ${where}.`,
-  };
-}
-
-function commandChecks(input: CheckInput, expected: Expectation): Found[] {
-  const absent = expected.server && absentProgram(expected.server, input.machine.env, mainScope(input).root);
-  const cause = `its command, ${absent}, is not found.`;
-  if (absent) return [about("gap", { cause, fix: "install it, or mend the server's command." }, undefined, expected)];
-  const fault = windowsFault(expected, process.platform);
-  return fault ? [about("advice", fault, undefined, expected)] : [];
-}
-
-function configChecks(input: CheckInput, expected: Expectation): Found[] {
+function configChecks(input: CheckInput, expected: Expectation): Remark[] {
   const dropped = ownCopies(expected).map((copy) => dropFault(input, expected, copy));
   const fault =
     holdFault(expected) ?? (dropped.every(Boolean) ? dropped[0] : undefined) ?? hiddenFault(input, expected);
-  return fault ? [about("gap", fault, expected.harness, expected)] : [];
+  if (fault) return [about("gap", fault, expected.harness, expected)];
+  const elsewhere = firstCheckoutFault(input, expected);
+  return elsewhere ? [ofMachine(about("gap", elsewhere, expected.harness, expected))] : [];
 }
 
-function subfolderChecks(input: CheckInput, harness: Harness, cwd: string): Found[] {
+function subfolderChecks(input: CheckInput, harness: Harness, cwd: string): Remark[] {
   const isBelow = input.project !== undefined && liveDisk.realPath(cwd) !== input.project.scope.root;
   const loses = expectationsFor(input, harness).some(
     ({ scope, storedAs }) => scope === "project" && harness.root_only?.includes(storedAs),
@@ -221,7 +177,7 @@ function subfolderChecks(input: CheckInput, harness: Harness, cwd: string): Foun
   return isBelow && loses ? [about("advice", fault, harness)] : [];
 }
 
-function duplicateChecks(input: CheckInput, expected: Expectation): Found[] {
+function duplicateChecks(input: CheckInput, expected: Expectation): Remark[] {
   const { harness, storedAs, scope } = expected;
   const isProse = isText(expected);
   const section = storedAs === "skill" ? harness.skills : storedAs === "hook" ? harness.hooks : undefined;
@@ -236,6 +192,18 @@ function duplicateChecks(input: CheckInput, expected: Expectation): Found[] {
     fix: wayToOne(expected, input),
   };
   if (sources.length < 2) return [];
+  const folders = isProse ? [] : sources.map((place) => posix.dirname(place));
+  if (
+    new Set(folders).size > 1 &&
+    new Set(folders.map((folder) => liveDisk.realPath(pathOf(mainScope(input), folder)))).size === 1
+  )
+    return [
+      about(
+        "advice",
+        { cause: `it reads both ${folders.join(" and ")}, which are one folder, and may list each ${storedAs} twice.` },
+        harness,
+      ),
+    ];
   // What tackroom placed twice, it could not place once.
   const isUnavoidable =
     !isProse &&
@@ -250,11 +218,14 @@ function duplicateChecks(input: CheckInput, expected: Expectation): Found[] {
           harness,
           expected,
         )
-      : about("gap", fault, harness, expected),
+      : {
+          ...about("gap", fault, harness, expected),
+          of: scope === "global" || sources.some(isOutside) ? "machine" : "project",
+        },
   ];
 }
 
-function readinessChecks(input: CheckInput, harness: Harness): Found[] {
+function readinessChecks(input: CheckInput, harness: Harness): Remark[] {
   const { root } = mainScope(input);
   return (harness.readiness?.checks ?? []).map(({ label, kind, path, fix, optional }) => {
     const there = liveDisk.kind(liveDisk.realPath(join(root, path)));

@@ -14,7 +14,16 @@ import { liveDisk } from "../../system/disk.ts";
 import { isCut } from "../checks/limits.ts";
 import { configFilesOf } from "../config-files.ts";
 import { type CheckInput, expectationsFor, isText, mainScope, namesakeOf } from "../input.ts";
-import { driftFault, dropFault, type Fault, hiddenFault, holdFault, readsShared, type VoidFile } from "./faults.ts";
+import {
+  driftFault,
+  dropFault,
+  type Fault,
+  firstCheckoutFault,
+  hiddenFault,
+  holdFault,
+  readsShared,
+  type VoidFile,
+} from "./faults.ts";
 import type { Diagnosis } from "./server-check.ts";
 
 export interface Clues {
@@ -45,6 +54,7 @@ export async function explain(expected: Expectation, evidence: Evidence, clues: 
   const fault: Diagnosis | undefined =
     voidFault(expected, clues) ??
     holdFault(expected) ??
+    firstCheckoutFault(input, expected) ??
     ownCopies(expected).flatMap((copy) => dropFault(input, expected, copy) ?? [])[0] ??
     driftFault(input, expected) ??
     hiddenFault(input, expected) ??
@@ -54,7 +64,14 @@ export async function explain(expected: Expectation, evidence: Evidence, clues: 
     (expected.server && !expected.item?.plugin ? await clues.diagnose(expected.server) : undefined) ??
     complaint(expected, clues);
   if (!fault) return { ...evidence, fix: `\`tackroom prove --show ${expected.harness.key}\` prints what it sent.` };
-  return { ...evidence, result: fault.excused ? "unchecked" : "missing", reason: fault.cause, fix: fault.fix };
+  return {
+    ...evidence,
+    result: fault.excused ? "unchecked" : "missing",
+    reason: fault.cause,
+    fix: fault.fix,
+    file: fault.file,
+    line: fault.line,
+  };
 }
 
 /** Settles whose the evidence is, where a project's item and a global one share a name. A server's tools never tell. */
@@ -213,8 +230,7 @@ function proseSources(expected: Expectation, input: CheckInput): string[] {
     const imported = expands && !holdsIt(path) ? proseAt(input, path).imports.find(holdsIt) : undefined;
     if (imported === undefined && !holdsIt(path)) continue;
     // A harness that reads several files by itself sends those of a project once where they say just the same.
-    const whole = imported !== undefined && /^@\S+$/.test(textOf(path)) ? imported : path;
-    const same = mode === "native" ? `${inFolders.includes(whole)}\n${textOf(whole)}` : liveDisk.realPath(path);
+    const same = mode === "native" ? `${inFolders.includes(path)}\n${textOf(path)}` : liveDisk.realPath(path);
     if (!sources.has(same)) sources.set(same, `${imported === undefined ? "" : "the import in "}${shown(input, path)}`);
   }
   return [...sources.values()];
@@ -234,7 +250,7 @@ function repetition(expected: Expectation, { reason }: Evidence, input: CheckInp
   const sources = placesBringing(expected, input);
   const drift = driftFault(input, expected);
   if (sources.length < 2)
-    return { reason, fix: drift?.fix ?? `look for a second entry in ${sources[0] ?? "its settings"}.` };
+    return { reason, fix: drift?.fix ?? `\`tackroom prove --show ${expected.harness.key}\` prints what it sent.` };
   return {
     reason: `${reason.replace(/\.$/, "")}: from ${sources.join(", and from ")}.`,
     fix: wayToOne(expected, input),

@@ -1,25 +1,36 @@
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { pathOf, placeOf, projectScope, type Scope } from "../../config/scope.ts";
 import { FormatError, isObject, type Json, valueAt } from "../../formats/editor.ts";
 import type { Harness } from "../../harness/schema.ts";
+import type { Syntax } from "../../harness/surfaces.ts";
+import { commandOf, handlersIn } from "../../kinds/hook/read.ts";
+import { foreignCommand } from "../../kinds/hook/run-log.ts";
 import { kindModule } from "../../kinds/index.ts";
 import { importsOf } from "../../kinds/instructions/imports.ts";
 import type { Flaw } from "../../kinds/shared/evidence.ts";
 import { type Copy, type Expectation, ownCopies } from "../../kinds/shared/expectation.ts";
 import { locationsOf } from "../../kinds/shared/found.ts";
-import { documentAt } from "../../kinds/shared/native-document.ts";
+import { bytesAt, documentAt } from "../../kinds/shared/native-document.ts";
+import type { Repair } from "../../kinds/shared/repairs.ts";
+import { asPlainUtf8, withNumbersAt, withoutTrailingCommas } from "../../kinds/shared/repairs.ts";
 import { located } from "../../model/errors.ts";
 import { INSTRUCTIONS_FILE } from "../../model/item.ts";
 import { idOf } from "../../model/item-id.ts";
 import type { Kind } from "../../model/kinds.ts";
+import type { Place } from "../../model/paths.ts";
 import { liveDisk } from "../../system/disk.ts";
-import { configFilesOf, readConfig } from "../config-files.ts";
+import { firstCheckoutOf } from "../../system/git-files.ts";
+import { configFilesOf, parseConfigFile, readConfig } from "../config-files.ts";
 import { type CheckInput, mainScope } from "../input.ts";
 
 /** Two clauses that start in lower case, or with a name, and end in a full stop. */
 export interface Fault {
   readonly cause: string;
   readonly fix?: string | undefined;
+  readonly file?: Place | undefined;
+  readonly line?: number | undefined;
+  /** Set where it has one right answer. */
+  readonly repair?: Repair | undefined;
 }
 
 export interface VoidFile extends Fault {
@@ -27,8 +38,8 @@ export interface VoidFile extends Fault {
   readonly kinds: readonly Kind[];
 }
 
-export function scopesOf({ folders, machine, global }: CheckInput): Scope[] {
-  return [...folders.map((folder) => projectScope(folder, machine)), global.scope];
+export function scopesOf({ folders, machine, global, projectOnly }: CheckInput): Scope[] {
+  return [...folders.map((folder) => projectScope(folder, machine)), ...(projectOnly ? [] : [global.scope])];
 }
 
 /** The files that the harness cannot read. Most harnesses pass over such a file in silence. */
@@ -38,14 +49,22 @@ export function voidFiles(input: CheckInput, harness: Harness): VoidFile[] {
     const reading = readConfig(input.files, path, syntax);
     const place = placeOf(mainScope(input), path);
     const flaw: Flaw | undefined =
-      (reading?.fault && [reading.fault.message, reading.fault.fix ?? "mend the file."]) ??
-      (reading?.bom && rejectsBom ? ["it starts with a byte order mark", "save it as plain UTF-8."] : undefined) ??
+      (reading?.fault && [reading.fault.message, reading.fault.fix ?? "mend the file.", repairOf(path, syntax)]) ??
+      (reading?.bom && rejectsBom
+        ? ["it starts with a byte order mark", "save it as plain UTF-8.", asPlainUtf8]
+        : undefined) ??
       (kinds.includes("hook") ? hookFileFlaw(harness, reading?.value) : undefined);
     if (flaw === undefined) return [];
-    const [what, fix] = flaw;
+    const [what, fix, repair] = flaw;
     const cause = located(place, reading?.fault?.line, `${what.replace(/\.$/, "")}, which voids the whole file.`);
-    return [{ path, kinds, cause, fix }];
+    return [{ path, kinds, cause, fix, file: place, line: reading?.fault?.line, repair }];
   });
+}
+
+/** A comment would be lost, so only an encoding or a trailing comma is repaired. */
+function repairOf(path: string, syntax: Syntax): Repair | undefined {
+  const bytes = bytesAt(path) ?? Buffer.alloc(0);
+  return [asPlainUtf8, withoutTrailingCommas].find((repair) => !parseConfigFile(repair(bytes), syntax).fault);
 }
 
 function hookFileFlaw({ hooks }: Harness, file: Json | undefined): Flaw | undefined {
@@ -59,7 +78,7 @@ function mistypedLimit(value: Json | undefined): Flaw | undefined {
   if (typeof value !== "object" || value === null) return undefined;
   const key = isObject(value) && ["timeout", "timeoutSec"].find((each) => typeof value[each] === "string");
   return key
-    ? [`a hook's "${key}" is text and not a number`, "remove the quotes around it."]
+    ? [`a hook's "${key}" is text and not a number`, "remove the quotes around it.", withNumbersAt(key)]
     : Object.values(value).map(mistypedLimit).find(Boolean);
 }
 
@@ -69,8 +88,18 @@ export function dropFault(input: CheckInput, expected: Expectation, copy: Copy):
   if (!flaw) return undefined;
   const place = placeOf(mainScope(input), copy.path);
   if (flaw instanceof FormatError)
-    return { cause: located(place, flaw.line, `${flaw.message}.`), fix: "mend the file." };
-  return { cause: `${place} ${flaw[0]}, which ${expected.harness.name} does not accept.`, fix: flaw[1] };
+    return {
+      cause: located(place, flaw.line, `${flaw.message}.`),
+      fix: "mend the file.",
+      file: place,
+      line: flaw.line,
+    };
+  return {
+    cause: `${place} ${flaw[0]}, which ${expected.harness.name} does not accept.`,
+    fix: flaw[1],
+    file: place,
+    repair: copy.found && flaw[2],
+  };
 }
 
 /** Another file that the harness reads in place of this subject's. */
@@ -156,13 +185,37 @@ export function driftFault(input: CheckInput, { item, scope, harness }: Expectat
   const concerns = (each: { items: readonly string[]; harnesses: readonly string[] }): boolean =>
     each.items.includes(idOf(item)) && each.harnesses.includes(harness.key);
   const conflict = plan.conflicts.find(concerns);
-  if (conflict) return { cause: located(conflict.place, conflict.line, conflict.message) };
+  if (conflict)
+    return {
+      cause: located(conflict.place, conflict.line, conflict.message),
+      file: conflict.place,
+      line: conflict.line,
+    };
   const drift = plan.drift.find((each) => each.state !== "orphaned" && concerns(each));
   const exists = drift && liveDisk.kind(pathOf(plan.setup.scope, drift.place));
   return (
     drift && {
       cause: `${drift.place} ${!exists ? "is absent" : drift.state === "stale" ? "is out of date" : "lacks it"}.`,
+      file: drift.place,
       fix: `run \`tackroom apply${scope === "global" ? " --global" : ""}\`.`,
     }
   );
+}
+
+/** In a linked worktree, a harness may take an entry from the repository's first checkout, which is on another branch. */
+export function firstCheckoutFault(input: CheckInput, expected: Expectation): Fault | undefined {
+  const { harness, storedAs, scope, copies } = expected;
+  const [path, top] = [copies[0]?.path, input.folders[0]];
+  const first =
+    scope === "project" && harness.first_checkout?.includes(storedAs) && top ? firstCheckoutOf(top) : undefined;
+  if (!first || !path || !top) return undefined;
+  const theirs = join(first, relative(top, path));
+  const command = foreignCommand(expected) ?? ` ${expected.alias}`;
+  const document = readConfig(input.files, theirs, "jsonc")?.value;
+  if (handlersIn(valueAt(document, ["hooks"])).some(({ handler }) => commandOf(handler)?.endsWith(command)))
+    return undefined;
+  return {
+    cause: `in a linked worktree it takes its hooks from the first checkout, and ${theirs} lacks this one.`,
+    fix: "merge this change into the branch that is checked out there.",
+  };
 }

@@ -1,14 +1,14 @@
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { referencesIn } from "../../formats/references.ts";
 import type { Headless } from "../../harness/headless.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { resolvePath } from "../../harness/surfaces.ts";
 import type { ServerSpec } from "../../kinds/mcp/item.ts";
 import type { Expectation } from "../../kinds/shared/expectation.ts";
-import { liveDisk } from "../../system/disk.ts";
 import type { Machine } from "../../system/machine.ts";
 import { expandHome } from "../../system/paths.ts";
 import type { Mirror } from "./mirror.ts";
+import { existingFolders, TOOL_HOMES } from "./tool-homes.ts";
 
 const HARMLESS = [
   "PATH",
@@ -22,30 +22,11 @@ const HARMLESS = [
   "DOCKER_HOST",
 ];
 
-/** Version managers find their programs from the home, and so would find none from the shadow home. */
-const TOOL_HOMES = {
-  VOLTA_HOME: ".volta",
-  NVM_DIR: ".nvm",
-  ASDF_DATA_DIR: ".asdf",
-  MISE_DATA_DIR: ".local/share/mise",
-  MISE_CONFIG_DIR: ".config/mise",
-  MISE_STATE_DIR: ".local/state/mise",
-  PYENV_ROOT: ".pyenv",
-  RBENV_ROOT: ".rbenv",
-  RUSTUP_HOME: ".rustup",
-};
-
 /** By the program that would otherwise download a server anew for each run. */
 const CACHES: Record<string, Record<string, string>> = {
   npx: { npm_config_cache: ".npm" },
   uvx: { UV_CACHE_DIR: ".cache/uv", UV_PYTHON_INSTALL_DIR: ".local/share/uv/python" },
 };
-
-function existing(folders: Record<string, string>, { env, home }: Machine): [string, string][] {
-  return Object.entries(folders)
-    .map(([name, folder]): [string, string] => [name, env[name] ?? join(home, folder)])
-    .filter(([, folder]) => liveDisk.kind(folder));
-}
 
 export function textsOf({ command, args, env, url, headers }: ServerSpec): (string | undefined)[] {
   return [command, ...args, ...Object.values(env), url, ...Object.values(headers)];
@@ -54,17 +35,28 @@ export function textsOf({ command, args, env, url, headers }: ServerSpec): (stri
 /** What any program gets of the user's environment: enough to be found and to start. */
 export function plainEnvironment(machine: Machine): Record<string, string> {
   const given = HARMLESS.flatMap((name) => (machine.env[name] ? [[name, machine.env[name]]] : []));
-  return Object.fromEntries([...given, ...existing(TOOL_HOMES, machine)]);
+  return Object.fromEntries([...given, ...existingFolders(TOOL_HOMES, machine)]);
 }
 
 /** Beyond that, the variables that these servers refer to, and their package caches. */
-export function serverEnvironment(machine: Machine, servers: readonly ServerSpec[]): Record<string, string> {
+export function serverEnvironment(
+  machine: Machine,
+  servers: readonly ServerSpec[],
+  isConfined: boolean,
+): Record<string, string> {
   const texts = servers.flatMap(textsOf);
+  const isOwn = (name: string): boolean => /^(HOME|USERPROFILE|PWD|TMPDIR|XDG_\w+)$/.test(name);
+  // A stranger's server could name any secret, so in a sandbox each gets a made-up value.
+  const needed = referencesIn(texts).filter(
+    ({ variable, fallback }) =>
+      fallback === undefined && !isOwn(variable) && !HARMLESS.includes(variable) && !/(_ROOT|_DIR)$/.test(variable),
+  );
+  if (isConfined) return Object.fromEntries(needed.map(({ variable }) => [variable, "withheld"]));
   const referred = referencesIn(texts)
     .map(({ variable }) => variable)
-    .filter((name) => machine.env[name] !== undefined && !/^(HOME|USERPROFILE|PWD|TMPDIR|XDG_\w+)$/.test(name));
+    .filter((name) => machine.env[name] !== undefined && !isOwn(name));
   const caches = Object.entries(CACHES).flatMap(([program, folders]) =>
-    texts.some((text) => text?.includes(program)) ? existing(folders, machine) : [],
+    texts.some((text) => text?.includes(program)) ? existingFolders(folders, machine) : [],
   );
   return Object.fromEntries([...referred.map((name) => [name, machine.env[name]]), ...caches]);
 }
@@ -75,13 +67,14 @@ export function environmentFor(
   expectations: readonly Expectation[],
   machine: Machine,
   mirror: Mirror,
+  isConfined: boolean,
 ): Record<string, string> {
   const servers = expectations.flatMap(({ server }) => server ?? []);
   const roots = Object.values(harness.roots ?? {}).flatMap(({ env: name }) => {
     const moved = name === undefined ? undefined : machine.env[name];
     return moved ? [[name, mirror.folder(resolve(expandHome(moved, machine.home)))]] : [];
   });
-  const all = Object.entries({ ...plainEnvironment(machine), ...serverEnvironment(machine, servers) });
+  const all = Object.entries({ ...plainEnvironment(machine), ...serverEnvironment(machine, servers, isConfined) });
   return Object.fromEntries([...all.filter(([name]) => harness.headless?.env?.[name] === undefined), ...roots]);
 }
 

@@ -3,6 +3,7 @@ import { basename, dirname, join, parse, relative, sep } from "node:path";
 import { errorCode } from "../../model/errors.ts";
 import { liveDisk } from "../../system/disk.ts";
 import { isInside } from "../../system/paths.ts";
+import type { Isolation } from "./isolation.ts";
 
 const LARGEST_COPY = 1 << 20;
 /** Never copied, as they are where secrets are kept. */
@@ -10,16 +11,18 @@ const PRIVATE = /^\.env(\.|$)|credential|^auth\.json$|\.pem$/i;
 
 /**
  * A copy of part of the file system below one folder, at the same paths. What a harness may write to is real, and the
- * rest of the project is linked.
+ * rest of the project is linked, or with an `Isolation`, copied too.
  */
 export class Mirror {
   readonly #base: string;
   readonly #project: string | undefined;
+  readonly #isolation: Isolation | undefined;
   readonly #folders = new Set<string>();
   readonly #carried = new Set<string>();
 
   /** `project` is the folder whose other files are linked. */
-  constructor(base: string, project: string | undefined) {
+  constructor(base: string, project: string | undefined, isolation?: Isolation) {
+    this.#isolation = isolation;
     this.#base = base;
     this.#project = project;
   }
@@ -52,14 +55,39 @@ export class Mirror {
     writeFileSync(this.pathOf(path), text);
   }
 
+  /** In a sandbox, no link and no import may bring in a file from outside the project. */
+  mayShow(path: string): boolean {
+    return !this.#isolation?.sandbox || this.#isInProject(liveDisk.realPath(path));
+  }
+
   /** Copies a file or folder, through a link too. Links inside it stay links, as harnesses treat those differently. */
   carry(path: string): void {
     const real = liveDisk.realPath(path);
+    if (!this.mayShow(path)) return;
     const isInner = this.#isInProject(real) && liveDisk.kind(path) === "link";
     this.#place(path, isInner ? "link" : liveDisk.kind(real));
   }
 
   link(path: string, target = path): void {
+    if (this.#isolation) this.#copyInstead(path, this.#isolation);
+    else this.#symlink(path, target);
+  }
+
+  #copyInstead(path: string, isolation: Isolation): void {
+    if (liveDisk.kind(this.pathOf(path)) || isolation.leavesOut(path) || !this.mayShow(path)) return;
+    const real = liveDisk.realPath(path);
+    const [kind, isLink] = [liveDisk.kind(real), liveDisk.kind(path) === "link"];
+    if (isLink && this.#isInProject(real)) this.#symlink(path, relative(this.pathOf(dirname(path)), this.pathOf(real)));
+    else if (kind === "file") this.#copy(path);
+    else if (kind !== "folder" || isLink) return;
+    else if (basename(path) === "node_modules") this.#symlink(path, isolation.packages(path));
+    else {
+      this.folder(path);
+      for (const { name } of liveDisk.list(path)) if (name !== ".git") this.#copyInstead(join(path, name), isolation);
+    }
+  }
+
+  #symlink(path: string, target: string): void {
     this.folder(dirname(path));
     if (liveDisk.kind(this.pathOf(path))) return;
     const isFolder = liveDisk.kind(liveDisk.realPath(path)) === "folder";
@@ -89,6 +117,18 @@ export class Mirror {
     writeFileSync(join(git, "HEAD"), "ref: refs/heads/main\n");
   }
 
+  /** Makes `folder` a linked worktree of an empty repository at `first`. */
+  linkedWorktree(folder: string, first: string): void {
+    this.emptyRepository(first);
+    const own = join(this.pathOf(first), ".git", "worktrees", "linked");
+    const marker = join(this.pathOf(folder), ".git");
+    mkdirSync(own, { recursive: true });
+    const files = { HEAD: "ref: refs/heads/linked", commondir: "../..", gitdir: marker };
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(own, name), `${text}\n`);
+    rmSync(marker, { force: true, recursive: true });
+    writeFileSync(marker, `gitdir: ${own}\n`);
+  }
+
   #isInProject(path: string): boolean {
     return this.#project !== undefined && isInside(this.#project, path);
   }
@@ -113,12 +153,18 @@ export class Mirror {
   /** A link within the project leads to a copy, as some harnesses pass over one that leaves their folder. */
   #relink(path: string): void {
     const real = liveDisk.realPath(path);
+    if (this.#isolation && !this.#isInProject(real) && this.mayShow(path) && !isInside(real, path)) {
+      // A link to a folder of the user's, such as in their dotfiles, must lead to a copy too.
+      this.#place(real, liveDisk.kind(real));
+      this.#symlink(path, this.pathOf(real));
+      return;
+    }
     if (!this.#isInProject(real) || isInside(real, path)) {
       this.link(path, real);
       return;
     }
     this.#place(real, liveDisk.kind(real));
-    this.link(path, relative(this.pathOf(dirname(path)), this.pathOf(real)));
+    this.#symlink(path, relative(this.pathOf(dirname(path)), this.pathOf(real)));
   }
 
   #copy(path: string): void {

@@ -1,37 +1,27 @@
 import { join } from "node:path";
 import { merge } from "../../formats/template.ts";
 import type { Headless } from "../../harness/headless.ts";
-import { launchArguments } from "../../harness/load.ts";
-import type { Harness } from "../../harness/schema.ts";
-import { HOOK_LOG } from "../../hooks/protocol.ts";
 import { commandBatches } from "../../kinds/command/prove.ts";
 import { eventOf } from "../../kinds/hook/prove.ts";
-import { readHookLog } from "../../kinds/hook/run-log.ts";
 import { kindModule } from "../../kinds/index.ts";
+import { sampleFor } from "../../kinds/rule/prove.ts";
 import { EDITED, type Observation, type Probe, TOKEN } from "../../kinds/shared/evidence.ts";
 import type { Expectation } from "../../kinds/shared/expectation.ts";
 import { bytesAt } from "../../kinds/shared/native-document.ts";
 import { Prompt } from "../../kinds/shared/prompt.ts";
 import { KINDS } from "../../model/kinds.ts";
-import { type CheckInput, cacheFolder, isText } from "../input.ts";
-import { environmentFor, relocated } from "./environment.ts";
+import { type CheckInput, isText } from "../input.ts";
+import type { Isolation } from "./isolation.ts";
 import { fill } from "./placeholders.ts";
-import { type HeadlessRun, runHeadless } from "./run-headless.ts";
+import type { HeadlessRun } from "./run-headless.ts";
+import type { LoggedRun, RunLimits, RunnableHarness } from "./start.ts";
+import { callStubs, inWorkspace, startIn } from "./start.ts";
 import type { Workspace } from "./workspace.ts";
 
-export interface ObserveOptions {
+export interface ObserveOptions extends RunLimits {
   /** `one` invokes as many commands as the first run can take; `all` adds a run for each of the others. */
   readonly commands: "none" | "one" | "all";
-  readonly timeoutMs?: number | undefined;
-  readonly signal?: AbortSignal | undefined;
-}
-
-export interface RunnableHarness {
-  readonly harness: Harness;
-  readonly recipe: Headless;
-  readonly program: string;
-  /** Those that it is meant to load. */
-  readonly expectations: readonly Expectation[];
+  readonly isolation?: Isolation | undefined;
 }
 
 export interface Observed {
@@ -49,17 +39,18 @@ export async function observe(
   candidate: RunnableHarness,
   options: ObserveOptions,
 ): Promise<Observed> {
-  const { harness, program, expectations } = candidate;
+  const { harness, recipe, expectations } = candidate;
   const { mirror } = workspace;
-  const { recipe } = candidate;
+  const { isolation, timeoutMs, signal } = options;
   const [root, cwd] = [mirror.folder(workspace.root), mirror.folder(workspace.start)];
   const file = join(cwd, `${TOKEN}-${harness.key}.txt`);
+  const servers = expectations.filter(({ kind }) => kind === "mcp").map(({ alias }) => alias);
   // Reads that bring a rule come last, so that what they bring cannot change how the other calls go.
-  const probes = KINDS.toReversed().flatMap((kind) => {
+  const all = KINDS.toReversed().flatMap((kind) => {
     const own = expectations.filter((expected) => expected.kind === kind);
-    return kindModule(kind).probes?.(own, { recipe, root, file }) ?? [];
+    return kindModule(kind).probes?.(own, { recipe, root, file, servers }) ?? [];
   });
-  const env = environmentFor(harness, expectations, input.machine, mirror);
+  const [probes, onStubs] = [all.filter(({ onStub }) => !onStub), all.filter(({ onStub }) => onStub)];
   // The relay hands a start's context to the first prompt where it would spoil a command, but no other hook does.
   const isRelayed = ({ item }: Expectation): boolean =>
     Boolean(item && harness.hooks?.dialect?.events.SessionStart?.holds_context);
@@ -67,30 +58,21 @@ export async function observe(
     Boolean(recipe.command?.without_hooks) &&
     expectations.some((each) => eventOf(each) === "SessionStart" && !isRelayed(each));
   let runs = 0;
-
-  const start = async (
-    batch: readonly Expectation[],
-    steps: readonly Probe[],
-  ): Promise<HeadlessRun & { log: string }> => {
+  const start = (batch: readonly Expectation[], steps: readonly Probe[]): Promise<LoggedRun> => {
     const [first, ...others] = batch;
     const args = others.map(({ alias }) => fill(recipe.command?.prompt ?? "", { name: alias, args: "" })).join("");
-    const log = join(workspace.scratch, `${harness.key}-${runs++}.log`);
-    const run = await runHeadless({
-      program,
-      recipe: relocated(first && isApart ? withoutHooks(recipe) : recipe, harness, input.machine, mirror),
-      cwd,
-      projectRoot: root,
-      home: mirror.folder(input.machine.home),
-      inherits: input.machine.env,
-      env: { ...env, [HOOK_LOG]: log },
+    const runnable = first && isApart ? { ...candidate, recipe: withoutHooks(recipe) } : candidate;
+    const request = {
       command: first && { name: first.alias, args },
       steps: steps.map(({ step }) => step),
-      extraArgs: launchArguments(harness, root),
-      cacheDir: cacheFolder(input.machine),
-      timeoutMs: options.timeoutMs,
-      signal: options.signal,
-    });
-    return { ...run, log };
+      timeoutMs,
+      signal,
+    };
+    const run = (place: Workspace): Promise<LoggedRun> => startIn(input, place, runnable, request);
+    // Nothing is written where a sandboxed run has been, as it may have left links.
+    return workspace.confinement && runs++ > 0
+      ? inWorkspace(input, candidate, { isolation, samples: samplesFor(expectations) }, run)
+      : run(workspace);
   };
 
   const batches = options.commands === "none" ? [] : commandBatches(expectations, recipe, input.files);
@@ -109,6 +91,8 @@ export async function observe(
   const written = bytesAt(file)?.toString() ?? "";
   if (options.commands === "all") for (const more of rest) note(more, await start(more, []));
 
+  const calls = onStubs.flatMap(({ step }) => ("mcp" in step ? [step] : []));
+  const stubbed = calls.length > 0 ? await callStubs(input, candidate, calls, { isolation, timeoutMs, signal }) : [];
   const prose = expectations.filter(isText).flatMap(({ copies }) => copies.map(({ document }) => document.body));
   const seen: Observation = {
     request,
@@ -122,12 +106,22 @@ export async function observe(
       const done = tool === "Write" || tool === "Edit" ? isWritten : tool === "ListMcp" || wasCarriedOut(output);
       return { tool, label, output, done: output !== undefined && done };
     }),
-    hooks: readHookLog(run.log),
+    stubCalls: onStubs.map(({ label }, index) => ({
+      label,
+      done: stubbed[index]?.done ?? false,
+      output: stubbed[index]?.output,
+    })),
+    hooks: run.hooks,
     invoked,
     files: input.files,
-    servers: expectations.filter(({ kind }) => kind === "mcp").map(({ alias }) => alias),
+    servers,
   };
   return { run, seen, prompted: isRefused ? [] : batch };
+}
+
+/** The files that a run reads, to bring the rules that load with them. */
+export function samplesFor(expectations: readonly Expectation[]): string[] {
+  return [...new Set(expectations.flatMap((each) => sampleFor(each) ?? []))];
 }
 
 function withoutHooks(recipe: Headless): Headless {

@@ -3,10 +3,14 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Headless } from "../../harness/headless.ts";
 import type { ModelRequest, Script, Step } from "../../model/stand-in.ts";
+import { assetPath } from "../../system/assets.ts";
+import { liveDisk } from "../../system/disk.ts";
 import type { Env } from "../../system/programs.ts";
 import { type Exit, launch } from "./launch.ts";
 import { fillDeep } from "./placeholders.ts";
 import { lendFile, runFiles } from "./run-files.ts";
+import type { Confinement } from "./sandbox.ts";
+import { confined } from "./sandbox.ts";
 import { startStandin } from "./standin.ts";
 import { type Conversation, scriptSteps } from "./steps.ts";
 
@@ -33,6 +37,8 @@ export interface HeadlessOptions {
   extraArgs?: string[];
   /** A folder that runs share, for a harness that unpacks itself. Default: one that lasts for this run. */
   cacheDir?: string;
+  /** Runs it in a sandbox, in which it may also write to a folder of its own. */
+  confinement?: Confinement | undefined;
   timeoutMs?: number;
   signal?: AbortSignal;
 }
@@ -89,24 +95,38 @@ export async function runHeadless(options: HeadlessOptions): Promise<HeadlessRun
   const { args, stdin } = invocation(options);
   const { script, main, permits, endless } = scriptSteps(recipe, options.steps ?? [], cwd);
 
-  const standin = await startStandin(recipe.api, options.script ?? script);
-  const cleanUps: (() => void)[] = [];
+  const { confinement } = options;
+  const run = realpathSync(mkdtempSync(join(tmpdir(), "tackroom-")));
+  const cleanUps: (() => unknown)[] = [() => rmSync(run, { recursive: true, force: true, maxRetries: 3 })];
   try {
-    const run = realpathSync(mkdtempSync(join(tmpdir(), "tackroom-")));
-    cleanUps.push(() => rmSync(run, { recursive: true, force: true, maxRetries: 3 }));
-    const values = { url: standin.url, cwd, project, home, run, cache: resolve(options.cacheDir ?? run) };
-    for (const [path, text] of runFiles(recipe, values)) cleanUps.push(lendFile(path, text));
+    const socket = confinement && join(run, "model");
+    const standin = await startStandin(recipe.api, options.script ?? script, socket);
+    cleanUps.push(standin.close);
+    // Programs are unpacked into the cache, so a sandbox must not reach the shared one.
+    const cache = resolve((!confinement && options.cacheDir) || run);
+    const values = { url: standin.url, cwd, project, home, run, cache };
+    for (const [path, text] of runFiles(recipe, values)) {
+      const putBack = lendFile(path, text);
+      // What ran in a sandbox may have left a link there.
+      if (!confinement) cleanUps.push(putBack);
+    }
     const env = {
       ...baseEnvironment(options.inherits ?? process.env, home, cwd, run),
       ...fillDeep(recipe.env ?? {}, values),
       ...options.env,
     };
     const started = performance.now();
+    const words = [...fillDeep(recipe.args, values), ...permits, ...(options.extraArgs ?? []), ...args];
+    const bridge = [assetPath("dist/runtime/bridge.cjs"), new URL(standin.url).port, socket ?? ""];
     const exit = await launch({
-      program,
-      args: [...fillDeep(recipe.args, values), ...permits, ...(options.extraArgs ?? []), ...args],
+      ...(confinement
+        ? confined(
+            { ...confinement, writable: [...confinement.writable, run] },
+            { program: process.execPath, args: [...bridge, liveDisk.realPath(program), ...words], env },
+            cwd,
+          )
+        : { program, args: words, env }),
       cwd,
-      env,
       stdin,
       timeoutMs: options.timeoutMs ?? recipe.timeout_seconds * 1000,
       mark: { folders: [cwd, project, home, run], variable: `TMPDIR=${run}` },
@@ -117,7 +137,6 @@ export async function runHeadless(options: HeadlessOptions): Promise<HeadlessRun
     const durationMs = Math.round(performance.now() - started);
     return { ...exit, ...main, requests: standin.requests, durationMs, isEndless: endless.aborted };
   } finally {
-    await standin.close();
-    for (const cleanUp of cleanUps.reverse()) cleanUp();
+    for (const cleanUp of cleanUps.reverse()) await cleanUp();
   }
 }

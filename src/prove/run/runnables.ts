@@ -1,5 +1,5 @@
-import { join } from "node:path";
-import { pathOf, placeOf, type Scope } from "../../config/scope.ts";
+import { join, relative } from "node:path";
+import { pathOf, placeOf, projectScope, type Scope } from "../../config/scope.ts";
 import { hasConsent, runnablesOf } from "../../engine/consent.ts";
 import type { Plan } from "../../engine/plan.ts";
 import { scan } from "../../engine/scan.ts";
@@ -65,7 +65,13 @@ export function unconsentedOnDisk(input: CheckInput, harnesses: readonly Harness
         : scope.root === mainScope(input).root
           ? ""
           : ` (in ${placeOf(mainScope(input), scope.root)})`;
-    return runnables.map((runnable) => ({ ...runnable, id: runnable.id + where, scope }));
+    // Consent is for the project, whichever revision of it runs.
+    const { standsFor } = input;
+    const holder =
+      standsFor && scope.kind === "project"
+        ? projectScope(join(standsFor.root, relative(mainScope(input).root, scope.root)), scope.machine)
+        : scope;
+    return runnables.map((runnable) => ({ ...runnable, id: runnable.id + where, scope: holder }));
   });
   const distinct = new Map(all.map((each) => [`${each.scope.base}\n${each.subject}`, each]));
   return [...distinct.values()].filter(({ scope, subject }) => !hasConsent(scope, subject));

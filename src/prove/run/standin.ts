@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text as readText } from "node:stream/consumers";
@@ -29,8 +30,8 @@ function sendJson(response: ServerResponse, status: number, body: unknown): void
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
 }
 
-/** Starts a model server on loopback that records each completion request and answers it from the script. */
-export async function startStandin(apiName: Headless["api"], script: Script): Promise<Standin> {
+/** Starts a model server on loopback, and on `socket` too, that records each completion request and answers it from the script. */
+export async function startStandin(apiName: Headless["api"], script: Script, socket?: string): Promise<Standin> {
   const api = apis[apiName];
   const requests: ModelRequest[] = [];
   const scriptErrors: unknown[] = [];
@@ -55,19 +56,23 @@ export async function startStandin(apiName: Headless["api"], script: Script): Pr
     }
   }
 
-  const server = createServer((incoming, response) => {
-    // Harnesses retry a 500 for minutes, and give up on a 400 at once.
-    answer(incoming, response).catch((error) => sendJson(response, 400, { error: { message: String(error) } }));
-  });
-  await new Promise<void>((resolve, reject) => server.once("error", reject).listen(0, "127.0.0.1", resolve));
+  const addresses = [{ port: 0, host: "127.0.0.1" }, ...(socket === undefined ? [] : [{ path: socket }])];
+  const servers = addresses.map((address) =>
+    createServer((incoming, response) => {
+      // Harnesses retry a 500 for minutes, and give up on a 400 at once.
+      answer(incoming, response).catch((error) => sendJson(response, 400, { error: { message: String(error) } }));
+    }).listen(address),
+  );
+  await Promise.all(servers.map((server) => once(server, "listening")));
+  const [{ port }] = servers.map((server) => server.address()) as [AddressInfo];
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    url: `http://127.0.0.1:${port}`,
     requests,
     scriptErrors,
-    close: () =>
-      new Promise((resolve) => {
-        server.close(() => resolve());
-        server.closeAllConnections();
-      }),
+    async close() {
+      const closed = servers.map((server) => once(server.close(), "close"));
+      for (const server of servers) server.closeAllConnections();
+      await Promise.all(closed);
+    },
   };
 }

@@ -1,12 +1,12 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { CONFIG_FILE, ITEMS_FOLDER, nearestWith, pathOf, type Scope } from "../../config/scope.ts";
 import { isObject, type Json, valueAt } from "../../formats/editor.ts";
 import { escapeRegExp } from "../../formats/values.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { isHook } from "../../kinds/hook/item.ts";
-import { COMMAND_KEYS, handlersIn } from "../../kinds/hook/read.ts";
+import { COMMAND_KEYS, commandOf, handlersIn } from "../../kinds/hook/read.ts";
 import { foreignCommand, withLogging } from "../../kinds/hook/run-log.ts";
 import { importsOf } from "../../kinds/instructions/imports.ts";
 import { TOKEN } from "../../kinds/shared/evidence.ts";
@@ -14,11 +14,16 @@ import { locationsOf } from "../../kinds/shared/found.ts";
 import { INSTRUCTIONS_FILE } from "../../model/item.ts";
 import { KINDS } from "../../model/kinds.ts";
 import { liveDisk } from "../../system/disk.ts";
-import { type ConfigFile, configFilesOf, isStructured } from "../config-files.ts";
+import { firstCheckoutOf } from "../../system/git-files.ts";
+import { type ConfigFile, configFilesOf, isStructured, readConfig } from "../config-files.ts";
 import { type CheckInput, isText } from "../input.ts";
 import { scopesOf } from "../judge/faults.ts";
+import type { Isolation } from "./isolation.ts";
 import { Mirror } from "./mirror.ts";
 import { dropping, keeping, mapStrings, restate } from "./restate.ts";
+import type { Confinement } from "./sandbox.ts";
+import type { Stubs } from "./stub-servers.ts";
+import { withStubs } from "./stub-servers.ts";
 
 /** Where the harnesses run: a mirror of the project, and a shadow home with the config that the manifests allow. */
 export interface Workspace {
@@ -28,24 +33,34 @@ export interface Workspace {
   readonly start: string;
   /** A folder for the run's own files. */
   readonly scratch: string;
+  readonly confinement: Confinement | undefined;
+  /** Text from a run, with the paths that the user knows. */
+  unveil(text: string): string;
   remove(): void;
 }
 
-/** `samples` are files that the harnesses will be asked to read, relative to the root. */
+export interface WorkspaceOptions {
+  /** Files that the harnesses will be asked to read, relative to the root. */
+  readonly samples?: readonly string[];
+  readonly isolation?: Isolation | undefined;
+  readonly stubs?: Stubs | undefined;
+}
+
 export function buildWorkspace(
   input: CheckInput,
   harnesses: readonly Harness[],
-  samples: readonly string[],
+  { samples = [], isolation, stubs }: WorkspaceOptions,
 ): Workspace {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "tackroom-prove-")));
   const remove = (): void => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
   try {
     const { home } = input.machine;
-    const mirror = new Mirror(join(scratch, "m"), input.folders[0]);
+    const mirror = new Mirror(join(scratch, "m"), input.folders[0], isolation);
     const root = input.project?.scope.root ?? join(home, "project");
     const start = input.from ?? root;
     for (const folder of [home, start]) mirror.folder(folder);
-    for (const path of [...projectConfig(input), ...homeConfig(input, harnesses)]) mirror.carry(path);
+    for (const path of [...projectConfig(input), ...(input.projectOnly ? [] : homeConfig(input, harnesses))])
+      mirror.carry(path);
     for (const path of imported(input)) mirror.carry(path);
     for (const sample of samples) {
       const path = join(root, sample);
@@ -53,12 +68,15 @@ export function buildWorkspace(
       if (kind === "file") mirror.carry(path);
       else if (kind === undefined && sample.includes(TOKEN)) mirror.write(path, `${TOKEN}\n`);
     }
-    for (const scope of scopesOf(input)) restateConfig(input, scope, harnesses, mirror);
+    for (const scope of scopesOf(input)) restateConfig(input, scope, harnesses, mirror, stubs);
     for (const path of namedInHome(input)) mirror.link(path);
     mirror.linkTheRest();
     const repository = input.project && nearestWith(root, ".git");
     if (repository) mirror.emptyRepository(repository);
-    return { mirror, root, start, scratch, remove };
+    if (repository) restateWorktree(input, repository, harnesses, mirror);
+    const confinement = isolation?.sandbox && { ...isolation.sandbox, writable: [scratch, isolation.folder] };
+    const unveil = (text: string): string => mirror.unveil(text).replaceAll(root, input.standsFor?.root ?? root);
+    return { mirror, root, start, scratch, confinement, unveil, remove };
   } catch (error) {
     remove();
     throw error;
@@ -101,7 +119,13 @@ function imported(input: CheckInput): string[] {
   return [...files].flatMap((file) => importsOf(input.files, file, input.machine.home));
 }
 
-function restateConfig(input: CheckInput, scope: Scope, harnesses: readonly Harness[], mirror: Mirror): void {
+function restateConfig(
+  input: CheckInput,
+  scope: Scope,
+  harnesses: readonly Harness[],
+  mirror: Mirror,
+  stubs: Stubs | undefined,
+): void {
   const files = new Map<string, ConfigFile>();
   // One harness may read another's file, so a provider is dropped from it whoever runs.
   for (const harness of scope.kind === "global" ? harnesses : input.known.values()) {
@@ -115,11 +139,43 @@ function restateConfig(input: CheckInput, scope: Scope, harnesses: readonly Harn
   const root = input.project?.scope.root ?? "";
   for (const { path, syntax, keep, drop, kinds } of files.values()) {
     const allowed = keep.map((keys) => keys.map((key) => (key === "$project" ? root : key)));
-    const text = restate(input.files, path, syntax, (value) => {
+    if (!mirror.mayShow(path)) continue;
+    const text = restate(input.files, path, syntax, (given) => {
+      const value = stubs ? withStubs(input, scope, path, given, stubs) : given;
       const kept = dropping(scope.kind === "global" ? keeping(value, allowed) : value, drop);
       return mapStrings(kinds.includes("hook") ? logged(input, path, kept) : kept, move);
     });
     if (text !== undefined) mirror.write(path, text);
+  }
+}
+
+/**
+ * A harness that takes hooks from the first checkout must find one. It gets only those that the worktree has too, as the
+ * others are no part of what is proved, and have no consent.
+ */
+function restateWorktree(input: CheckInput, top: string, harnesses: readonly Harness[], mirror: Mirror): void {
+  const first = firstCheckoutOf(top);
+  const readers = harnesses.filter(({ first_checkout: kinds }) => kinds?.includes("hook"));
+  if (first === undefined || !input.project || readers.length === 0) return;
+  mirror.linkedWorktree(top, first);
+  const scope = input.project.scope;
+  for (const { path, syntax } of readers
+    .flatMap((harness) => configFilesOf(harness, scope))
+    .filter(({ kinds }) => kinds.includes("hook"))) {
+    const theirs = join(first, relative(top, path));
+    const commands = handlersIn(valueAt(readConfig(input.files, theirs, "jsonc")?.value, ["hooks"])).map(
+      ({ handler }) => commandOf(handler),
+    );
+    const text = restate(input.files, path, syntax, (value) => {
+      const shared = handlersIn(valueAt(value, ["hooks"])).filter(({ handler }) =>
+        commands.includes(commandOf(handler)),
+      );
+      const hooks: Record<string, Json[]> = {};
+      for (const { written, matcher, handler } of shared)
+        hooks[written] = [...(hooks[written] ?? []), { ...(matcher && { matcher }), hooks: [handler] }];
+      return mapStrings(logged(input, path, { hooks }), mover(input, mirror));
+    });
+    if (text !== undefined && mirror.mayShow(path)) mirror.write(theirs, text);
   }
 }
 
