@@ -1,4 +1,5 @@
 // Installs the pinned harnesses into .harnesses (or $TACKROOM_HARNESS_DIR), with a launcher for each in its bin folder.
+// Arguments name the only ones to install.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
@@ -10,8 +11,9 @@ const script = fileURLToPath(import.meta.url);
 const root = resolve(script, "../..");
 const pins = join(root, "test/harnesses/pins");
 const pinFiles = ["package.json", "package-lock.json"];
+const named = process.argv.slice(2);
 
-const sets = [
+const allSets = [
   {
     name: "main",
     from: pins,
@@ -37,7 +39,16 @@ function fail(message) {
   process.exit(1);
 }
 
-if (process.platform === "win32") fail("The real-harness suite needs Linux, macOS or WSL.");
+if (process.platform === "win32") fail("The pinned harnesses need Linux, macOS or WSL.");
+const known = allSets.flatMap((set) => set.programs);
+const stranger = named.find((name) => !known.includes(name));
+if (stranger !== undefined)
+  fail(`No version of ${JSON.stringify(stranger)} is pinned. Choose from ${known.join(", ")}.`);
+
+// The first set always counts, as it holds the Node that the others run on.
+const sets = allSets
+  .map((set) => ({ ...set, programs: set.programs.filter((program) => named.length === 0 || named.includes(program)) }))
+  .filter((set, index) => index === 0 || set.programs.length > 0);
 
 const wanted = resolve(process.env.TACKROOM_HARNESS_DIR || join(root, ".harnesses"));
 fs.mkdirSync(wanted, { recursive: true });
@@ -58,12 +69,21 @@ function whenChanged(folder, inputs, work) {
   return hash;
 }
 
-function install({ name, from, verb, flags }) {
+/** Without the packages of the programs that are not wanted. The lock still pins the rest. */
+function narrowed(manifest, lock, programs) {
+  const [{ dependencies, ...rest }, { packages }] = [JSON.parse(manifest), JSON.parse(lock)];
+  const unwanted = known.filter((program) => !programs.includes(program));
+  const isWanted = ([name]) => !unwanted.some((program) => packages[`node_modules/${name}`].bin?.[program]);
+  return JSON.stringify({ ...rest, dependencies: Object.fromEntries(Object.entries(dependencies).filter(isWanted)) });
+}
+
+function install({ name, from, verb, flags, programs }) {
   const folder = join(target, name);
-  const contents = pinFiles.map((file) => fs.readFileSync(join(from, file), "utf8"));
+  const [manifest, lock] = pinFiles.map((file) => fs.readFileSync(join(from, file), "utf8"));
+  const contents = [named.length > 0 ? narrowed(manifest, lock, programs) : manifest, lock];
   return whenChanged(folder, [...contents, ...flags], () => {
     console.error(`Installing the "${name}" harness pins into ${folder}`);
-    for (const file of pinFiles) fs.copyFileSync(join(from, file), join(folder, file));
+    for (const [index, file] of pinFiles.entries()) fs.writeFileSync(join(folder, file), contents[index]);
     const args = [verb, "--no-audit", "--no-fund", "--loglevel=error", ...flags];
     if (spawnSync("npm", args, { cwd: folder, stdio: "inherit" }).status !== 0)
       fail(`npm ${verb} failed in ${folder}.`);

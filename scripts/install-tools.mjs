@@ -1,4 +1,4 @@
-// Installs the other programs that the hooks are tested on into .tools/, from conda-forge.
+// Installs the other programs that the tests need into .tools/, from conda-forge.
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
@@ -7,9 +7,10 @@ const TOOLS = {
   "node-18": "nodejs=18.20.5",
   // The oldest line that `engines` admits, and the newest.
   "node-20": "nodejs=20.19.3",
-
   "node-26": "nodejs=26.10.0",
   powershell: "powershell=7.6.6",
+  actionlint: "actionlint=1.7.12",
+  shellcheck: "shellcheck=0.11.0",
 };
 
 for (const [name, spec] of Object.entries(TOOLS)) {

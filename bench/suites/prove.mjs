@@ -19,8 +19,12 @@ export default async function prove() {
   const env = { ...bare, PATH: BIN + delimiter + bare.PATH };
   const cwd = join(top, "project");
   cpSync(join(ROOT, "examples/storefront"), cwd, { recursive: true });
-  execFileSync("git", ["init", "--quiet"], { cwd, env });
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=b", "-c", "user.email=b@example.com", ...args], { cwd, env });
+  git("init", "--quiet");
   timed([process.execPath, CLI, "apply"], { cwd, env });
+  git("add", "--all");
+  git("commit", "--quiet", "--message", "Set up");
 
   const file = join(top, "headless.mjs");
   const input = join(ROOT, "src/prove/index.ts");
@@ -54,20 +58,27 @@ export default async function prove() {
     }
     return ms;
   }
-  function proved() {
-    const { ms, stdout } = timed([process.execPath, CLI, "prove", "--yes", "--json"], { cwd, env });
+  function proved(...more) {
+    const { ms, stdout } = timed([process.execPath, CLI, "prove", "--yes", "--json", ...more], { cwd, env });
     const finished = JSON.parse(stdout).harnesses.filter(({ status }) => status === "finished");
     if (finished.length !== runnable.length) throw new Error(`Only ${finished.length} harnesses finished.`);
     return ms;
   }
 
-  const samples = { inTurn: [], proved: [] };
+  const samples = { inTurn: [], proved: [], compared: [] };
   for (let round = 0; round <= ROUNDS; round++) {
     samples.inTurn.push(await inTurn());
     samples.proved.push(proved());
+    samples.compared.push(proved("--against", "HEAD"));
   }
   // The first round fills both sides' caches.
-  const [each, all] = [samples.inTurn, samples.proved].map((values) => median(values.slice(1)) / 1000);
+  const [each, all, both] = Object.values(samples).map((values) => median(values.slice(1)) / 1000);
   const detail = `${all.toFixed(1)} s to prove ${runnable.length} harnesses, ${each.toFixed(1)} s to start them in turn`;
-  return [row("`prove`, against starting each harness once in turn", all / each, { atMost: 1, detail })];
+  return [
+    row("`prove`, against starting each harness once in turn", all / each, { atMost: 1, detail }),
+    row("`prove --against`, against one `prove`", both / all, {
+      atMost: 2.2,
+      detail: `${both.toFixed(1)} s and ${all.toFixed(1)} s`,
+    }),
+  ];
 }

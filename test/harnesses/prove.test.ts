@@ -1,49 +1,17 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { delimiter, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { link, prose, skill, snapshot, write } from "../support/files.ts";
-import { harnesses, OBSERVED, ROOT, sandbox } from "../support/sandbox.ts";
+import { harnesses, OBSERVED, sandbox } from "../support/sandbox.ts";
 import { BIN, MANIFESTS, PROBE, start } from "./support/harness.ts";
+import { AGENTS, applied, EVERYONE, hook, prove, server } from "./support/prove.ts";
 
-const AGENTS = "# Shop\n\nPrices are whole cents, never floats.\n\n- Run the tests before you call a change done.\n";
-const hook = (name, event, more = "") => `[hooks.${name}]\nevent = "${event}"\ncommand = "echo ${name} ran"\n${more}\n`;
-const server = (name) => `[mcp.${name}]\ncommand = "node"\nargs = ["tools/${name}.mjs"]\n`;
 const under = (folder, files) =>
   Object.fromEntries(Object.entries(files).map(([path, text]) => [`${folder}/${path}`, text]));
 const json = (box, path) => JSON.parse(box.read(path));
-
-function applied(toml, files = {}) {
-  const box = sandbox({ "tackroom.toml": harnesses(OBSERVED) + toml, "AGENTS.md": AGENTS, ...files });
-  for (const [, name] of toml.matchAll(/tools\/(\w+)\.mjs/g)) cpSync(PROBE, join(box.project, `tools/${name}.mjs`));
-  box.initGit();
-  box.ok("apply");
-  return box;
-}
-
-/** Asynchronous, as some tests serve requests meanwhile. Harnesses that unpack themselves share one cache. */
-async function prove(box, words = [], env = {}) {
-  const shared = { PATH: BIN + delimiter + box.env.PATH, XDG_CACHE_HOME: join(ROOT, ".harnesses/cache") };
-  const { code, stdout } = await box.start(["prove", "--yes", "--json", ...words], { env: { ...shared, ...env } })
-    .ended;
-  const report = JSON.parse(stdout);
-  const cells = report.harnesses.flatMap(({ key, items }) =>
-    items.map((item) => ({ ...item, key, id: `${item.kind}/${item.name}` })),
-  );
-  /** The harnesses of each item with this result. */
-  const where = (result) => {
-    const found = {};
-    for (const { id, key } of cells.filter((cell) => cell.result === result)) found[id] = [...(found[id] ?? []), key];
-    return Object.fromEntries(Object.entries(found).map(([id, keys]) => [id, keys.sort().join(" ")]));
-  };
-  const cell = (id, key) => cells.find((each) => each.id === id && each.key === key);
-  const of = (key) => report.harnesses.find((each) => each.key === key);
-  return { ...report, code, cells, where, cell, of };
-}
-
-const EVERYONE = OBSERVED.toSorted().join(" ");
 
 /** Settings by which each harness would send its requests, or its telemetry, to `url`. */
 function providerAt(url) {
