@@ -311,10 +311,10 @@ headless:
   user_agent: claude-cli
   bare_skill: "^- {name}$"
   refusals:
-    - '^Permission to use .* has been denied'
-    - 'denied by your permission settings'
-    - '^Claude requested permissions to'
+    - "^Permission to use .* has been denied"
+    - "denied by your permission settings"
+    - "^Claude requested permissions to"
     - '^PreToolUse:\S+ hook (blocking )?error'
     - '^Hook PreToolUse:\S+ denied'
-    - 'No such tool available'
+    - "No such tool available"
   timeout_seconds: 90

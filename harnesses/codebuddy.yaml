@@ -121,7 +121,8 @@ hooks:
         ask:
           { hookSpecificOutput: { hookEventName: $event, permissionDecision: ask, permissionDecisionReason: $reason } }
         rewrite: { hookSpecificOutput: { hookEventName: $event, modifiedInput: $input } }
-      PostToolUse: { context: true, output: { hookSpecificOutput: { hookEventName: $event, updatedToolOutput: $output } } }
+      PostToolUse:
+        { context: true, output: { hookSpecificOutput: { hookEventName: $event, updatedToolOutput: $output } } }
       PostToolUseFailure: {}
       SubagentStart: {}
       PostCompact: {}

@@ -197,7 +197,11 @@ hooks:
         # An exit code denies, but loses the reason.
         ignores_exit: true
       PostToolUse:
-        { name: postToolUse, context: true, output: { modifiedResult: { resultType: success, textResultForLlm: $output } } }
+        {
+          name: postToolUse,
+          context: true,
+          output: { modifiedResult: { resultType: success, textResultForLlm: $output } },
+        }
       PostToolUseFailure: { name: postToolUseFailure, context: true }
       PermissionRequest: { name: permissionRequest, deny: { behavior: deny, message: $reason }, ignores_exit: true }
       Notification: { name: notification }
@@ -251,7 +255,7 @@ headless:
   bare_skill: "^Additional skills available.*[:,] {name}(,|$)"
   runs: [{ path: .github/copilot/settings.json, key: [hooks] }, { path: .github/hooks }, { path: .github/extensions }]
   refusals:
-    - '^Denied by preToolUse hook'
-    - '^Permission (to run this tool was )?denied (due to|and could not)'
+    - "^Denied by preToolUse hook"
+    - "^Permission (to run this tool was )?denied (due to|and could not)"
     - '^Tool ''\S+'' does not exist'
   timeout_seconds: 90

@@ -173,7 +173,13 @@ hooks:
         rewrite_merges: true
         stop: &stop { continue: false, stopReason: $reason }
       PostToolUse:
-        { name: AfterTool, context: true, output: { decision: deny, reason: $output }, output_hides_context: true, stop: *stop }
+        {
+          name: AfterTool,
+          context: true,
+          output: { decision: deny, reason: $output },
+          output_hides_context: true,
+          stop: *stop,
+        }
       Notification: {}
       Stop: { name: AfterAgent, deny: { decision: block, reason: $reason } }
       PreCompact:
@@ -238,7 +244,7 @@ headless:
     - { path: .gemini/settings.json, key: [tools, discoveryCommand] }
     - { path: .gemini/settings.json, key: [mcp, serverCommand] }
   refusals:
-    - '^Tool execution (blocked|denied)'
-    - 'denied by policy'
+    - "^Tool execution (blocked|denied)"
+    - "denied by policy"
     - '^Tool "\S+" not found'
   timeout_seconds: 90

@@ -193,8 +193,8 @@ headless:
     - { path: .opencode/opencode.json, key: [plugin] }
     - { path: .opencode/opencode.jsonc, key: [plugin] }
   refusals:
-    - '^The user has specified a rule which prevents'
-    - '^The user rejected permission'
-    - '^Model tried to call unavailable tool'
-    - 'The arguments provided to the tool are invalid: Model tried to call unavailable'
+    - "^The user has specified a rule which prevents"
+    - "^The user rejected permission"
+    - "^Model tried to call unavailable tool"
+    - "The arguments provided to the tool are invalid: Model tried to call unavailable"
   timeout_seconds: 120
