@@ -3,7 +3,7 @@
 import { dirname, resolve } from "node:path";
 import { giveConsent } from "../engine/consent.ts";
 import { TackroomError } from "../model/errors.ts";
-import type { CheckOptions } from "../model/options.ts";
+import type { HarnessRunOptions } from "../model/options.ts";
 import type { CheckInput } from "../prove/input.ts";
 import { unconsentedOnDisk } from "../prove/run/runnables.ts";
 import type { Sandbox } from "../prove/run/sandbox.ts";
@@ -12,13 +12,6 @@ import type { RunLimits } from "../prove/run/start.ts";
 import { runnableHarnesses } from "../prove/run/start.ts";
 import { isInside } from "../system/paths.ts";
 import type { Context } from "./context.ts";
-
-export interface HarnessRunOptions extends CheckOptions {
-  /** Run all under bubblewrap, with no network and no home. The user's own set-up is left out. */
-  readonly sandbox?: boolean | undefined;
-  /** Stop a harness after this many seconds. */
-  readonly timeout?: number | undefined;
-}
 
 export function limitsOf({ signal }: Context, { timeout }: HarnessRunOptions): RunLimits {
   if (timeout !== undefined && !(timeout > 0 && timeout <= 86_400))

@@ -8,6 +8,7 @@ import { ParsedFiles } from "../kinds/shared/parsed-files.ts";
 import { sectionsOf } from "../kinds/shared/prompt.ts";
 import { TackroomError } from "../model/errors.ts";
 import type { Notice } from "../model/notice.ts";
+import type { HarnessRunOptions } from "../model/options.ts";
 import type { ProofChange } from "../model/proof.ts";
 import { type HarnessProof, hasFailed, isOpenFault } from "../model/proof.ts";
 import { type Finding, type Result, resultOf } from "../model/result.ts";
@@ -22,7 +23,6 @@ import type { ObserveOptions } from "../prove/run/observe.ts";
 import type { Sandbox } from "../prove/run/sandbox.ts";
 import { loadCheckInput } from "./check-input.ts";
 import { type Context, contextOf } from "./context.ts";
-import type { HarnessRunOptions } from "./harness-runs.ts";
 import { clearToRun, limitsOf, reportPath } from "./harness-runs.ts";
 import { currentPlan, currentSetup } from "./load.ts";
 

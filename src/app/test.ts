@@ -3,6 +3,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import type { Harness } from "../harness/schema.ts";
 import { TackroomError, throwIfCancelled } from "../model/errors.ts";
+import type { HarnessRunOptions } from "../model/options.ts";
 import type { TestRun } from "../model/proof.ts";
 import type { Finding, Result } from "../model/result.ts";
 import { resultOf } from "../model/result.ts";
@@ -21,7 +22,6 @@ import { inLanes } from "../system/lanes.ts";
 import { remembered } from "../system/real-paths.ts";
 import { loadCheckInput } from "./check-input.ts";
 import { contextOf } from "./context.ts";
-import type { HarnessRunOptions } from "./harness-runs.ts";
 import { clearToRun, limitsOf, reportPath } from "./harness-runs.ts";
 
 export interface TestOptions extends HarnessRunOptions {

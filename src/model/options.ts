@@ -64,3 +64,11 @@ export interface CheckOptions extends CallOptions {
   /** The default is those that are selected or, without a set-up, those that are installed or in use. */
   readonly harnesses?: readonly string[] | undefined;
 }
+
+/** What `prove` and `test` take. */
+export interface HarnessRunOptions extends CheckOptions {
+  /** Run all under bubblewrap, with no network and no home. The user's own set-up is left out. */
+  readonly sandbox?: boolean | undefined;
+  /** Stop a harness after this many seconds. */
+  readonly timeout?: number | undefined;
+}

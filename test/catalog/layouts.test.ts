@@ -62,7 +62,7 @@ describe("without a manifest", () => {
         "timeout: 5",
         "harnesses: [claude-code, codex]",
       ]),
-      "hooks/late.sh": header(["event: TaskCompleted"]),
+      "hooks/late.sh": header(["event: TeaTime"]),
       "hooks/lib.sh": "helper() { :; }\n",
       "mcp/db.toml": 'description = "The database"\ncommand = "db"\nenv = { KEY = "${KEY}" }\n',
       "mcp/broken.toml": "command = ",
@@ -85,7 +85,7 @@ describe("without a manifest", () => {
     expect(hook.files.map(({ path }) => path)).toContain("lib.sh");
     expect(catalog.find("mcp", "db").read("db")).toMatchObject([{ command: "db", env: { KEY: "${KEY}" } }]);
     expect(catalog.notices).toMatchObject([
-      { level: "warning", message: expect.stringContaining("TaskCompleted") },
+      { level: "warning", message: expect.stringContaining("TeaTime") },
       { level: "error", message: expect.stringContaining("team:mcp/broken.toml:1") },
     ]);
   });

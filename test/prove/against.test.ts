@@ -1,5 +1,6 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { snapshot } from "../support/files.ts";
+import { snapshot, stamps } from "../support/files.ts";
 import { harnesses } from "../support/sandbox.ts";
 import { workshop } from "./support.ts";
 
@@ -27,10 +28,11 @@ test("a change of source code passes in a project with an old fault, and the che
   const box = project();
   box.commit({ "src/a.ts": "export const a = 1;\n" });
   box.write({ "src/b.ts": "export {};\n" });
-  const before = snapshot(box.project, { skip: [] });
+  const state = () => [box.project, join(box.project, ".git")].map(stamps);
+  const before = state();
   expect(box.json("prove").code).toBe(1);
   expect(box.json("prove --against HEAD~1")).toMatchObject({ code: 0, against: box.first, changes: [] });
-  expect(snapshot(box.project, { skip: [] })).toEqual(before);
+  expect(state()).toEqual(before);
   expect(snapshot(box.env.TMPDIR)).toEqual({});
 });
 

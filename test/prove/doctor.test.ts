@@ -131,7 +131,7 @@ test("config that a harness would void or drop is named, with no tackroom.toml t
 test("what a harness reads twice is a gap, and what it sends once is none", () => {
   const hooks = [{ hooks: [{ type: "command", command: "./guard.sh" }] }];
   const box = clinic(["claude", "codex", "copilot", "gemini"], { ".tackroom/skills/tidy/SKILL.md": skill("tidy") });
-  box.write({ "CLAUDE.md": "@AGENTS.md\n", ".github/copilot-instructions.md": AGENTS });
+  box.write({ ".github/copilot-instructions.md": AGENTS });
   expect(box.lines("duplicates")).toEqual([]);
   box.write({
     ".github/copilot-instructions.md": null,

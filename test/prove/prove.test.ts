@@ -208,7 +208,7 @@ test("odd names stay text in the terminal and in the page, and the grid fits 80 
   const { code, stdout } = box.run(`prove --yes --html report.html --harness ${keys}`);
   expect(code).toBe(1);
   expect(stdout).not.toContain("\x1b");
-  const grid = stdout.slice(stdout.indexOf("\n\n"), stdout.indexOf("✓ loaded (9)")).split("\n");
+  const grid = stdout.slice(stdout.search(/^ +claude2/m), stdout.indexOf("✓ loaded (9)")).split("\n");
   expect(Math.max(...grid.map((line) => line.length))).toBeLessThanOrEqual(80);
   for (const key of keys) expect(grid.join(" ")).toContain(key);
 

@@ -29,15 +29,15 @@ test("each test has a result for each harness, in JSON and JUnit, and a step tha
   expect([code, tests.map(({ name, harness, result }) => `${name} ${harness} ${result}`)]).toEqual([
     1,
     [
-      "cents small passed",
       "cents absent skipped",
-      "leak small failed",
+      "cents small passed",
       "leak absent skipped",
-      "write small skipped",
+      "leak small failed",
       "write absent skipped",
+      "write small skipped",
     ],
   ]);
-  expect(tests[2]).toMatchObject({
+  expect(tests[3]).toMatchObject({
     file: ".tackroom/tests/leak.toml",
     line: 2,
     reason: expect.stringContaining('"floats" reaches'),

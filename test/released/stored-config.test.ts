@@ -73,8 +73,8 @@ test("a tackroom.toml of format 1 means what it meant", () => {
   expect(tried("guard")).toMatchObject({ outcome: "denied", reason: "Not in strict mode." });
   expect(tried("broken").outcome).toBe("denied");
   expect(tried("old-note").context).toBe("First edition.");
-  const [guard] = JSON.parse(box.read(".claude/settings.json")).hooks.PreToolUse.filter(
-    (each) => each.matcher === "Bash",
+  const [guard] = JSON.parse(box.read(".claude/settings.json")).hooks.PreToolUse.filter((each) =>
+    each.matcher?.split("|").includes("Bash"),
   );
   // The harness is given a little longer than the hook's 10 seconds, and far less than the default minute.
   expect(guard.hooks[0].timeout).toBeLessThan(20);

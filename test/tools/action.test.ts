@@ -56,9 +56,9 @@ test("it installs the chosen harness alone, and fails a shallow pull request onl
   const summary = join(write(temp, {}), "summary.md");
   const runner = { GITHUB_ACTION_PATH: action, RUNNER_TEMP: temp, GITHUB_STEP_SUMMARY: summary };
   const run = (step, given, base, wrapper = []) => {
-    const valueOf = (text) =>
+    const filled = (text) =>
       text.replace(/^\$\{\{ inputs\.(\S+) \}\}$/, (_, name) => given[name] ?? ACTION.inputs[name].default);
-    const env = Object.fromEntries(Object.entries(step.env).map(([name, text]) => [name, valueOf(text)]));
+    const env = Object.fromEntries(Object.entries(step.env).map(([name, text]) => [name, filled(text)]));
     const [program, ...args] = [...wrapper, "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.run];
     return spawnSync(program, args, { cwd: workspace, env: { ...base, ...runner, ...env }, encoding: "utf8" });
   };

@@ -25,7 +25,7 @@ function overview(views: readonly HarnessInfo[], scope: ScopeKind): string[] {
   const rows = views.map(({ key, installed, capabilities, evidence }) => [
     installed ? bold(`${key} *`) : key,
     ...kinds.map((kind) => mark(capabilities[kind][scope])),
-    dim(evidence),
+    dim(evidence.replace(", not observed", " only")),
   ]);
   return paragraphs(table([["", ...kinds, "evidence"], ...rows], 1), [
     `${green("✓")} native  ${yellow("~")} installs as another kind  ${dim("·")} unsupported  * found on PATH`,

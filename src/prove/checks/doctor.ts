@@ -97,7 +97,9 @@ export async function examine(input: CheckInput, cwd: string, signal: AbortSigna
     readiness: input.project ? input.harnesses.flatMap((harness) => readinessChecks(input, harness)) : [],
   };
   const filed = TOPICS.flatMap((topic) => {
-    const [own, clean] = [joined(found[topic].map((remark) => weighed(input, remark))), CLEAN[topic]];
+    // A manifest says itself which of its readiness checks are advice.
+    const own = joined(found[topic].map((remark) => (topic === "readiness" ? remark : weighed(input, remark))));
+    const clean = CLEAN[topic];
     return (own.length > 0 || !clean ? own : [about("ok", { cause: clean })])
       .map((remark) => (OF_MACHINE.includes(topic) ? ofMachine(remark) : remark))
       .filter(({ of }) => of === "project" || !input.projectOnly)

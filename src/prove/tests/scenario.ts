@@ -54,7 +54,7 @@ export function readScenarios(input: CheckInput, names: readonly string[]): Scen
   const files = liveDisk
     .list(liveDisk.realPath(folder))
     .map(({ name }) => name)
-    .filter((name) => /^[^.].*\.toml$/i.test(name) && !isLitter(name));
+    .filter((name) => /^[^.].*\.toml$/is.test(name) && !isLitter(name));
   const known = new Map(files.map((file) => [file.slice(0, -".toml".length), join(folder, file)]));
   if (known.size === 0)
     throw new TackroomError(
