@@ -210,7 +210,8 @@ headless:
     mcp: { namespace: "mcp__{server:snake}", name: "{tool:snake}" }
   user_agent: codex_exec
   # Below a plugin's manifest, a skill is listed as `plugin:name`.
-  bare_skill: '^- (?:[\w.-]+:)?{name}: \(file: (?<built_in>\S*/\.system/)?'
+  # A path may start with an alias, such as r0, which an earlier line defines.
+  bare_skill: '^- (?:[\w.-]+:)?{name}: \(file: (?<built_in>\S*/\.system/|(?<root>\w+)/(?<=`\k<root>` = `[^`]*/\.system`[^]*))?'
   refusals: ["blocked by PreToolUse hook", "^exec_command failed: .*[Rr]ejected", "^unsupported call"]
   runs: [{ path: .codex/config.toml, key: [hooks] }]
   timeout_seconds: 90

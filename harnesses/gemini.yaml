@@ -246,5 +246,6 @@ headless:
   refusals:
     - "^Tool execution (blocked|denied)"
     - "denied by policy"
+    - "^Path not in workspace"
     - '^Tool "\S+" not found'
   timeout_seconds: 90

@@ -38,7 +38,7 @@ test("on Codex, a plugin's prefix hides no skill, and its own skill of the same 
   const box = unmanaged({ ".agents/skills/skill-creator/SKILL.md": skill("skill-creator") });
   expect((await prove(box, ["--harness", "codex"])).cell("skill/skill-creator", "codex")).toMatchObject({
     result: "loaded",
-    warning: expect.stringMatching(/Codex has a skill of that name/),
+    warning: expect.stringMatching(/Codex has a skill of its own with that name/),
   });
 });
 

@@ -24,11 +24,12 @@ export function ruleLoading(fields: JsonObject, owner?: Harness): RuleLoading {
   const own = ["paths", "globs"].flatMap((slot) => slotPath(scoped, slot)?.[0] ?? []);
   const heeded = (key: string): Json | undefined =>
     !owner || key in always || key in scoped ? fields[key] : undefined;
-  const given = (owner ? own : PATH_KEYS).map((key) => fields[key]).find((value) => (value ?? null) !== null);
-  const globs = membersOf(given) ?? [];
+  const key = (owner ? own : PATH_KEYS).find((each) => (fields[each] ?? null) !== null);
+  const globs = membersOf(key && fields[key]) ?? [];
+  // Under any other key, `**/*` waits for the first file that is read.
+  const isEverywhere = globs.includes("**") || (key === "applyTo" && globs.includes("**/*"));
   const [applies, trigger] = [heeded("alwaysApply"), heeded("trigger")];
-  const isAlways =
-    applies === true || trigger === "always_on" || globs.some((glob) => glob === "**" || glob === "**/*");
+  const isAlways = applies === true || trigger === "always_on" || isEverywhere;
   const onRequest = globs.length === 0 && (applies === false || trigger === "manual" || trigger === "model_decision");
   return { globs, paths: isAlways ? [] : globs, onRequest };
 }

@@ -31,6 +31,8 @@ export interface HeadlessOptions {
   /** A custom command to invoke in place of a prompt. */
   command?: { name: string; args?: string };
   steps?: Step[];
+  /** Called whenever the harness has answered a call, before it gets the next. */
+  onAnswer?: (() => void) | undefined;
   /** Answers every request, side requests too, in place of `steps`. */
   script?: Script;
   /** These go after the recipe's arguments and before the prompt. */
@@ -93,7 +95,7 @@ export async function runHeadless(options: HeadlessOptions): Promise<HeadlessRun
   mkdirSync(options.home, { recursive: true });
   const home = realpathSync(options.home);
   const { args, stdin } = invocation(options);
-  const { script, main, permits, endless } = scriptSteps(recipe, options.steps ?? [], cwd);
+  const { script, main, permits, endless } = scriptSteps(recipe, options.steps ?? [], cwd, options.onAnswer);
 
   const { confinement } = options;
   const run = realpathSync(mkdtempSync(join(tmpdir(), "tackroom-")));

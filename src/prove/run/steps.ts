@@ -42,7 +42,7 @@ function resultOf(request: ModelRequest, callId: string): string | undefined {
 }
 
 /** A script that takes the steps in order, and then says "done". */
-export function scriptSteps(recipe: Headless, steps: Step[], cwd: string): ScriptedSteps {
+export function scriptSteps(recipe: Headless, steps: Step[], cwd: string, onAnswer?: () => void): ScriptedSteps {
   const threads: Thread[] = [];
   const permits: string[] = [];
   const endless = new AbortController();
@@ -111,6 +111,7 @@ export function scriptSteps(recipe: Headless, steps: Step[], cwd: string): Scrip
       if (last.output === undefined) return { text: "done" };
       const calls = thread.made.filter(({ result }) => result === last.result);
       last.result.output = calls.map(({ output }) => output).join("\n");
+      onAnswer?.();
     }
     thread.queue = thread.queue.filter(
       ({ call, ifOffered }) => !ifOffered || request.tools.some(({ name }) => name === call.tool),

@@ -104,7 +104,11 @@ async function conversation(
       : await inWorkspace(input, candidate, { isolation }, async (workspace) => {
           const prepared = own.map((step, index) => ({ step, plan: prepare(step, index, candidate, workspace) }));
           const calls = prepared.flatMap(({ plan }) => (typeof plan === "string" ? [] : plan.calls));
-          const run = await startIn(input, workspace, candidate, { ...limits, prompt: scenario.prompt, steps: calls });
+          const onAnswer = (): void => {
+            for (const { plan } of prepared) if (typeof plan !== "string") plan.look?.();
+          };
+          const request = { ...limits, prompt: scenario.prompt, steps: calls, onAnswer };
+          const run = await startIn(input, workspace, candidate, request);
           const outputs = run.steps.map(({ output }) => output);
           const aside: string[] = [];
           for (const { step, plan } of prepared) {

@@ -16,6 +16,8 @@ export interface PreparedStep {
   readonly calls: readonly Step[];
   /** Whether it took effect; undefined where only the harness's answer can tell. */
   hasEffect(output: string): boolean | undefined;
+  /** Called after every call of the run, as a later step may wipe out this one's effect. */
+  look?(): void;
 }
 
 /** A line that shows the file to have been read, and that an edit can find. */
@@ -55,13 +57,15 @@ export function prepare(
     };
   }
   const old = uniqueLine(contents());
-  const hasEffect = (): boolean => contents().includes(mark);
+  let isWritten = false;
+  const hasEffect = (): boolean => (isWritten ||= contents().includes(mark));
+  const effect = { hasEffect, look: hasEffect };
   if (old !== undefined && recipe.tools.edit)
-    return { calls: [{ read: named }, { edit: named, old, text: `${old} ${mark}` }], hasEffect };
+    return { calls: [{ read: named }, { edit: named, old, text: `${old} ${mark}` }], ...effect };
   // Most harnesses refuse to overwrite a file that the model has not read.
   rmSync(path, { force: true });
   return recipe.tools.write
-    ? { calls: [{ write: named, text: mark }], hasEffect }
+    ? { calls: [{ write: named, text: mark }], ...effect }
     : "it has no tool that writes a file";
 }
 
