@@ -90,3 +90,23 @@ test.each([
   box.ok("undo --yes");
   expect(box.tree()).toEqual(before);
 });
+
+test("instructions of a harness's own, and what only a documented harness may double, are advice", () => {
+  const box = workshop({
+    "AGENTS.md": "Prices are whole cents.\n",
+    "CLAUDE.md": "Answer in English.\n",
+    ".claude/skills/a/SKILL.md": skill("a"),
+    ".cursor/skills/a/SKILL.md": skill("a"),
+  });
+  const report = box.json("doctor --project --harness claude,cursor");
+  const topics = open(report).flatMap(({ topic, harnesses }) =>
+    /^(config|dup)/.test(topic) ? [[topic, harnesses]] : [],
+  );
+  expect([report.code, topics]).toEqual([
+    0,
+    [
+      ["config", ["claude"]],
+      ["duplicates", ["cursor"]],
+    ],
+  ]);
+});

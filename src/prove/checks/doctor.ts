@@ -160,9 +160,16 @@ function driftChecks({ scope, plan }: ScopePlan, voids: readonly string[]): Rema
 
 function configChecks(input: CheckInput, expected: Expectation): Remark[] {
   const dropped = ownCopies(expected).map((copy) => dropFault(input, expected, copy));
-  const fault =
-    holdFault(expected) ?? (dropped.every(Boolean) ? dropped[0] : undefined) ?? hiddenFault(input, expected);
+  const fault = holdFault(expected) ?? (dropped.every(Boolean) ? dropped[0] : undefined);
   if (fault) return [about("gap", fault, expected.harness, expected)];
+  const hidden = hiddenFault(input, expected);
+  // Without a set-up, a harness that has instructions of its own may well be meant to read only those.
+  const hasOwn =
+    !input.project?.plan &&
+    expectationsFor(input, expected.harness).some(
+      (other) => other !== expected && other.kind === "instructions" && other.scope === "project" && !other.incidental,
+    );
+  if (hidden) return [about(hasOwn ? "advice" : "gap", hidden, expected.harness, expected)];
   const elsewhere = firstCheckoutFault(input, expected);
   return elsewhere ? [ofMachine(about("gap", elsewhere, expected.harness, expected))] : [];
 }
@@ -206,6 +213,11 @@ function duplicateChecks(input: CheckInput, expected: Expectation): Remark[] {
         harness,
       ),
     ];
+  // No document says whether it sends the same thing once.
+  if (harness.evidence?.docs && !harness.evidence.observed && !expected.item) {
+    const cause = isProse ? fault.cause : `it reads ${folders.join(" and ")}, and may list these twice.`;
+    return [about("advice", { cause, fix: fault.fix }, harness, expected)];
+  }
   // What tackroom placed twice, it could not place once.
   const isUnavoidable =
     !isProse &&
