@@ -26,6 +26,7 @@ context:
   mode: native
   reads: [CLAUDE.md, AGENTS.local.md]
   max_bytes: 65536
+  max_omits_file: true
   global: [$config/AGENTS.md]
 skills:
   project: [.agents/skills, .dsh/skills]

@@ -83,6 +83,7 @@ const context = z.strictObject({
   hidden_by_ancestors: flag,
   import_in: maybe(text),
   max_bytes: maybe(z.number()),
+  max_omits_file: flag,
   max_is_per_file: flag,
 });
 

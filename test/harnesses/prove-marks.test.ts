@@ -120,3 +120,19 @@ test("a policy is proved without running what it denies, and is missing once its
   expect(policy(await prove(box, ["--harness", "gemini,pi"]), "missing")).toContain("gemini");
   expect({ ...box.tree(), ".tackroom/runtime/relay.cjs": 0 }).toEqual({ ...before, ".tackroom/runtime/relay.cjs": 0 });
 });
+
+test("a cause names what happened: a file that hides AGENTS.md, one that is left out whole, a rule in two folders", async () => {
+  const box = applied("");
+  const rule = (key) => `---\n${key}: "**/*.ts"\n---\nEvery export has a type.\n`;
+  box.write({
+    "CLAUDE.md": "Answer in English.\n",
+    "AGENTS.md":
+      AGENTS + Array.from({ length: 2000 }, (_, index) => `- Rule ${index} says that things stay small.\n`).join(""),
+    ".claude/rules/types.md": rule("paths"),
+    ".github/instructions/types.instructions.md": rule("applyTo"),
+  });
+  const { cell } = await prove(box, ["--harness", "claude,dsh,copilot"]);
+  expect(cell("instructions/AGENTS.md", "claude").reason).toBe("it reads CLAUDE.md in place of AGENTS.md.");
+  expect(cell("instructions/AGENTS.md", "dsh").reason).toMatch(/leaves out a file .* 64 KiB/);
+  expect(cell("rule/types", "copilot").reason).toMatch(/twice: from .*types.*, and from .*types/);
+});

@@ -169,7 +169,9 @@ function configChecks(input: CheckInput, expected: Expectation): Remark[] {
     expectationsFor(input, expected.harness).some(
       (other) => other !== expected && other.kind === "instructions" && other.scope === "project" && !other.incidental,
     );
-  if (hidden) return [about(hasOwn ? "advice" : "gap", hidden, expected.harness, expected)];
+  // What `apply` mends is said under `drift`.
+  if (hidden && !hidden.fix?.startsWith("run `tackroom apply`"))
+    return [about(hasOwn ? "advice" : "gap", hidden, expected.harness, expected)];
   const elsewhere = firstCheckoutFault(input, expected);
   return elsewhere ? [ofMachine(about("gap", elsewhere, expected.harness, expected))] : [];
 }

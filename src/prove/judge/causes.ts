@@ -4,6 +4,7 @@ import { escapeRegExp } from "../../formats/values.ts";
 import { kindModule } from "../../kinds/index.ts";
 import { importsOf } from "../../kinds/instructions/imports.ts";
 import type { ServerSpec } from "../../kinds/mcp/item.ts";
+import { sampleFor } from "../../kinds/rule/prove.ts";
 import type { Evidence } from "../../kinds/shared/evidence.ts";
 import { type Expectation, ownCopies } from "../../kinds/shared/expectation.ts";
 import { documentAt } from "../../kinds/shared/native-document.ts";
@@ -56,8 +57,8 @@ export async function explain(expected: Expectation, evidence: Evidence, clues: 
     holdFault(expected) ??
     firstCheckoutFault(input, expected) ??
     ownCopies(expected).flatMap((copy) => dropFault(input, expected, copy) ?? [])[0] ??
-    driftFault(input, expected) ??
     hiddenFault(input, expected) ??
+    driftFault(input, expected) ??
     subfolderFault(expected, input) ??
     limitFault(expected, evidence, input) ??
     shadowFault(expected, isReplaced ? rival : undefined, input) ??
@@ -137,10 +138,10 @@ function limitFault(
   const limit = harness.context?.max_bytes;
   if (storedAs !== "instructions" || limit === undefined) return undefined;
   if (!copies.some(({ path }) => isCut(input, harness, path))) return undefined;
-  return {
-    cause: `${reason.replace(/\.$/, "")}, as it cuts the instructions at ${limit / 1024} KiB.`,
-    fix: "shorten them, or move parts into skills; see `tackroom cost`.",
-  };
+  const cut = harness.context?.max_omits_file
+    ? `it leaves out a file that takes the instructions past ${limit / 1024} KiB.`
+    : `${reason.replace(/\.$/, "")}, as it cuts the instructions at ${limit / 1024} KiB.`;
+  return { cause: cut, fix: "shorten them, or move parts into skills; see `tackroom cost`." };
 }
 
 function shadowFault(expected: Expectation, rival: Expectation | undefined, input: CheckInput): Fault | undefined {
@@ -230,7 +231,10 @@ function proseSources(expected: Expectation, input: CheckInput): string[] {
     const imported = expands && !holdsIt(path) ? proseAt(input, path).imports.find(holdsIt) : undefined;
     if (imported === undefined && !holdsIt(path)) continue;
     // A harness that reads several files by itself sends those of a project once where they say just the same.
-    const same = mode === "native" ? `${inFolders.includes(path)}\n${textOf(path)}` : liveDisk.realPath(path);
+    const same =
+      mode === "native" && sampleFor(expected) === undefined
+        ? `${inFolders.includes(path)}\n${textOf(path)}`
+        : liveDisk.realPath(path);
     if (!sources.has(same)) sources.set(same, `${imported === undefined ? "" : "the import in "}${shown(input, path)}`);
   }
   return [...sources.values()];

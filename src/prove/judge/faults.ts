@@ -143,7 +143,7 @@ export function readsShared(input: CheckInput, harness: Harness, folder: string)
   );
 }
 
-/** Where `apply` can add what makes a harness read the managed AGENTS.md, the lack of that is drift and not said here. */
+/** Where `apply` adds what makes a harness read the managed AGENTS.md, only the lack of that addition is a fault. */
 function unreadInstructions(
   input: CheckInput,
   { harness, item }: Expectation,
@@ -152,7 +152,11 @@ function unreadInstructions(
   const folder = dirname(path);
   if (found || basename(path) !== INSTRUCTIONS_FILE || !harness.context) return undefined;
   const hasShim = harness.context.mode !== "native" || harness.context.import_in !== undefined;
-  if ((item && hasShim) || readsShared(input, harness, folder)) return undefined;
+  const isBehind = input.project?.plan?.drift.some(
+    ({ state, items, harnesses }) =>
+      state === "missing" && harnesses.includes(harness.key) && items.includes(`instructions/${INSTRUCTIONS_FILE}`),
+  );
+  if ((item && hasShim && !isBehind) || readsShared(input, harness, folder)) return undefined;
   const { reads = [], setting, imports, file: pointer } = harness.context;
   const bringsIt = (file: string): boolean =>
     Boolean(documentAt(input.files, join(folder, file))?.body.includes(document.body.trim())) ||
@@ -166,9 +170,11 @@ function unreadInstructions(
       : `it reads ${INSTRUCTIONS_FILE} only where ${how} names it.`,
     fix: !hasShim
       ? `move the text of ${hider} into ${INSTRUCTIONS_FILE}, and remove that file.`
-      : input.project?.plan
-        ? "move that text to the root's file."
-        : "`tackroom init` and `tackroom apply` add what it needs.",
+      : item
+        ? "run `tackroom apply`, which adds what it needs."
+        : input.project?.plan
+          ? "move that text to the root's file."
+          : "`tackroom init` and `tackroom apply` add what it needs.",
   };
 }
 
