@@ -84,6 +84,8 @@ const context = z.strictObject({
   import_in: maybe(text),
   max_bytes: maybe(z.number()),
   max_omits_file: flag,
+  nested: maybe(z.enum(["on-use", "at-start"])),
+  nested_reads: maybe(texts),
   max_is_per_file: flag,
 });
 
@@ -355,7 +357,14 @@ export const manifestSchema = z.strictObject({
   mcp_tool: maybe(text),
   context: maybe(context),
   rules: maybe(
-    z.strictObject({ ...section, format: documentFormat, always: maybe(template), scoped: maybe(template) }),
+    z.strictObject({
+      ...section,
+      format: documentFormat,
+      always: maybe(template),
+      scoped: maybe(template),
+      on_request: maybe(template),
+      manual: maybe(template),
+    }),
   ),
   skills: maybe(
     z.strictObject({ ...section, target: maybe(text), drops, text_keys: maybe(texts), listing: maybe(skillListing) }),
@@ -372,6 +381,7 @@ export const manifestSchema = z.strictObject({
   config_files: maybe(z.array(configFile)),
   trust_records: maybe(z.array(trustRecord)),
   root_only: maybe(z.array(z.enum(KINDS))),
+  package_files: maybe(z.array(z.strictObject({ path: text, to: maybe(text), list: maybe(surfaceObject) }))),
   first_checkout: maybe(z.array(z.enum(KINDS))),
   run: maybe(run),
   account: maybe(account),

@@ -46,7 +46,11 @@ function toolCall(tool: string, main: string, ...others: string[]): TemplateRule
 }
 
 export const TEMPLATES: readonly TemplateRule[] = [
-  { at: inSections("rules.always", "rules.scoped"), syntax: "value", slots: ["description", "paths", "globs"] },
+  {
+    at: inSections("rules.always", "rules.scoped", "rules.on_request", "rules.manual"),
+    syntax: "value",
+    slots: ["description", "paths", "globs"],
+  },
   { at: inSections("agents.fields"), syntax: "value", slots: AGENT },
   { at: inSections("agents.model.effort_suffix"), syntax: "text", slots: ["effort"], closed: true },
   {
