@@ -24,6 +24,7 @@ tools:
 
 context:
   mode: native
+  nested: on-use
   reads: [GEMINI.md]
   max_bytes: 24576
   max_is_per_file: true
@@ -33,6 +34,8 @@ rules:
   global: [$config/rules]
   always: { trigger: always_on, description: $description }
   scoped: { trigger: glob, globs: $globs, description: $description }
+  on_request: { trigger: model_decision, description: $description }
+  manual: { trigger: manual }
 skills:
   project: [.agents/skills]
   global: [$config/skills]

@@ -27,6 +27,7 @@ mcp_tool: mcp__{server}__{tool}
 
 context:
   mode: native
+  nested: on-use
   hidden_by: [CLAUDE.md, .claude/CLAUDE.md]
   hidden_by_local: [CLAUDE.local.md]
   hidden_by_ancestors: true
@@ -39,7 +40,8 @@ rules:
   project: [.claude/rules]
   global: [$config/rules]
   always: {}
-  scoped: { paths: $paths }
+  # Copilot reads this folder too, and lists a scoped rule with its description.
+  scoped: { description: $description, paths: $paths }
 skills:
   namesakes: global-wins
   project: [.claude/skills]
@@ -136,7 +138,8 @@ trust_records:
   - { topic: mcp, in: *settings, at: [enableAllProjectMcpServers], equals: true }
   - { topic: mcp, in: *settings, at: [enabledMcpjsonServers], contains: $name }
   - { topic: mcp, in: [$state/.claude.json], at: [projects, $project, enabledMcpjsonServers], contains: $name }
-root_only: [hook]
+root_only: [hook, permission]
+package_files: [{ path: .claude/settings.json }, { path: .claude/settings.local.json }]
 
 catalog:
   folders:

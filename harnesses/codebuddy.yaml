@@ -24,6 +24,7 @@ mcp_tool: mcp__{server}__{tool}
 
 context:
   mode: native
+  nested: on-use
   hidden_by: [CODEBUDDY.md, .codebuddy/CODEBUDDY.md]
   reads: [CODEBUDDY.md, .codebuddy/CODEBUDDY.md, CODEBUDDY.local.md]
   imports: true

@@ -13,6 +13,7 @@ mcp_tool: mcp__{server}__{tool}
 
 context:
   mode: native
+  nested: at-start
   hidden_by: [AGENTS.override.md]
   reads: [AGENTS.override.md]
   max_bytes: 32768

@@ -33,6 +33,7 @@ mcp_tool: "{server}-{tool}"
 
 context:
   mode: native
+  nested: on-use
   reads: [CLAUDE.md, GEMINI.md, .github/copilot-instructions.md]
   imports: true
   no_imports_in: [GEMINI.md]
@@ -42,7 +43,7 @@ rules:
   global: [$config/instructions]
   ext: .instructions.md
   always: { applyTo: "**" }
-  scoped: { applyTo: $globs }
+  scoped: { description: $description, applyTo: $globs }
 skills:
   project: [.agents/skills, .github/skills, { path: .claude/skills, cross: serves }]
   global: [{ path: ~/.agents/skills, unless_env: COPILOT_HOME }, $config/skills]

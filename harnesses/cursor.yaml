@@ -13,6 +13,7 @@ mcp_tool: MCP:{tool}
 
 context:
   mode: native
+  nested: on-use
   reads: [CLAUDE.md, .cursorrules]
 rules:
   project: [.cursor/rules]
@@ -22,6 +23,8 @@ rules:
   format: plain
   always: { description: $description, alwaysApply: true }
   scoped: { description: $description, globs: $globs, alwaysApply: false }
+  on_request: { description: $description, alwaysApply: false }
+  manual: { alwaysApply: false }
 skills:
   project:
     [.agents/skills, .cursor/skills, { path: .claude/skills, cross: serves }, { path: .codex/skills, cross: serves }]

@@ -24,6 +24,7 @@ mcp_tool: mcp__{server}__{tool}
 
 context:
   mode: native
+  nested: on-use
   reads: [CLAUDE.md, AGENTS.local.md]
   max_bytes: 65536
   max_omits_file: true

@@ -29,6 +29,7 @@ mcp_tool: mcp_{server}_{tool}
 
 context:
   mode: setting
+  nested: on-use
   setting: { path: .gemini/settings.json, key: [context, fileName], syntax: json-comments, rejects_bom: true }
   reads: [GEMINI.md]
   imports: true
@@ -114,7 +115,8 @@ trust_records:
   - { topic: project, in: [$config/settings.json], at: [security, folderTrust, enabled], equals: false }
   - { topic: project, env: GEMINI_CLI_TRUST_WORKSPACE, equals: "true" }
   - { topic: agent, in: [$config/acknowledgments/agents.json], at: [$project, $name], digest: file }
-root_only: [instructions, rule, skill, agent, command, mcp, hook]
+root_only: [instructions, rule, skill, agent, command, mcp, hook, permission]
+package_files: [{ path: .gemini }, { path: .agents/skills, to: .gemini/skills }]
 
 catalog:
   folders: [{ kind: skill, path: .gemini/skills }]

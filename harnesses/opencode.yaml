@@ -25,6 +25,7 @@ mcp_tool: "{server}_{tool}"
 
 context:
   mode: native
+  nested: on-use
   global: [{ path: $config/AGENTS.md, masks: [~/.claude/CLAUDE.md] }]
 skills:
   project: [.agents/skills, .opencode/skills, { path: .claude/skills, cross: serves }]

@@ -12,6 +12,7 @@ mcp_tool: mcp__{server}__{tool}
 
 context:
   mode: native
+  nested: at-start
   hidden_by: [AGENTS.override.md]
   reads: [AGENTS.override.md]
   global: [{ path: $config/AGENTS.md, instead: [$config/AGENTS.override.md], hides: [$config/CLAUDE.md] }]
@@ -63,7 +64,11 @@ trust_records:
       ancestors: true,
     }
   - { topic: project, in: [$config/settings.json], at: [defaultProjectTrust], equals: always }
-root_only: [agent, command, mcp, hook]
+root_only: [agent, command, mcp, hook, permission]
+package_files:
+  - { path: .pi/mcp.json }
+  - { path: .pi/prompts }
+  - { path: .pi/extensions, list: { path: .pi/settings.json, key: [extensions] } }
 
 pack:
   parts: { skills: skills, agents: agents, commands: prompts, mcp: servers.json, hooks: extensions/tackroom.js }

@@ -50,6 +50,7 @@ const RUNTIME = [
   "dsh.mjs",
   "opencode-plugin.mjs",
   "pi-plugin.mjs",
+  "nested.cjs",
   "memory.cjs",
   "memory-reader.cjs",
 ];

@@ -1,13 +1,11 @@
-import { join } from "node:path";
 import { CONFIG_FILE, ITEMS_FOLDER, pathOf, placeOf } from "../config/scope.ts";
 import { ignoredAmong } from "../engine/git-ignored.ts";
 import { holdFinder } from "../engine/holds.ts";
-import { unmanagedIn } from "../engine/inventory.ts";
+import { unmanagedAnywhere } from "../engine/inventory.ts";
 import type { Plan } from "../engine/plan.ts";
 import type { Setup } from "../engine/setup.ts";
 import { installKey, nameFault } from "../harness/names.ts";
 import { kindModule } from "../kinds/index.ts";
-import { joinedTo } from "../kinds/instructions/adopt.ts";
 import type { Found } from "../kinds/shared/found.ts";
 import { type NativeCopy, NotAdoptable } from "../kinds/shared/native-copy.ts";
 import { TackroomError } from "../model/errors.ts";
@@ -16,8 +14,8 @@ import { idOf } from "../model/item-id.ts";
 import type { Kind } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Place } from "../model/paths.ts";
-import { factsOf } from "../render/facts.ts";
 import { parentResolver } from "../system/real-paths.ts";
+import { InstructionsDraft } from "./instructions.ts";
 import { checkPublic, isLocal, privacyTest } from "./privacy.ts";
 
 /** An unmanaged item, with its copies across the harnesses. */
@@ -33,6 +31,12 @@ export interface Candidate {
   readonly differs?: boolean;
   /** It was kept out of git, and so goes to the personal layer. */
   readonly personal?: boolean;
+  /** Its text joins the instructions, and it is no item of its own. */
+  readonly joins?: boolean;
+  /** It keeps to the harnesses that have it now. */
+  readonly asFound?: boolean;
+  /** The copy that stays where it is, and is the item's source there. */
+  readonly inPlace?: Found | undefined;
 }
 
 export function candidatesOf(
@@ -40,46 +44,67 @@ export function candidatesOf(
   { prefer, asFound }: { prefer?: string | undefined; asFound?: boolean },
 ): { candidates: Candidate[]; notices: readonly Notice[] } {
   const { setup } = plan;
-  const { found, notices } = unmanagedIn(plan);
+  const { found, notices } = unmanagedAnywhere(plan);
   const groups = new Map<string, Found[]>();
-  for (const each of found.filter(({ kind }) => kindModule(kind).adopt))
-    groups.set(idOf(each), [...(groups.get(idOf(each)) ?? []), each]);
+  for (const each of found.filter(({ kind }) => kindModule(kind).adopt)) {
+    const key = `${each.dir} ${idOf(each)}`;
+    groups.set(key, [...(groups.get(key) ?? []), each]);
+  }
   const taken = new Set(setup.items.filter(({ kind }) => kind !== "instructions").map(installKey));
   const isPrivate = privacyTest(setup, found);
   const check = checker(setup, asFound ?? false);
-  let instructions = factsOf(setup.scope, setup.disk).usersText(join(setup.scope.base, INSTRUCTIONS_FILE));
+  const instructions = new InstructionsDraft(setup, found);
 
-  const candidates = [...groups.values()].map((copies): Candidate => {
-    const { kind, name } = copies[0] as Found;
-    const personal = copies.every(isPrivate);
-    const base = { kind, name, found: copies, versions: [], remarks: [], personal };
-    try {
-      if (taken.has(installKey(base)) && kind !== "permission")
-        throw new NotAdoptable(
-          "the set-up has an item of that name. Rename one, or let `tackroom apply --force` replace this.",
-        );
-      check(copies, personal);
-      const versions = copies.flatMap((copy) => kindModule(kind).adopt?.(copy, setup) ?? []);
-      if (versions.every(({ unfit }) => unfit)) throw new NotAdoptable(versions[0]?.unfit);
-      const candidate = { ...base, ...reconcile(versions, prefer) };
-      if (!personal) checkPublic(candidate.versions, isPrivate);
-      const remarks = [...candidate.remarks];
-      if (personal) remarks.push("it was kept out of git, so it goes to the personal layer.");
-      if (kind === "instructions") instructions = joinedTo(instructions, versions[0] as NativeCopy, remarks);
-      else if (!candidate.obstacle) taken.add(installKey(base));
-      return { ...candidate, remarks };
-    } catch (error) {
-      if (!(error instanceof NotAdoptable || error instanceof TackroomError)) throw error;
-      return { ...base, obstacle: error.message };
-    }
-  });
+  // A rule is weighed against all of the instructions, those of subfolders too.
+  const isText = ([first]: readonly Found[]): number => Number(first?.kind === "instructions");
+  const candidates = [...groups.values()]
+    .sort((a, b) => isText(b) - isText(a))
+    .map((copies): Candidate => {
+      const { kind, name, dir } = copies[0] as Found;
+      const personal = copies.every(isPrivate);
+      const base = { kind, name, found: copies, versions: [], remarks: [], personal };
+      try {
+        if (dir !== undefined && kind !== "instructions")
+          throw new NotAdoptable(`it belongs to ${dir} alone, and goes on working there.`);
+        if (taken.has(installKey(base)) && kind !== "permission")
+          throw new NotAdoptable(
+            "the set-up has an item of that name. Rename one, or let `tackroom apply --force` replace this.",
+          );
+        check(copies, personal);
+        const versions = copies.flatMap((copy) => kindModule(kind).adopt?.(copy, setup) ?? []);
+        if (versions.every(({ unfit }) => unfit)) throw new NotAdoptable(versions[0]?.unfit);
+        const candidate = { ...base, ...reconcile(versions, prefer) };
+        if (!personal) checkPublic(candidate.versions, isPrivate);
+        const remarks = [...candidate.remarks];
+        if (personal) remarks.push("it was kept out of git, so it goes to the personal layer.");
+        const [first] = candidate.versions as [NativeCopy];
+        const isRule = kind === "rule" && !personal && !candidate.obstacle;
+        const joins = kind === "instructions" || (isRule && !asFound && instructions.isRepeatedBy(first));
+        const kept =
+          isRule && !joins && !asFound && setup.scope.kind === "project"
+            ? instructions.reasonToKeep(copies, first)
+            : undefined;
+        if (joins) remarks.push(...instructions.add(first));
+        else if (!candidate.obstacle) taken.add(installKey(base));
+        if (kept) remarks.push(`it keeps to the harnesses that have it, as ${kept}.`);
+        const inPlace = candidate.versions.find(
+          ({ found: copy, staysInPlace }) => staysInPlace && !isPrivate(copy),
+        )?.found;
+        return { ...candidate, remarks, joins, asFound: asFound || kept !== undefined, inPlace };
+      } catch (error) {
+        if (!(error instanceof NotAdoptable || error instanceof TackroomError)) throw error;
+        return { ...base, obstacle: error.message };
+      }
+    });
   return { candidates: withoutHiding(setup, candidates), notices };
 }
 
 /** What is shared through git must not move to where git ignores it. */
 function withoutHiding({ scope }: Setup, candidates: readonly Candidate[]): Candidate[] {
-  const placesOf = ({ personal, obstacle, versions }: Candidate): Place[] =>
-    personal || obstacle ? [] : (versions[0]?.files ?? []).map(({ path }) => `${ITEMS_FOLDER}/${path}`);
+  const placesOf = ({ personal, obstacle, versions, inPlace, joins }: Candidate): Place[] =>
+    personal || obstacle || inPlace || joins
+      ? []
+      : (versions[0]?.files ?? []).map(({ path }) => `${ITEMS_FOLDER}/${path}`);
   const places = candidates.flatMap(placesOf);
   const ignored = ignoredAmong(scope, places.length > 0 ? [CONFIG_FILE, ...places] : [], "throw");
   return candidates.map((candidate) => {

@@ -4,29 +4,32 @@ import { PERSONAL_FOLDER, pathOf } from "../config/scope.ts";
 import type { EditSet } from "../engine/edits.ts";
 import type { Setup } from "../engine/setup.ts";
 import { type Json, type JsonObject, type KeyPath, valueAt } from "../formats/editor.ts";
-import { decode, encode, lineEnding } from "../formats/text.ts";
 import type { Found } from "../kinds/shared/found.ts";
 import { readDocument } from "../kinds/shared/found.ts";
 import type { NativeCopy } from "../kinds/shared/native-copy.ts";
 import { TackroomError } from "../model/errors.ts";
-import { INSTRUCTIONS_FILE } from "../model/item.ts";
 import { TABLES } from "../model/kinds.ts";
-import { fileState, readBytes } from "../system/disk.ts";
+import { fileState } from "../system/disk.ts";
+import { parentResolver } from "../system/real-paths.ts";
 import type { Candidate } from "./candidates.ts";
+import { addInstructions } from "./instructions.ts";
 
 /** Moves the candidates into the set-up and out of the harnesses' files, where the plan that follows puts them back as tackroom's. */
-export function adoptInto(edits: EditSet, setup: Setup, candidates: readonly Candidate[], asFound: boolean): void {
+export function adoptInto(edits: EditSet, setup: Setup, candidates: readonly Candidate[]): void {
   const { scope } = setup;
   const tables: Record<"shared" | "personal", (readonly [KeyPath, JsonObject])[]> = { shared: [], personal: [] };
-  for (const { kind, name, found, versions, personal } of candidates) {
+  for (const { kind, name, found, versions, personal, joins, asFound, inPlace } of candidates) {
     const base = versions[0] as NativeCopy;
-    for (const each of found) if (!each.at) edits.remove(pathOf(scope, each.place));
-    if (kind === "instructions") {
-      addInstructions(edits, setup, base.essence.text ?? "");
+    const real = parentResolver(setup.disk);
+    const stays = (each: Found): boolean =>
+      inPlace !== undefined && real(pathOf(scope, each.place)) === pathOf(scope, inPlace.place);
+    for (const each of found) if (!each.at && !stays(each)) edits.remove(pathOf(scope, each.place));
+    if (joins || kind === "instructions") {
+      addInstructions(edits, setup, base);
       continue;
     }
     const folder = personal ? join(scope.root, PERSONAL_FOLDER) : scope.items;
-    for (const { path, bytes, executable } of base.files ?? []) {
+    for (const { path, bytes, executable } of (!inPlace && base.files) || []) {
       if (setup.disk.kind(join(folder, path)))
         throw new TackroomError("path_taken", `${join(folder, path)}: is in the way. Move it aside.`);
       edits.put(join(folder, path), fileState(bytes, executable ? 0o755 : 0o644));
@@ -38,7 +41,10 @@ export function adoptInto(edits: EditSet, setup: Setup, candidates: readonly Can
         edits.set(path, value, personal);
       continue;
     }
-    const table = { ...base.table, ...((asFound || personal) && { harnesses: readers }) };
+    const isLinked =
+      kind === "skill" && scope.kind === "project" && !personal && setup.configs[0]?.settings.method !== "copy";
+    const source: JsonObject = inPlace ? { "in-place": true } : isLinked ? { method: "source" } : {};
+    const table = { ...base.table, ...source, ...((asFound || personal) && { harnesses: readers }) };
     const own = Object.keys(table).length > 0 ? [[[TABLES[kind], name], table] as const] : [];
     const specifics = new Map(
       versions.flatMap((version) => version.specifics?.(base) ?? []).map((each) => [each[0].join("\n"), each]),
@@ -52,14 +58,6 @@ export function adoptInto(edits: EditSet, setup: Setup, candidates: readonly Can
     setup,
     candidates.flatMap(({ found }) => found.filter(({ at }) => at)),
   );
-}
-
-function addInstructions(edits: EditSet, { scope }: Setup, text: string): void {
-  const path = edits.disk.realPath(join(scope.base, INSTRUCTIONS_FILE));
-  const { text: present, encoding } = decode(readBytes(edits.disk, path) ?? Buffer.alloc(0));
-  if (present.replaceAll("\r\n", "\n").includes(text)) return;
-  const gap = present.trim() === "" ? "" : present.endsWith("\n") ? "\n" : "\n\n";
-  edits.put(path, fileState(encode(present + `${gap}${text}\n`.replaceAll("\n", lineEnding(present)), encoding)));
 }
 
 /** From the last to the first, so that each list's indexes still hold. */

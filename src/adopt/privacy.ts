@@ -1,5 +1,5 @@
 import { CONFIG_FILE, pathOf, placeOf } from "../config/scope.ts";
-import { ignoredAmong } from "../engine/git-ignored.ts";
+import { ignoredAmong, trackedAmong } from "../engine/git-ignored.ts";
 import type { Setup } from "../engine/setup.ts";
 import type { Found } from "../kinds/shared/found.ts";
 import { type NativeCopy, NotAdoptable } from "../kinds/shared/native-copy.ts";
@@ -16,7 +16,12 @@ export function privacyTest({ scope, disk }: Setup, found: readonly Found[]): (c
   };
   const asked = found.length > 0 ? [CONFIG_FILE, ...new Set(found.flatMap(placesOf))] : [];
   const ignored = ignoredAmong(scope, asked, "throw");
-  return (copy) => isLocal(copy) || (!ignored.has(CONFIG_FILE) && placesOf(copy).some((place) => ignored.has(place)));
+  const locals = found.filter(isLocal).map(({ place }) => place);
+  // A file of that name that was committed all the same is the team's.
+  const committed = scope.kind === "project" && locals.length > 0 ? trackedAmong(scope, locals) : new Set<Place>();
+  return (copy) =>
+    (isLocal(copy) && !(copy.kind === "instructions" && committed.has(copy.place))) ||
+    (!ignored.has(CONFIG_FILE) && placesOf(copy).some((place) => ignored.has(place)));
 }
 
 /** A private copy may go with a shared item only where it adds nothing to it. */

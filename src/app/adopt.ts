@@ -1,7 +1,14 @@
 import { type Candidate, candidatesOf } from "../adopt/candidates.ts";
 import { adoptInto } from "../adopt/move.ts";
+import { mendReferences } from "../adopt/references.ts";
+import { keepTracked } from "../adopt/tracking.ts";
+import type { Scope } from "../config/scope.ts";
+import type { EditSet } from "../engine/edits.ts";
+import { makePlan } from "../engine/plan.ts";
 import type { Setup } from "../engine/setup.ts";
 import { harnessNamed } from "../harness/load.ts";
+import type { Effect, Loss } from "../model/adoption.ts";
+import { TackroomError } from "../model/errors.ts";
 import { idOf, named } from "../model/item-id.ts";
 import type { Kind } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
@@ -9,9 +16,9 @@ import type { ChangeOptions } from "../model/options.ts";
 import type { SetupChanged } from "../model/plan-view.ts";
 import { type Result, resultOf } from "../model/result.ts";
 import { someOf } from "../model/wording.ts";
-import { changeSetup } from "./change-setup.ts";
+import { changeSetup, type SetupChange } from "./change-setup.ts";
 import { type Context, contextOf, scopeOf } from "./context.ts";
-import { currentPlan } from "./load.ts";
+import { currentPlan, currentSetup } from "./load.ts";
 import { changedResult } from "./views.ts";
 
 export interface AdoptOptions extends ChangeOptions {
@@ -22,10 +29,17 @@ export interface AdoptOptions extends ChangeOptions {
   readonly prefer?: string | undefined;
   /** Keep each item to the harnesses that have it now. */
   readonly asFound?: boolean | undefined;
+  /** Run the real harnesses before and after, and change nothing if a model would lose something. */
+  readonly prove?: boolean | undefined;
 }
 
 export interface Adopted extends SetupChanged {
   readonly adopted: readonly string[];
+  /** In a project: what each harness gains and loses. */
+  readonly effects?: readonly Effect[] | undefined;
+  /** With `prove`: the harnesses that were run, and what their models would lose. */
+  readonly proved?: readonly string[] | undefined;
+  readonly losses?: readonly Loss[] | undefined;
 }
 
 /** What could be taken over, where nothing was. */
@@ -33,6 +47,7 @@ export interface Adoptable {
   readonly items: readonly {
     readonly kind: Kind;
     readonly name: string;
+    readonly dir?: string | undefined;
     readonly places: readonly string[];
     /** Why it cannot be adopted as things are. */
     readonly obstacle?: string | undefined;
@@ -46,6 +61,7 @@ export type AdoptResult = Result<Adopted | Adoptable>;
 export async function adopt(options: AdoptOptions = {}): Promise<AdoptResult> {
   const context = contextOf(options);
   const scope = scopeOf(context);
+  if (options.prove && scope.kind === "global") throw new TackroomError("usage", "--prove needs a project.");
   const { all, items = [], asFound = false } = options;
   const look = async (): Promise<ReturnType<typeof candidatesOf> & { setup: Setup }> => {
     const plan = await currentPlan(context, scope);
@@ -60,17 +76,68 @@ export async function adopt(options: AdoptOptions = {}): Promise<AdoptResult> {
     if (all ? candidates.length === 0 : texts.length === 0)
       return resultOf({ items: candidates.map(candidateView), adopted: [], notices });
   }
-  const { plan, edited } = await changeSetup(context, scope, {
+  return takeOver(context, scope, options, {
     words: ["adopt", ...items],
     async edit(edits) {
       const { candidates, notices, setup } = await look();
       const chosen = all ? candidates : [...new Set(texts.flatMap((text) => named(text, candidates)))];
       const taken = chosen.filter(({ obstacle }) => !obstacle);
-      adoptInto(edits, setup, taken, asFound);
-      return { adopted: taken.map(idOf), notices: [...notices, ...chosen.flatMap((each) => noticesOn(each, !all))] };
+      adoptInto(edits, setup, taken);
+      const mended = scope.kind === "project" && taken.length > 0 ? await mend(context, scope, edits, taken) : [];
+      const remarks = chosen.flatMap((each) => noticesOn(each, !all));
+      return { adopted: taken.map(idOf), notices: [...notices, ...remarks, ...mended] };
     },
   });
-  return changedResult(context, plan, { adopted: edited.adopted }, edited.notices);
+}
+
+/** What must be mended shows only once it is known where everything goes. */
+async function mend(context: Context, scope: Scope, edits: EditSet, taken: readonly Candidate[]): Promise<Notice[]> {
+  const trial = makePlan(await currentSetup(context, scope, { edits: new Map(edits.edits) }));
+  return [...mendReferences(edits, trial, taken), ...keepTracked(edits, trial, taken)];
+}
+
+type TakeOver = SetupChange<{ readonly adopted: readonly string[]; readonly notices: readonly Notice[] }>;
+
+/** Carries the result of a take-over that did not pass its proof. */
+class NotProved extends Error {
+  readonly result: AdoptResult;
+
+  constructor(result: AdoptResult) {
+    super(result.error?.message);
+    this.result = result;
+  }
+}
+
+async function takeOver(
+  context: Context,
+  scope: Scope,
+  { prove }: AdoptOptions,
+  change: TakeOver,
+): Promise<AdoptResult> {
+  let preview: Pick<Adopted, "effects" | "proved" | "losses"> = {};
+  const check: TakeOver["check"] = async (plan, edited) => {
+    await change.check?.(plan, edited);
+    if (scope.kind !== "project" || edited.adopted.length === 0) return;
+    const { effectsOf, provenLosses } = await import("./adopt-preview.ts");
+    preview = { effects: effectsOf(plan, edited.adopted) };
+    if (!prove) return;
+    const { losses, ran } = await provenLosses(context, plan);
+    preview = { ...preview, proved: ran, losses };
+    if (losses.length === 0 && ran.length > 0) return;
+    const shown = await changedResult({ ...context, dryRun: true }, plan, { adopted: [], ...preview }, edited.notices);
+    const error =
+      ran.length > 0
+        ? ({ code: "got_worse", message: "A model would lose something, so nothing was changed." } as const)
+        : ({ code: "no_harness", message: "No harness could be run, so nothing was changed." } as const);
+    throw new NotProved({ ...shown, ok: false, error });
+  };
+  try {
+    const { plan, edited } = await changeSetup(context, scope, { ...change, check });
+    return await changedResult(context, plan, { adopted: edited.adopted, ...preview }, edited.notices);
+  } catch (error) {
+    if (error instanceof NotProved) return error.result;
+    throw error;
+  }
 }
 
 async function chosenAmong({ choose }: Context, candidates: readonly Candidate[]): Promise<readonly string[]> {
@@ -81,7 +148,7 @@ async function chosenAmong({ choose }: Context, candidates: readonly Candidate[]
 }
 
 function candidateView({ kind, name, found, obstacle }: Candidate): Adoptable["items"][number] {
-  return { kind, name, places: [...new Set(found.map(({ place }) => place))], obstacle };
+  return { kind, name, dir: found[0]?.dir, places: [...new Set(found.map(({ place }) => place))], obstacle };
 }
 
 function noticesOn(candidate: Candidate, wasNamed: boolean): Notice[] {

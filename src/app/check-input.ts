@@ -14,6 +14,8 @@ export interface CheckChoices {
   readonly harnesses?: readonly string[] | undefined;
   /** The folder to start in. */
   readonly from?: string | undefined;
+  /** Start in the working folder, where that is one of the project's. */
+  readonly fromHere?: boolean | undefined;
   readonly projectOnly?: boolean | undefined;
 }
 
@@ -27,7 +29,7 @@ export async function scopePlanOf(context: Context, scope: Scope): Promise<Scope
 /** What a check looks at: the project around the working folder, with or without a tackroom.toml, and the user's own set-up. */
 export async function loadCheckInput(
   context: Context,
-  { harnesses: keys, from: folder, projectOnly }: CheckChoices,
+  { harnesses: keys, from: folder, fromHere, projectOnly }: CheckChoices,
 ): Promise<CheckInput> {
   const { cwd, global: onlyGlobal, machine } = context;
   const found = findScope(cwd, onlyGlobal, machine) ?? bareProject(cwd, machine);
@@ -40,7 +42,9 @@ export async function loadCheckInput(
   const known = (project?.plan ?? global.plan)?.setup.known ?? (await loadHarnesses(machine));
   const harnesses = keys === undefined ? usualHarnesses(project ?? global, known) : harnessesNamed(known, keys);
   if (keys !== undefined && harnesses.length === 0) throw new TackroomError("usage", "name at least one harness.");
-  const from = folder === undefined ? undefined : subfolder(resolve(cwd, folder), folder, project);
+  const here =
+    fromHere && project && isInside(project.scope.root, liveDisk.realPath(cwd)) ? liveDisk.realPath(cwd) : undefined;
+  const from = folder === undefined ? here : subfolder(resolve(cwd, folder), folder, project);
   return checkInputOf({
     machine,
     known,

@@ -15,7 +15,7 @@ export type CostResult = Result<{
 }>;
 
 export async function cost(options: CheckOptions = {}): Promise<CostResult> {
-  const input = await loadCheckInput(contextOf(options), options);
+  const input = await loadCheckInput(contextOf(options), { harnesses: options.harnesses, fromHere: true });
   const limits = limitsIn(input);
   const warnings = limits
     .filter(({ state }) => state !== "within")

@@ -36,7 +36,11 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorResult>
   const context = contextOf(options);
   if (options.dryRun && !options.fix) throw new TackroomError("usage", "--dry-run goes only with --fix.");
   const look = async (): Promise<Examined & { input: CheckInput }> => {
-    const loaded = await loadCheckInput(context, { harnesses: options.harnesses, projectOnly: options.project });
+    const loaded = await loadCheckInput(context, {
+      harnesses: options.harnesses,
+      projectOnly: options.project,
+      fromHere: true,
+    });
     const input = options.project ? withProjectsHarnesses(loaded) : loaded;
     return { input, ...(await examine(input, context.cwd, context.signal)) };
   };

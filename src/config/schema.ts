@@ -14,6 +14,8 @@ const table = <T extends z.ZodMiniType>(value: T): z.ZodMiniOptional<z.ZodMiniRe
 const variables = maybe(z.record(text.check(z.regex(/^[^=\0\s]+$/, "is no variable's name")), text));
 const method = maybe(z.enum(["link", "symlink", "copy"]));
 
+const skillMethod = maybe(z.enum(["link", "symlink", "copy", "source"]));
+
 const switches = { harnesses: maybe(texts), enabled: maybe(z.boolean()) };
 const declared = { ...switches, source: maybe(filled), from: maybe(filled), rev: maybe(filled) };
 const prose = { ...declared, instructions: maybe(text) };
@@ -81,12 +83,17 @@ export const configSchema = z.strictObject({
   $schema: maybe(text),
   format: maybe(z.number()),
   harnesses: maybe(texts),
+  packages: maybe(
+    z.array(
+      text.check(z.regex(/^!?(?![/\\~]|\w:)(?!(.*[/\\])?\.\.([/\\]|$))./, "must be a folder inside the project")),
+    ),
+  ),
   method,
   instructions: maybe(z.strictObject(switches)),
   "extra-instructions": maybe(z.strictObject({ all: maybe(text), skills: maybe(text), agents: maybe(text) })),
   sources: table(source),
   rules: table(z.strictObject(prose)),
-  skills: table(z.strictObject({ ...prose, method, "in-place": maybe(z.boolean()) })),
+  skills: table(z.strictObject({ ...prose, method: skillMethod, "in-place": maybe(z.boolean()) })),
   agents: table(z.strictObject(prose)),
   commands: table(z.strictObject(prose)),
   mcp: table(serverSchema),
@@ -124,6 +131,6 @@ export type SourceSettings = z.infer<typeof source>;
 export type ServerSettings = z.infer<typeof serverSchema>;
 export type HookSettings = z.infer<typeof hookSchema>;
 export type Declaration = z.infer<z.ZodMiniObject<typeof prose>> & {
-  method?: z.infer<typeof method>;
+  method?: z.infer<typeof skillMethod>;
   "in-place"?: boolean | undefined;
 };

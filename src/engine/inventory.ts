@@ -6,7 +6,7 @@ import type { Notice } from "../model/notice.ts";
 import { compare } from "../system/hash.ts";
 import { holdFinder } from "./holds.ts";
 import type { Plan } from "./plan.ts";
-import { scan } from "./scan.ts";
+import { type ScanResult, scan, scanNested } from "./scan.ts";
 
 /** What the harnesses hold beside the set-up's own items. */
 export function unmanagedIn({ setup, deliveries, conflicts, past }: Plan): {
@@ -31,6 +31,13 @@ export function unmanagedIn({ setup, deliveries, conflicts, past }: Plan): {
   };
 }
 
+/** With what the project's subfolders hold. */
+export function unmanagedAnywhere(plan: Plan): ScanResult {
+  const { scope, disk, selected, extra } = plan.setup;
+  const [top, nested] = [unmanagedIn(plan), scanNested(scope, disk, [...selected, ...extra], plan.past)];
+  return { found: [...top.found, ...nested.found], notices: [...top.notices, ...nested.notices] };
+}
+
 /** Every item against every harness, as things stand on disk. */
 export function inventory(plan: Plan): { rows: ItemRow[]; notices: readonly Notice[] } {
   const { setup } = plan;
@@ -50,7 +57,7 @@ export function inventory(plan: Plan): { rows: ItemRow[]; notices: readonly Noti
 
   const rows = new Map<string, ItemRow>();
   for (const item of setup.items) {
-    const { kind, name, source, disabled } = item;
+    const { kind, name, dir, source, disabled } = item;
     const personal = item.personal || (item.ignored && setup.scope.kind === "project");
     const meant = harnesses.filter(({ key }) => item.harnesses?.includes(key) ?? true);
     const whole = disabled || kind === "plugin" ? meant : [];
@@ -61,6 +68,7 @@ export function inventory(plan: Plan): { rows: ItemRow[]; notices: readonly Noti
     rows.set(idOf(item), {
       kind,
       name,
+      dir,
       managed: true,
       enabled: !disabled,
       source,
@@ -77,10 +85,10 @@ export function inventory(plan: Plan): { rows: ItemRow[]; notices: readonly Noti
         : (troubles.get(`${item} ${harness}`) ?? held(harness, installsAs ?? row.kind, name ?? row.name));
     row.harnesses[harness] = { state, reason, installsAs, places, ...trouble };
   }
-  const { found, notices } = unmanagedIn(plan);
-  for (const { kind, name, place, readers, disabled } of found) {
-    const id = `unmanaged ${idOf({ kind, name })}`;
-    const row = rows.get(id) ?? { kind, name, managed: false, enabled: !disabled, harnesses: {} };
+  const { found, notices } = unmanagedAnywhere(plan);
+  for (const { kind, name, dir, place, readers, disabled } of found) {
+    const id = `unmanaged ${dir} ${idOf({ kind, name })}`;
+    const row = rows.get(id) ?? { kind, name, dir, managed: false, enabled: !disabled, harnesses: {} };
     for (const key of readers) {
       const places = [...new Set([...(row.harnesses[key]?.places ?? []), place])];
       row.harnesses[key] = { state: disabled ? "disabled" : "unmanaged", places, ...held(key, kind, name) };

@@ -83,6 +83,7 @@ export class PlanCache {
       list: (path) => noted("list", path, base.list(path)),
       realPath: (path) => noted("realPath", path, base.realPath(path)),
       ignored: (path) => noted("ignored", path, base.ignored(path)),
+      nested: (root) => noted("nested", root, base.nested(root)),
     };
     this.scope = { ...scope, machine: { ...scope.machine, env, disk } };
   }

@@ -236,6 +236,8 @@ export function recordOf(output: OwnOutput, copies: boolean, last?: OwnRecord): 
   };
   if (output.kind === "file") return { items, ...describe("", output.bytes) };
   if (output.kind === "link" && !copies) return { items, link: output.to };
+  const [single] = output.files;
+  if (single?.path === "") return { items, ...describe("", single.bytes), standsIn: true };
   const texts = output.files.map(({ path, bytes }) => [path, describe(path, bytes)] as const);
   const essences = texts.flatMap(([path, { essence }]) => (essence === undefined ? [] : [[path, essence]]));
   return {

@@ -1,11 +1,15 @@
-import type { Scope } from "../config/scope.ts";
+import { join, posix } from "node:path";
+import { nestedFiles, ownFolderTest } from "../config/nested-folders.ts";
+import { projectScope, type Scope } from "../config/scope.ts";
 import type { Harness } from "../harness/schema.ts";
 import { kindModule } from "../kinds/index.ts";
 import type { Found, NativeEntry } from "../kinds/shared/found.ts";
 import { Scanner } from "../kinds/shared/scanner.ts";
 import { KINDS, type Kind } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
+import type { Place } from "../model/paths.ts";
 import type { Disk } from "../system/disk.ts";
+import { foldersWith } from "../system/nested-files.ts";
 import { isMember } from "./entry-editor.ts";
 import { pathResolver } from "./path-resolver.ts";
 import type { Ledger } from "./records.ts";
@@ -50,4 +54,57 @@ export function scan(
     }
   }
   return { found: [...found.values()], notices: [...scanner.unreadable.values()] };
+}
+
+/** The same for the project's subfolders. Each entry's `place` is from the root, and so is the name of instructions. */
+export function scanNested(
+  scope: Scope,
+  disk: Disk,
+  harnesses: readonly Harness[],
+  ledger: Ledger,
+  kinds: readonly Kind[] = KINDS,
+): ScanResult {
+  if (scope.kind !== "project") return { found: [], notices: [] };
+  const places = kinds.flatMap((kind) => harnesses.flatMap((harness) => kindModule(kind).locations(harness, scope)));
+  const firsts = [...new Set(places.map(({ path }) => path.split("/")[0] ?? ""))];
+  const others =
+    kinds.length > 1
+      ? foldersWith(
+          scope.machine.env,
+          scope.root,
+          firsts.filter((name) => !name.endsWith(".md")),
+        )
+      : [];
+  const folders = [
+    ...nestedFiles(scope, disk, firsts).map(posix.dirname),
+    ...others.filter(ownFolderTest(scope, disk)),
+  ];
+  const results = [...new Set(folders)].sort().map((dir): ScanResult => {
+    const inner = projectScope(join(scope.root, dir), scope.machine);
+    const { found, notices } = scan(inner, disk, harnesses, ledgerBelow(ledger, dir), kinds);
+    return {
+      found: found.map((each) => {
+        const place = `${dir}/${each.place}`;
+        return { ...each, dir, place, name: each.kind === "instructions" ? place : each.name };
+      }),
+      notices: notices.map((notice) => ({ ...notice, message: `${dir}/${notice.message}` })),
+    };
+  });
+  return { found: results.flatMap(({ found }) => found), notices: results.flatMap(({ notices }) => notices) };
+}
+
+/** What is recorded in a subfolder, by its places from there. */
+export function ledgerBelow(ledger: Ledger, dir: Place): Ledger {
+  const below = <T>(table: Readonly<Record<Place, T>>): Record<Place, T> =>
+    Object.fromEntries(
+      Object.entries(table).flatMap(([place, record]) =>
+        place.startsWith(`${dir}/`) ? [[place.slice(dir.length + 1), record]] : [],
+      ),
+    );
+  return Object.fromEntries(
+    Object.entries(ledger).map(([layer, records]) => [
+      layer,
+      { ...records, owned: below(records.owned), shared: below(records.shared) },
+    ]),
+  );
 }

@@ -1,10 +1,12 @@
-import { sep } from "node:path";
+import { relative, sep } from "node:path";
 import { nearestWith, type Scope } from "../config/scope.ts";
 import { TackroomError } from "../model/errors.ts";
 import type { Path } from "../model/paths.ts";
 import { type Disk, type FileState, type NodeKind, overlay } from "../system/disk.ts";
 import { withLinksRestored } from "../system/flattened-links.ts";
 import { trackedLinks } from "../system/git-files.ts";
+import { isNestedDocument } from "../system/nested-files.ts";
+import { toPosix } from "../system/paths.ts";
 import { remembered } from "../system/real-paths.ts";
 
 /** Changes to the user's own files, such as tackroom.toml, that go with a plan. Undefined removes a file or an empty folder. */
@@ -40,6 +42,10 @@ export function setupDisk(scope: Scope, edits: Edits): SetupDisk {
     },
     // A listing says what each entry is. It cannot say that a name is absent, as some systems take other spellings.
     kind: (path) => kinds.get(path) ?? machine.disk.kind(path),
+    nested: remembered((root) => {
+      const edited = [...edits.keys()].map((path) => toPosix(relative(root, path)));
+      return [...new Set([...machine.disk.nested(root), ...edited.filter(isNestedDocument)])];
+    }),
     ignored: remembered((path) => {
       try {
         return machine.disk.ignored(path);

@@ -3,7 +3,7 @@ import type { Scope } from "../config/scope.ts";
 import type { Harness } from "../harness/schema.ts";
 import { type Item, kindModule, render } from "../kinds/index.ts";
 import { INSTRUCTIONS_FILE } from "../model/item.ts";
-import { idOf, parseId } from "../model/item-id.ts";
+import { idOf } from "../model/item-id.ts";
 import type { Layer } from "../model/vocabulary.ts";
 import { type Delivery, type Output, type Rendered, textFile } from "../render/context.ts";
 import { factsOf } from "../render/facts.ts";
@@ -91,7 +91,7 @@ function withRuntimeIgnored(scope: Scope, rendered: Rendered): Rendered {
 /** A block in AGENTS.md does not reach a harness that the instructions do not reach. */
 function withoutUnreadBlocks({ outputs, deliveries, notices }: Rendered): Rendered {
   const unread = deliveries.filter(
-    ({ item, state }) => parseId(item)?.kind === "instructions" && state === "unsupported",
+    ({ item, state }) => item === `instructions/${INSTRUCTIONS_FILE}` && state === "unsupported",
   );
   const reason = `it does not read ${INSTRUCTIONS_FILE}`;
   const checked = deliveries.map((delivery): Delivery => {

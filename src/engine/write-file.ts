@@ -55,7 +55,7 @@ export function putFile(change: Change, writing: Writing, inNewFolder = false): 
   if (!before && !inNewFolder && liveDisk.kind(path) === "folder") removeEmptyTree(path);
   const direct = !before && (after.kind === "link" || (after.bytes.length <= SMALL && !care));
   const file = direct ? path : path + writing.ending;
-  if (after.kind === "link") symlinkSync(after.target, file, "dir");
+  if (after.kind === "link") symlinkSync(after.target, file, after.target.endsWith(".md") ? "file" : "dir");
   else {
     const usual = !before && (after.mode === 0o644 || after.mode === 0o755);
     writeNew(file, after.bytes, usual ? after.mode | 0o22 : after.mode, care !== undefined);

@@ -85,7 +85,6 @@ const context = z.strictObject({
   max_bytes: maybe(z.number()),
   max_omits_file: flag,
   nested: maybe(z.enum(["on-use", "at-start"])),
-  nested_reads: maybe(texts),
   max_is_per_file: flag,
 });
 

@@ -50,3 +50,14 @@ export function takeHeldContext(event: PortableEvent, runtime: string): string |
     return undefined;
   }
 }
+
+/** True once for each session or subagent, even where calls run side by side. */
+export function isFirstTime(event: PortableEvent, subject: string): boolean {
+  try {
+    if (event.session_id !== "")
+      writeFileSync(noteFile("sent", event, `${String(event.agent_id ?? "")} ${subject}`), "", { flag: "wx" });
+    return true;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== "EEXIST";
+  }
+}

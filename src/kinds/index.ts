@@ -2,6 +2,7 @@ import { nameFault } from "../harness/names.ts";
 import { KINDS, type Kind } from "../model/kinds.ts";
 import { renderCarriers } from "../render/carriers.ts";
 import { type Rendered, type RenderInputs, renderContext } from "../render/context.ts";
+import { renderPackages } from "../render/packages.ts";
 import { agentKind } from "./agent/index.ts";
 import { commandKind } from "./command/index.ts";
 import { hookKind } from "./hook/index.ts";
@@ -57,5 +58,6 @@ export function render(inputs: RenderInputs, all: readonly Item[]): Rendered {
   }
   renderCarriers(context);
   for (const step of context.lastSteps) step();
+  renderPackages(context);
   return { outputs: context.outputs, deliveries: context.deliveries, notices: context.notices };
 }

@@ -12,6 +12,8 @@ export interface ItemCell {
 export interface ItemRow {
   readonly kind: Kind;
   readonly name: string;
+  /** For an item of one subfolder: that folder, from the project's root. */
+  readonly dir?: string | undefined;
   readonly managed: boolean;
   readonly enabled: boolean;
   readonly source?: string | undefined;

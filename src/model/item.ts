@@ -14,6 +14,8 @@ export interface ItemBase {
   readonly name: string;
   /** The file that messages about this item name. */
   readonly origin: string;
+  /** For an item of one subfolder: that folder, from the project's root. */
+  readonly dir?: string | undefined;
   /** Undefined means every selected harness. */
   readonly harnesses?: readonly string[] | undefined;
   readonly disabled?: boolean;

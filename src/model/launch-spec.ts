@@ -4,6 +4,8 @@ export interface LaunchSpec {
   readonly args: readonly string[];
   readonly env: Readonly<Record<string, string>>;
   readonly cwd?: string | undefined;
+  /** The project's root, from the runtime folder, for a server that must start there. */
+  readonly root?: string | undefined;
   /** The plugin's root, from the runtime folder. */
   readonly plugin?: string | undefined;
 }

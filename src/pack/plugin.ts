@@ -40,6 +40,8 @@ const NOTHING_THERE: Facts = {
   usersText: () => "",
   sameFile: (a, b) => a === b,
   inAncestor: () => false,
+  nested: () => [],
+  packages: () => [],
   runtime: (name) => readAsset(`dist/runtime/${name}`),
 };
 

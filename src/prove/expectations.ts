@@ -1,13 +1,16 @@
-import { isAbsolute, join } from "node:path";
+import { isAbsolute, join, posix } from "node:path";
+import { nestedFiles } from "../config/nested-folders.ts";
 import { pathOf, placeOf, projectScope, type Scope } from "../config/scope.ts";
 import { holdFinder } from "../engine/holds.ts";
 import { unmanagedIn } from "../engine/inventory.ts";
 import type { Plan } from "../engine/plan.ts";
-import { scan } from "../engine/scan.ts";
+import type { Ledger } from "../engine/records.ts";
+import { ledgerBelow, scan, scanNested } from "../engine/scan.ts";
 import { isObject, valueAt } from "../formats/editor.ts";
 import type { Harness } from "../harness/schema.ts";
 import { toSurface } from "../harness/surfaces.ts";
 import { type Item, kindModule } from "../kinds/index.ts";
+import { withoutSharedImport } from "../kinds/instructions/imports.ts";
 import type { Copy, Expectation } from "../kinds/shared/expectation.ts";
 import type { Found, Hold } from "../kinds/shared/found.ts";
 import { BLANK, documentAt, documentOf } from "../kinds/shared/native-document.ts";
@@ -19,38 +22,85 @@ import { KINDS } from "../model/kinds.ts";
 import type { Delivery, Output } from "../render/context.ts";
 import { liveDisk } from "../system/disk.ts";
 import { compare } from "../system/hash.ts";
+import { isInside } from "../system/paths.ts";
 import type { CheckTarget, ScopePlan } from "./check-target.ts";
 import { readConfig } from "./config-files.ts";
 
 export function expectationsOf(setting: CheckTarget, folders: readonly string[]): Expectation[] {
   const { project, global, machine } = setting;
+  const own = project
+    ? fromTheStart(setting, project, [...expectationsAt(setting, project), ...nestedFound(setting, project)])
+    : [];
+  const isKnown = ({ harness, copies }: Expectation): boolean =>
+    own.some((each) => each.item && each.harness === harness && each.copies[0]?.path === copies[0]?.path);
   const others = folders
     .filter((folder) => folder !== project?.scope.root)
-    .flatMap((folder) => expectationsAt(setting, { scope: projectScope(folder, machine), plan: undefined }))
+    .flatMap((folder) => {
+      const ledger = project?.plan && ledgerBelow(project.plan.past, placeOf(project.scope, folder));
+      return expectationsAt(setting, { scope: projectScope(folder, machine), plan: undefined }, ledger);
+    })
+    .filter((expected) => !isKnown(expected))
     .map((expected): Expectation => {
       if (expected.kind !== "instructions") return { ...expected, incidental: true };
       return { ...expected, name: placeOf(project?.scope ?? global.scope, expected.copies[0]?.path ?? "") };
     });
-  const all = merged([
-    ...(project ? expectationsAt(setting, project) : []),
-    ...others,
-    ...(setting.projectOnly ? [] : expectationsAt(setting, global)),
-  ]);
+  const all = merged([...own, ...others, ...(setting.projectOnly ? [] : expectationsAt(setting, global))]);
   const rank = ({ scope, item }: Expectation): number => Number(scope === "global") * 2 + Number(!item);
   return all.sort(
     (a, b) => rank(a) - rank(b) || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || compare(a.name, b.name),
   );
 }
 
+/** The subfolders' instructions that tackroom does not manage. Harnesses differ in which they read, so none is owed. */
+function nestedFound({ harnesses, known, files }: CheckTarget, { scope, plan }: ScopePlan): Expectation[] {
+  const { disk } = scope.machine;
+  const { found } = scanNested(scope, disk, [...known.values()], plan?.past ?? {}, ["instructions"]);
+  const shared = plan ? [] : nestedFiles(scope, disk, [INSTRUCTIONS_FILE]);
+  return harnesses
+    .flatMap((harness) => [
+      ...found
+        .filter(({ readers }) => readers.includes(harness.key))
+        .map((each) => ({ ...unmanaged(files, scope, harness, each), dir: each.dir })),
+      ...shared.flatMap((name) =>
+        sharedInstructions(files, scope, harness, name).map((each) => ({ ...each, dir: posix.dirname(name) })),
+      ),
+    ])
+    .filter(hasText)
+    .map((expected) => ({ ...expected, incidental: true }));
+}
+
+/** A file that only imports AGENTS.md is judged as that. */
+function hasText({ kind, item, copies }: Expectation): boolean {
+  return (
+    kind !== "instructions" || item !== undefined || withoutSharedImport(copies[0]?.document.body ?? "").trim() !== ""
+  );
+}
+
+/** A folder below the start is used during the run, one above it counts from the first, and one beside it is out of reach. */
+function fromTheStart(
+  { from }: CheckTarget,
+  { scope }: ScopePlan,
+  expectations: readonly Expectation[],
+): Expectation[] {
+  const start = from ?? scope.root;
+  return expectations.flatMap((expected) => {
+    const folder = expected.dir === undefined ? undefined : pathOf(scope, expected.dir);
+    if (folder === undefined) return expected;
+    if (isInside(folder, start)) return expected.item ? { ...expected, dir: undefined } : [];
+    return isInside(start, folder) ? expected : [];
+  });
+}
+
 function expectationsAt(
   { harnesses, known, project, files, projectOnly }: CheckTarget,
   { scope, plan }: ScopePlan,
+  ledger: Ledger = {},
 ): Expectation[] {
   // Every harness is scanned, since a file is in the form of its owner, who may not be among those asked for.
   const everyone = [...known.values()];
   const { found } = plan
     ? unmanagedIn({ ...plan, setup: { ...plan.setup, selected: everyone, extra: [] } })
-    : scan(scope, scope.machine.disk, everyone, {});
+    : scan(scope, scope.machine.disk, everyone, ledger);
   // A project's settings can switch a global item off too.
   const finders = [scope, ...(scope.kind === "global" && project ? [project.scope] : [])].map((each) =>
     holdFinder(each, each.machine.disk),
@@ -73,6 +123,7 @@ function expectationsAt(
       .map((each) => ({ ...unmanaged(files, scope, harness, each), incidental: true })),
   ]);
   return expectations
+    .filter(hasText)
     .map((expected) => ({ ...expected, hold: holdOn(expected) }))
     .filter((expected) => !isMeantToBeOff(scope, expected));
 }
@@ -147,6 +198,7 @@ function managed(
         scope: setup.scope.kind,
         harness,
         item,
+        dir: item.dir,
         alias: delivery.name ?? item.name,
         storedAs,
         copies,
@@ -186,12 +238,17 @@ function wantedCopy(
 }
 
 /** Without a tackroom.toml, AGENTS.md is still meant for every harness. */
-function sharedInstructions(files: ParsedFiles, scope: Scope, harness: Harness): Expectation[] {
-  const path = join(scope.root, INSTRUCTIONS_FILE);
+function sharedInstructions(
+  files: ParsedFiles,
+  scope: Scope,
+  harness: Harness,
+  name = INSTRUCTIONS_FILE,
+): Expectation[] {
+  const path = join(scope.root, name);
   const document = scope.kind === "project" && harness.context ? documentAt(files, path) : undefined;
   if (!document?.body.trim()) return [];
   const kind = "instructions";
-  const name = INSTRUCTIONS_FILE;
+
   return [
     {
       kind,

@@ -20,7 +20,7 @@ export type DocumentFormat = Pick<Surface, "syntax" | "rejectsBom" | "seed">;
 export type Content =
   | { readonly kind: "file"; readonly bytes: Buffer; readonly widens?: boolean }
   | Tree
-  /** A link to the tree at `to`, or a copy of it where links fail. */
+  /** A link to the tree or file at `to`, or `files` where links fail. A file's stand-in has the path "". */
   | { readonly kind: "link"; readonly to: string; readonly files: readonly TreeFile[] }
   | Entry;
 
@@ -40,6 +40,8 @@ export interface Entry {
   readonly value: Json;
   /** It lets a harness do more without asking, and so is first written only with consent. */
   readonly widens?: boolean;
+  /** It holds a path from the root, and would mean another in a package's settings. */
+  readonly rootOnly?: boolean;
 }
 
 /** Something that should be on disk. */
@@ -68,6 +70,10 @@ export interface Facts {
   /** A file's text without tackroom's blocks; empty where there is none. */
   usersText(place: string): string;
   sameFile(a: string, b: string): boolean;
+  /** The files with one of these names in the project's subfolders. */
+  nested(names: readonly string[]): Place[];
+  /** The folders that these patterns of `packages` name. */
+  packages(patterns: readonly string[]): Place[];
   /** Whether a folder above the project holds a non-empty file at `relativePath`, other than those in `except`. */
   inAncestor(relativePath: string, except: readonly string[]): boolean;
   /** A bundle that the build made for `.tackroom/runtime`. */

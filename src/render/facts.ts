@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import { nestedFiles, packageFolders } from "../config/nested-folders.ts";
 import { pathOf, type Scope } from "../config/scope.ts";
 import { usersMarkdown } from "../formats/block-merges.ts";
 import { FormatError } from "../formats/editor.ts";
@@ -16,6 +17,8 @@ export function factsOf(scope: Scope, disk: Disk): Facts {
   return {
     exists: remembered((place) => disk.kind(real(place)) !== undefined),
     sameFile: (a, b) => real(a) === real(b),
+    nested: (names) => nestedFiles(scope, disk, names),
+    packages: (patterns) => packageFolders(scope, disk, patterns),
     runtime: remembered((name) => readAsset(`dist/runtime/${name}`)),
     usersText: remembered((place) => {
       const leaves = scope.kind === "project" && !isInside(scope.root, real(place));

@@ -1,7 +1,9 @@
+import { posix } from "node:path";
 import type { JsonObject } from "../formats/editor.ts";
 import { formatFrontmatter } from "../formats/frontmatter.ts";
 import { stringifyToml } from "../formats/toml-write.ts";
 import { type ItemBase, PLUGIN_ROOT } from "../model/item.ts";
+import type { Place } from "../model/paths.ts";
 import type { RenderContext } from "./context.ts";
 import { pluginPlace } from "./runtime.ts";
 
@@ -54,4 +56,17 @@ export function formatDocument(
     ([key, value]) => `${key}: ${oneLine(String(value)).replace(/-{3,}/g, "--")}\n`,
   );
   return `---\n${lines.join("")}---\n${body}`;
+}
+
+/** The text of a file that moves from one folder to another, with its relative links and imports leading where they did. */
+export function rebased(text: string, from: Place, to: Place, exists: (place: Place) => boolean): string {
+  if (from === to) return text;
+  const moved = (whole: string, lead: string, target: string): string => {
+    const [old, now] = [posix.join(from, target), posix.join(to, target)];
+    const isLost = !old.startsWith("..") && exists(old) && (now.startsWith("..") || !exists(now));
+    return isLost ? lead + (posix.relative(`/${to}`, `/${old}`) || ".") + (target.endsWith("/") ? "/" : "") : whole;
+  };
+  return outsideCode(text, (prose) =>
+    prose.replace(/(\]\(|^\[[^\]\n]+\]: *|(?<=^|\s)@)(?![/~]|\w+:)([^\s()#?<>]*[\w/])/gm, moved),
+  );
 }

@@ -15,7 +15,8 @@ export function main(): void {
       .join("");
   const env = { ...given, ...Object.fromEntries(Object.entries(spec.env).map(([key, text]) => [key, expand(text)])) };
   const [command, args] = [expand(spec.command), spec.args.map(expand)];
-  const options = { env, cwd: spec.cwd && expand(spec.cwd), stdio: "inherit" } as const;
+  const cwd = spec.cwd ? expand(spec.cwd) : spec.root && join(import.meta.dirname, spec.root);
+  const options = { env, cwd, stdio: "inherit" } as const;
   const { spawn } = process.getBuiltinModule("node:child_process");
   // On Windows, npx and its like are batch files, which only cmd can start.
   const child =

@@ -33,7 +33,7 @@ export function localProvider({ scope, disk, config }: ProviderContext): Provide
     }
   }
   const add: OwnItems["add"] = (id, read) => collect(provided, id, read as () => Item);
-  for (const kind of KINDS) kindModule(kind).readOwn?.({ scope, config, itemRoot, confined, add });
+  for (const kind of KINDS) kindModule(kind).readOwn?.({ scope, config, itemRoot, disk, confined, add });
   provided.notices.push(...misplacedFiles(itemRoot, items, config.settings.hooks ?? {}));
   return provided;
 }

@@ -14,7 +14,7 @@ import {
 } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { errorCode } from "../model/errors.ts";
-import type { Path } from "../model/paths.ts";
+import type { Path, Place } from "../model/paths.ts";
 import { compare } from "./hash.ts";
 import { parentResolver } from "./real-paths.ts";
 
@@ -37,9 +37,11 @@ export interface Disk {
   realPath(path: Path): Path;
   /** What git ignores at or below a real path. It throws `git_failed` where git cannot say. */
   ignored(path: Path): readonly Path[];
+  /** The files below a project's root that may be instructions. */
+  nested(root: Path): readonly Place[];
 }
 
-export type DiskFiles = Omit<Disk, "ignored">;
+export type DiskFiles = Omit<Disk, "ignored" | "nested">;
 
 const ABSENT = new Set(["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG"]);
 

@@ -38,5 +38,6 @@ export function withLinksRestored(base: Disk, tracked: readonly Path[]): Disk {
     },
     realPath: (path) => realPath(path),
     ignored: base.ignored,
+    nested: base.nested,
   };
 }

@@ -3,6 +3,7 @@ import { isAbsolute, join, resolve } from "node:path";
 import type { Path } from "../model/paths.ts";
 import { type Disk, liveDisk } from "./disk.ts";
 import { ignoredBelow } from "./git-files.ts";
+import { nestedDocuments } from "./nested-files.ts";
 import type { Env } from "./programs.ts";
 
 /** Where this user's files are. Everything comes from `env`, so that a caller can point tackroom at another home. */
@@ -24,7 +25,7 @@ export function machineOf(env: Env = process.env): Machine {
   };
   return {
     env,
-    disk: { ...liveDisk, ignored: (path) => ignoredBelow(env, path) },
+    disk: { ...liveDisk, ignored: (path) => ignoredBelow(env, path), nested: (root) => nestedDocuments(env, root) },
     home,
     configDir: xdg("XDG_CONFIG_HOME", ".config"),
     stateDir: xdg("XDG_STATE_HOME", ".local/state"),

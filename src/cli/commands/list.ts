@@ -29,7 +29,10 @@ function listLines({ harnesses, items, notices }: app.ListResult): string[] {
   if (items.length === 0)
     return paragraphs(["There are no items yet. Write AGENTS.md, or run `tackroom add`."], noticeLines(notices));
   const line = (row: ItemRow): { label: string; cells: string[] } => ({
-    label: idOf(row) + (row.personal ? dim(" (personal)") : ""),
+    label:
+      idOf(row) +
+      (row.personal ? dim(" (personal)") : "") +
+      (row.dir && row.kind !== "instructions" ? dim(` in ${row.dir}`) : ""),
     cells: harnesses.map(({ key }) => (row.harnesses[key] ? MARKS[row.harnesses[key].state] : dim("·"))),
   });
   const unmanaged = items.filter((row) => !row.managed);

@@ -59,6 +59,7 @@ export const SHARE: readonly CommandSpec[] = [
       "--all": "all that can be taken over",
       "--prefer <harness>": "whose version wins where they differ",
       "--as-found": "keep each item to the harnesses that have it now",
+      "--prove": "run the harnesses before and after, and stop at a loss",
       ...DRY_RUN,
     },
     completes: { prefer: harnessKeys },

@@ -1,14 +1,30 @@
+import { posix } from "node:path";
 import { isOnlyInBlocks, usersMarkdown } from "../../formats/block-merges.ts";
 import { conflictAt } from "../../formats/conflicts.ts";
 import { decode, lineAt } from "../../formats/text.ts";
 import { located, TackroomError } from "../../model/errors.ts";
 import { INSTRUCTIONS_FILE, type ItemBase } from "../../model/item.ts";
+import type { Facts } from "../../render/context.ts";
 import { inFile, withLf } from "../../system/read.ts";
 import { type ItemRoot, readFile } from "../shared/item-root.ts";
 
 export interface Instructions extends ItemBase {
   readonly kind: "instructions";
   readonly body: string;
+}
+
+/** Nothing is ever written in these, so one that is faulty stops nothing. */
+export function readNestedInstructions(facts: Facts): Instructions[] {
+  return facts
+    .nested([INSTRUCTIONS_FILE])
+    .filter((place) => facts.usersText(place).trim() !== "" && !facts.sameFile(place, INSTRUCTIONS_FILE))
+    .map((place) => ({
+      kind: "instructions",
+      name: place,
+      origin: place,
+      dir: posix.dirname(place),
+      body: facts.usersText(place),
+    }));
 }
 
 export function readInstructions(itemRoot: ItemRoot, path: string): Instructions {

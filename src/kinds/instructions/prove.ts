@@ -38,5 +38,5 @@ export function instructionsCost(
   const imports = harness.context?.imports && path ? importsOf(files, path, home) : [];
   const imported = imports.filter((each) => basename(each) !== INSTRUCTIONS_FILE);
   const always = [document.body, ...imported.map((each) => documentAt(files, each)?.body)].join("\n").trim();
-  return { always, onUse: "" };
+  return expected.dir === undefined ? { always, onUse: "" } : { always: "", onUse: always };
 }

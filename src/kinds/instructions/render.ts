@@ -1,17 +1,28 @@
-import { posix } from "node:path";
 import { capabilitiesOf } from "../../harness/capabilities.ts";
 import type { Harness } from "../../harness/schema.ts";
-import { surfacesOf, toSurface } from "../../harness/surfaces.ts";
 import { INSTRUCTIONS_FILE } from "../../model/item.ts";
 import { deliver, emit, note, type RenderContext, recipients, unsupported } from "../../render/context.ts";
 import { block } from "../../render/entries.ts";
+import { packagesOf } from "../../render/packages.ts";
 import { destinationsFor, placer } from "../../render/place.ts";
 import { trimLines } from "../../render/prose.ts";
 import { ruleRenderer } from "../rule/render.ts";
-import { importsIn } from "./imports.ts";
 import type { Instructions } from "./item.ts";
+import {
+  BLOCK,
+  bringThrough,
+  carrierOf,
+  hiderIn,
+  isHiddenAnywhere,
+  isHiddenOnThisMachine,
+  nameInSetting,
+  pathFrom,
+  repeats,
+} from "./own-files.ts";
+import { renderNested } from "./render-nested.ts";
 
-const BLOCK = "instructions";
+/** The bytes of the two comments around a block, without its name. */
+const BLOCK_MARKERS = 50;
 
 /** Each harness has a global file of its own, so the text is copied into a block there. */
 function renderGlobalInstructions(context: RenderContext, item: Instructions): void {
@@ -43,85 +54,89 @@ function renderShim(context: RenderContext, item: Instructions, harness: Harness
   const loading = harness.context;
   if (!loading) return undefined;
   const { facts } = context;
-  const present = (file: string): boolean => facts.usersText(file).trim() !== "";
-  const bringsIt = (file: string): boolean =>
-    facts.sameFile(file, INSTRUCTIONS_FILE) || repeats(context, item, harness, file);
-  const carrier = [...(loading.reads ?? []), ...(loading.file ? [loading.file] : [])]
-    .filter((file) => !loading.hidden_by_local?.includes(file))
-    .find(bringsIt);
-  const importInto = (file: string, local: boolean): string => {
-    emit(context, item, [harness], file, block(BLOCK, `@${pathFrom(file)}`), local);
-    return file;
+  const hider = hiderIn(facts, harness);
+  const how = {
+    mayLink: facts.nested([INSTRUCTIONS_FILE, ...(loading.hidden_by ?? [])]).length + packagesOf(context).length > 0,
+    local: false,
   };
 
-  if (loading.mode === "native" && !loading.hidden_by?.some(present)) {
+  if (loading.mode === "native" && hider === undefined && !isHiddenAnywhere(facts, harness)) {
     const [personal] = loading.hidden_by_local ?? [];
-    if (personal !== undefined && !bringsIt(personal) && hiddenOnThisMachine(context, harness))
-      return importInto(personal, true);
+    const bringsIt = (file: string): boolean =>
+      facts.sameFile(file, INSTRUCTIONS_FILE) || repeats(facts, item, harness, file);
+    if (personal !== undefined && !bringsIt(personal) && isHiddenOnThisMachine(context, harness))
+      return bringThrough(context, item, harness, personal, { mayLink: false, local: true });
     const twice = loading.hidden_by ? undefined : loading.reads?.find((file) => doubles(context, item, harness, file));
     if (twice)
       note(context, "warning", item, harness, `may arrive twice, as it also reads ${twice}, which repeats it.`);
     return INSTRUCTIONS_FILE;
   }
-  if (carrier !== undefined) return INSTRUCTIONS_FILE;
+  if (carrierOf(facts, item, harness) !== undefined) return INSTRUCTIONS_FILE;
   if (loading.mode === "pointer" && loading.file !== undefined) {
     const target = pathFrom(loading.file);
     const pointer = `This project's instructions are in ${target}. Read that file first, and follow it.`;
     emit(context, item, [harness], loading.file, block(BLOCK, loading.imports ? `@${target}` : pointer));
     return loading.file;
   }
-  if (loading.mode === "setting" && loading.setting) {
-    const surface = toSurface(harness, "instructions", { syntax: "json", ...loading.setting }, context.scope.machine);
-    const entry = { format: surface, at: surface.key, member: INSTRUCTIONS_FILE, value: INSTRUCTIONS_FILE };
-    emit(context, item, [harness], surface.path, { kind: "entry", ...entry });
-    return surface.path;
-  }
-  const hider = loading.hidden_by?.find(present) ?? "";
-  if (loading.imports) return importInto(loading.import_in ?? hider, false);
+  if (loading.mode === "setting" && loading.setting) return nameInSetting(context, item, harness);
+  if (loading.imports) return bringThrough(context, item, harness, loading.import_in ?? hider ?? "", how);
   unsupported(context, item, harness, `it reads ${hider} instead. Move that text into ${INSTRUCTIONS_FILE}`);
   return undefined;
 }
 
-/** Files that are not committed must not shape committed output, so their shim is local too. */
-function hiddenOnThisMachine(context: RenderContext, harness: Harness): boolean {
-  const { hidden_by = [], hidden_by_local = [], hidden_by_ancestors } = harness.context ?? {};
-  if (hidden_by_local.some((file) => context.facts.usersText(file).trim() !== "")) return true;
-  const global = surfacesOf(harness, "instructions", "global", context.scope.machine).map(({ path }) => path);
-  return (
-    Boolean(hidden_by_ancestors) &&
-    [...hidden_by, ...hidden_by_local].some((file) => context.facts.inAncestor(file, global))
-  );
-}
-
-/** Whether a file of the user's already imports the instructions, or holds a copy of them. */
-function repeats(context: RenderContext, item: Instructions, harness: Harness, file: string): boolean {
-  const text = context.facts.usersText(file);
-  if (item.body.trim() !== "" && text.trim() === item.body.trim()) return true;
-  if (!harness.context?.imports || harness.context.no_imports_in?.includes(file)) return false;
-  return importsIn(text).some((target) => posix.join(posix.dirname(file), target) === INSTRUCTIONS_FILE);
-}
-
 /** Harnesses send identical files once, so only a repeat beside other text doubles. */
-function doubles(context: RenderContext, item: Instructions, harness: Harness, file: string): boolean {
-  const [text, body] = [context.facts.usersText(file).trim(), item.body.trim()];
+function doubles({ facts }: RenderContext, item: Instructions, harness: Harness, file: string): boolean {
+  const [text, body] = [facts.usersText(file).trim(), item.body.trim()];
   if (text === body || /^@\S+$/.test(text)) return false;
-  return repeats(context, item, harness, file) || (body !== "" && text.includes(body));
+  return repeats(facts, item, harness, file) || (body !== "" && text.includes(body));
 }
 
-function pathFrom(file: string): string {
-  return posix.relative(posix.join("/", posix.dirname(file)), `/${INSTRUCTIONS_FILE}`);
+/** Said where tackroom's own blocks are what takes the file past a limit, before they are written. */
+function warnOfLimits(context: RenderContext, item: Instructions, nested: readonly Instructions[]): void {
+  const blocks = context.outputs.flatMap((output) =>
+    output.place === INSTRUCTIONS_FILE && output.kind === "entry" ? [output] : [],
+  );
+  const added = blocks.reduce((sum, { value, at }) => sum + Buffer.byteLength(`${value}${at}${at}`) + BLOCK_MARKERS, 0);
+  const above = ({ dir }: Instructions): number =>
+    nested
+      .filter((other) => `${dir}/`.startsWith(`${other.dir}/`))
+      .reduce((sum, { body }) => sum + Buffer.byteLength(body), 0);
+  const own = Buffer.byteLength(item.body);
+  for (const harness of context.selected) {
+    const { max_bytes: limit = Number.POSITIVE_INFINITY, max_is_per_file: isPerFile } = harness.context ?? {};
+    const chains = [
+      { name: "", size: own },
+      ...(isPerFile ? [] : nested).map((each) => ({ name: ` with ${each.name}`, size: own + above(each) })),
+    ];
+    const over = chains.find(({ size }) => size + added > limit && added > 0);
+    if (!over) continue;
+    const amount = `${INSTRUCTIONS_FILE}${over.name} comes to ${Math.ceil((over.size + added) / 1024)} KiB, of which the rules are ${Math.ceil(added / 1024)}`;
+    note(
+      context,
+      "warning",
+      item,
+      harness,
+      `${amount}, and it reads only ${limit / 1024} KiB. Give some rules "paths", or "when: on-request".`,
+    );
+  }
 }
 
 export function renderInstructions(context: RenderContext, items: readonly Instructions[]): void {
-  const written = items.find(({ body }) => body.trim() !== "");
+  const written = items.find(({ body, dir }) => dir === undefined && body.trim() !== "");
   if (written && context.layer === "global") renderGlobalInstructions(context, written);
   if (context.layer !== "committed") return;
+  const root = written ?? { kind: "instructions", name: INSTRUCTIONS_FILE, origin: INSTRUCTIONS_FILE, body: "" };
+  const nested = items.filter(({ dir }) => dir !== undefined);
+  renderNested(context, root, nested);
   // Other kinds put blocks in AGENTS.md, and those need it read even where the user wrote nothing in it.
   context.lastSteps.push(() => {
     const hasBlocks = context.outputs.some(
       ({ place, harnesses }) => place === INSTRUCTIONS_FILE && harnesses.length > 0,
     );
-    const blank: Instructions = { kind: "instructions", name: INSTRUCTIONS_FILE, origin: INSTRUCTIONS_FILE, body: "" };
-    if (written ?? hasBlocks) renderShims(context, written ?? blank);
+    if (written ?? hasBlocks) renderShims(context, root);
+    else if (nested[0])
+      for (const harness of context.selected)
+        if (harness.context?.mode === "setting") nameInSetting(context, { ...nested[0], dir: undefined }, harness);
+    warnOfLimits(context, root, nested);
   });
 }

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { Json } from "../../formats/editor.ts";
 import { type Reference, referencesIn, splitReferences } from "../../formats/references.ts";
 import { fillObject, merge, type Values } from "../../formats/template.ts";
@@ -7,6 +8,7 @@ import { PLUGIN_ROOT } from "../../model/item.ts";
 import type { LaunchSpec } from "../../model/launch-spec.ts";
 import { deliver, emit, type RenderContext, recipients, textFile, unsupported } from "../../render/context.ts";
 import { entryFor } from "../../render/entries.ts";
+import { packagesOf } from "../../render/packages.ts";
 import { accepting, type Destination, destinationsFor, nameAt, placer } from "../../render/place.ts";
 import { dataFile, nodeArguments, pluginFolder, runtimePlace, safeName } from "../../render/runtime.ts";
 import type { Server } from "./item.ts";
@@ -79,7 +81,7 @@ function emitServer(context: RenderContext, source: Server, destination: Destina
   const texts = [source.cwd ?? "", ...textsOf(source).map(([, , text]) => text)];
   const usesRoot = source.plugin !== undefined && texts.some((text) => text.search(PLUGIN_ROOT) >= 0);
   const direct = !usesRoot && serves.every((harness) => textsOf(source).every((text) => canSay(harness, text)));
-  const launched = source.transport === "stdio" && !direct;
+  const launched = source.transport === "stdio" && (!direct || needsRoot(context, source));
   const server = launched ? throughLauncher(context, source, destination) : source;
   const values = { name, scope: context.scope.kind, ...valuesFor(surface.harness, server) };
   const natives = context.configs.flatMap(({ settings }) =>
@@ -88,6 +90,14 @@ function emitServer(context: RenderContext, source: Server, destination: Destina
   const entry = natives.reduce(merge, fillObject(entryTemplates(surface.harness)[server.transport] ?? {}, values));
   emit(context, source, serves, surface.path, entryFor(surface, name, entry), surface.local);
   for (const harness of serves) deliver(context, source, harness, { name, places: [surface.path] });
+}
+
+/** A harness starts a server in the folder that it was started in itself, where a path from the root leads nowhere. */
+function needsRoot(context: RenderContext, { command = "", args, env, plugin }: Server): boolean {
+  const words = [command, ...args, ...Object.values(env)].map((word) => word.replace(/^-[\w-]+=/, ""));
+  const isPath = (word: string): boolean =>
+    /^(?![/\\~@-]|\w+:)[^\s$]*[./][^\s$]*$/.test(word) && context.facts.exists(word);
+  return plugin === undefined && packagesOf(context).length > 0 && words.some(isPath);
 }
 
 /** The same server, started by a launcher that fills in its references from the environment. */
@@ -101,6 +111,7 @@ function throughLauncher(context: RenderContext, server: Server, { serves }: Des
     args: server.args.map(rooted),
     env: Object.fromEntries(Object.entries(server.env).map(([key, text]) => [key, rooted(text)])),
     cwd: server.cwd && rooted(server.cwd),
+    root: needsRoot(context, server) ? posix.relative(runtimePlace(context), ".") : undefined,
     plugin,
   };
   emit(context, server, serves, `${runtimePlace(context)}/${landmark}`, textFile(dataFile(spec)));

@@ -21,6 +21,7 @@ const inPortableLists: Writer = (context, policy, surface, allows) => {
       member: value,
       value,
       widens: decision === "allow",
+      rootOnly: rulesIn([value])[0]?.form === "path",
     })),
   );
   for (const entry of entries)

@@ -1,4 +1,5 @@
 import { formatFrontmatter } from "../../formats/frontmatter.ts";
+import { expandBraces } from "../../formats/globs.ts";
 import { decode } from "../../formats/text.ts";
 import { trimLines } from "../../render/prose.ts";
 import { withLf } from "../../system/read.ts";
@@ -7,31 +8,32 @@ import { bytesOf, itemFileFor, type NativeCopy, NotAdoptable, notWrittenBack } f
 import { ruleFrom } from "./item.ts";
 import { ruleLoading } from "./read.ts";
 
-const RULE_KEYS = new Set(["description", "paths", "globs", "applyTo", "alwaysApply", "trigger", "enabled"]);
+const RULE_KEYS = new Set(["description", "paths", "globs", "applyTo", "alwaysApply", "trigger", "enabled", "name"]);
 
 export function adoptRule(found: Found, site: NativeSite): NativeCopy {
   const bytes = bytesOf(site, found);
   const { harness } = found.surface;
-  const { body, paths: written, description, remarks = [], fields } = ruleFrom(found.name, bytes, found.place);
-  const { paths } = ruleLoading(fields, harness);
+  const { body, paths: written, when: writtenWhen, description, fields } = ruleFrom(found.name, bytes, found.place);
+  const { paths, when } = ruleLoading(fields, harness);
   const isMisread = paths.join() !== written.join();
-  if (remarks.length > 0 || fields.enabled === false)
-    throw new NotAdoptable(
-      `${found.place} loads only on request, and tackroom's rules are always on or scoped by paths.`,
-    );
+  if (fields.enabled === false) throw new NotAdoptable(`${found.place} is switched off. Enable it first.`);
   const lost = Object.keys(fields).filter((key) => !RULE_KEYS.has(key));
   if (lost.length > 0) throw notWrittenBack(found, lost);
   const head = withLf(decode(bytes).text).slice(0, -body.length);
   const text =
-    /(^|\s)#/.test(head) && !isMisread
+    /(^|\s)#/.test(head) && !isMisread && when === writtenWhen
       ? bytes
       : formatFrontmatter(
-          { ...(description && { description }), ...(paths.length > 0 && { paths: [...paths] }) },
+          {
+            ...(description && { description }),
+            ...(paths.length > 0 && { paths: [...paths] }),
+            ...(when && { when }),
+          },
           body,
         );
   return {
     found,
-    essence: { text: trimLines(body), paths: paths.join() },
+    essence: { text: trimLines(body), paths: when ?? paths.flatMap(expandBraces).join() },
     files: itemFileFor(found, text),
     rank: description.length,
     remarks: isMisread

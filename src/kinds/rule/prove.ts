@@ -21,6 +21,7 @@ export function sampleOf(glob: string): string | undefined {
 
 /** For a rule that loads with a matching file: the file to read, relative to the project. */
 export function sampleFor(expected: Expectation): string | undefined {
+  if (expected.dir !== undefined) return `${expected.dir}/${TOKEN}.txt`;
   return scopeOf(expected).flatMap((glob) => sampleOf(glob) ?? [])[0];
 }
 
@@ -37,10 +38,13 @@ export function ruleProbes(expectations: readonly Expectation[], { root }: Probe
 }
 
 export function judgeRule(expected: Expectation, seen: Observation): Evidence {
-  return judgeText(expected, seen, scopeOf(expected).length > 0 ? { sample: sampleFor(expected) } : undefined);
+  const isOnUse = expected.dir !== undefined || scopeOf(expected).length > 0;
+  return judgeText(expected, seen, isOnUse ? { sample: sampleFor(expected) } : undefined);
 }
 
-export function ruleCost(expected: Expectation, { body }: NativeDocument): CostTexts {
+export function ruleCost(expected: Expectation, { body, description, fields }: NativeDocument): CostTexts {
+  const owner = ownCopies(expected)[0]?.found?.surface.harness ?? expected.harness;
+  if (expected.storedAs === "rule" && ruleLoading(fields, owner).when) return { always: description, onUse: body };
   if (scopeOf(expected).length > 0) return { always: "", onUse: body };
   // Where the harness cannot scope it, what is always sent may be only a pointer to its text.
   const own = expected.item as Rule | undefined;

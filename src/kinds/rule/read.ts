@@ -7,12 +7,15 @@ import { membersOf } from "../shared/item-document.ts";
 
 const PATH_KEYS = ["paths", "globs", "applyTo"];
 
+export type RuleWhen = "on-request" | "manual";
+
 export interface RuleLoading {
   /** As written. */
   readonly globs: readonly string[];
   /** Those that it is scoped to; none for a rule that is always on. */
   readonly paths: readonly string[];
-  readonly onRequest: boolean;
+  /** For a rule that neither is always on nor has paths. */
+  readonly when: RuleWhen | undefined;
 }
 
 /**
@@ -30,8 +33,16 @@ export function ruleLoading(fields: JsonObject, owner?: Harness): RuleLoading {
   const isEverywhere = globs.includes("**") || (key === "applyTo" && globs.includes("**/*"));
   const [applies, trigger] = [heeded("alwaysApply"), heeded("trigger")];
   const isAlways = applies === true || trigger === "always_on" || isEverywhere;
-  const onRequest = globs.length === 0 && (applies === false || trigger === "manual" || trigger === "model_decision");
-  return { globs, paths: isAlways ? [] : globs, onRequest };
+  if (isAlways || globs.length > 0) return { globs, paths: isAlways ? [] : globs, when: undefined };
+  const given = owner ? undefined : fields.when;
+  if (given === "on-request" || given === "manual") return { globs, paths: [], when: given };
+  // A key that is left out counts as false, so a file with no frontmatter may be a manual rule.
+  const manual = owner?.rules?.manual;
+  const waits = manual && Object.entries(manual).every(([name, value]) => (fields[name] ?? false) === value);
+  const isDescribed = typeof fields.description === "string" && fields.description.trim() !== "";
+  const isOnRequest = trigger === "model_decision" || (isDescribed && trigger !== "manual");
+  const isWaiting = waits || applies === false || trigger === "manual" || trigger === "model_decision";
+  return { globs, paths: [], when: !isWaiting ? undefined : isOnRequest ? "on-request" : "manual" };
 }
 
 /** The key that a rule names its paths by, whoever reads it. */

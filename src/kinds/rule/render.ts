@@ -1,3 +1,5 @@
+import { posix } from "node:path";
+import type { JsonObject } from "../../formats/editor.ts";
 import { expandBraces } from "../../formats/globs.ts";
 import { fillObject } from "../../formats/template.ts";
 import type { Harness } from "../../harness/schema.ts";
@@ -6,12 +8,12 @@ import { INSTRUCTIONS_FILE, type ItemBase } from "../../model/item.ts";
 import { type Delivery, deliver, emit, note, type RenderContext, recipients, textFile } from "../../render/context.ts";
 import { block } from "../../render/entries.ts";
 import { destinationsFor, nameAt, placer, surfacesFor } from "../../render/place.ts";
-import { bodyOf, formatDocument, oneLine, trimLines } from "../../render/prose.ts";
-import { safeName } from "../../render/runtime.ts";
+import { bodyOf, formatDocument, oneLine, rebased, trimLines } from "../../render/prose.ts";
+import { runtimePlace, safeName } from "../../render/runtime.ts";
 import type { Rule } from "./item.ts";
 
 /** What any item says when it is delivered as a rule. */
-export type RuleText = Pick<Rule, "name" | "description" | "body" | "paths">;
+export type RuleText = Pick<Rule, "name" | "description" | "body" | "paths" | "when">;
 export type RuleRenderer = (
   item: ItemBase,
   rule: RuleText,
@@ -37,7 +39,12 @@ export function ruleRenderer(context: RenderContext): RuleRenderer {
   const native = surfacesFor(context, "rule");
   const hasFolder = (harness: Harness): boolean =>
     native.some((each) => each.harness === harness && each.use === "own");
-  const scopes = (harness: Harness): boolean => hasFolder(harness) && harness.rules?.scoped !== undefined;
+  const folderOf = (harness: Harness): string | undefined => native.find((each) => each.harness === harness)?.path;
+  /** Whether the harness holds the rule back by itself. Another that reads the same folder must not send it at once. */
+  const holdsBack = (harness: Harness, rule: RuleText): boolean =>
+    hasFolder(harness) &&
+    templateOf(harness, rule) !== undefined &&
+    !(rule.when && native.some((each) => each.path === folderOf(harness) && !templateOf(each.harness, rule)));
   const fallback = instructionSurfaces(context).map(
     (surface): Surface => (hasFolder(surface.harness) ? { ...surface, use: "serves" } : surface),
   );
@@ -50,7 +57,14 @@ export function ruleRenderer(context: RenderContext): RuleRenderer {
       const how = { state, places: [place], ...(installsAs !== item.kind && { installsAs }) };
       for (const harness of serves) deliver(context, item, harness, how);
     };
-    const scopers = rule.paths.length > 0 ? wanted.filter(scopes) : [];
+    const waits = rule.paths.length > 0 || rule.when !== undefined;
+    const scopers = waits ? wanted.filter((harness) => holdsBack(harness, rule)) : [];
+    const textAt = (place: string): string => {
+      const isOwn = item.source === undefined && context.scope.kind === "project" && !context.packed;
+      return isOwn
+        ? rebased(rule.body, posix.dirname(item.origin), posix.dirname(place), context.facts.exists)
+        : rule.body;
+    };
     const rest = wanted.filter((harness) => !scopers.includes(harness));
     const unscoped = always(rest);
     // The harnesses that scope the rule see only a pointer to it there, which is no leak.
@@ -59,17 +73,25 @@ export function ruleRenderer(context: RenderContext): RuleRenderer {
 
     for (const destination of scopers.length > 0 ? destinationsFor(context, item, scoped(scopers)) : []) {
       const place = `${destination.surface.path}/${nameAt(context, named, [destination])}${destination.surface.ext}`;
-      emit(context, item, destination.serves, place, textFile(ruleFile(destination.surface.harness, rule)));
+      emit(
+        context,
+        item,
+        destination.serves,
+        place,
+        textFile(ruleFile(destination.surface.harness, { ...rule, body: textAt(place) })),
+      );
       install(destination.serves, place, "rule");
       file ??= place;
     }
     for (const destination of destinationsFor(context, item, { ...unscoped, warnings })) {
       const { surface, serves } = destination;
-      const body = rule.paths.length > 0 ? conditional(rule, file) : rule.body;
+
       const inFolder = surface.kind === "rule";
       const place = inFolder ? `${surface.path}/${nameAt(context, named, [destination])}${surface.ext}` : surface.path;
+      if (waits) file ??= fileToRead(context, item, rule, serves);
+      const body = waits ? conditional(rule, file) : textAt(place);
       const content = inFolder
-        ? textFile(ruleFile(surface.harness, { ...rule, body, paths: [] }))
+        ? textFile(ruleFile(surface.harness, { ...rule, body, paths: [], when: undefined }))
         : block(`${item.kind}/${safeName(item.name)}`, trimLines(body));
       emit(context, item, serves, place, content);
       install(serves, place, surface.kind);
@@ -95,8 +117,32 @@ function instructionSurfaces(context: RenderContext): Surface[] {
   });
 }
 
-/** Where another harness scopes the rule, its whole text in the shared instructions would undo that, so a pointer stands in. */
+/** The file that a pointer names: the rule's source where that is all of it, or else a copy. A plugin has no path to give. */
+function fileToRead(
+  context: RenderContext,
+  item: ItemBase,
+  rule: RuleText,
+  readers: readonly Harness[],
+): string | undefined {
+  if (context.packed) return undefined;
+  if (item.source === undefined && item.extra === undefined) return item.origin;
+  const place = `${runtimePlace(context)}/rules/${safeName(rule.name)}.md`;
+  emit(context, item, readers, place, textFile(rule.body));
+  return place;
+}
+
+/** Stands in for a rule that waits, as its whole text in the instructions would be sent with every request. */
 function conditional(rule: RuleText, file: string | undefined): string {
+  if (rule.when) {
+    const topic = oneLine(rule.description) || rule.name;
+    const occasion =
+      rule.when === "manual"
+        ? `Only if the user names the rule "${rule.name}"`
+        : `When the task concerns this (${topic})`;
+    return file === undefined
+      ? `${occasion}:\n\n${trimLines(rule.body)}\n`
+      : `${occasion}, read \`${file}\` and follow it.\n`;
+  }
   const listed = (negated: boolean): string =>
     rule.paths
       .flatMap((glob) => (glob.startsWith("!") === negated ? [`\`${glob.replace(/^!/, "")}\``] : []))
@@ -106,13 +152,19 @@ function conditional(rule: RuleText, file: string | undefined): string {
   return `The following applies only to files that match ${paths}:\n\n${trimLines(rule.body)}\n`;
 }
 
-function ruleFile(harness: Harness, { description, paths, body }: RuleText): string {
-  const { format, always, scoped } = harness.rules ?? {};
+/** The frontmatter that makes the harness load the rule when it should; undefined where it has none. */
+function templateOf({ rules }: Harness, { paths, when }: RuleText): JsonObject | undefined {
+  if (when) return when === "manual" ? rules?.manual : rules?.on_request;
+  return paths.length > 0 ? rules?.scoped : rules?.always;
+}
+
+function ruleFile(harness: Harness, rule: RuleText): string {
+  const { description, paths, body } = rule;
   const values = {
     description: oneLine(description) || undefined,
     paths: [...paths],
     // In a list joined by commas, the comma of `*.{ts,tsx}` would split the glob.
     globs: paths.flatMap(expandBraces).join(","),
   };
-  return formatDocument(format, fillObject((paths.length > 0 ? scoped : always) ?? {}, values), body);
+  return formatDocument(harness.rules?.format, fillObject(templateOf(harness, rule) ?? {}, values), body);
 }

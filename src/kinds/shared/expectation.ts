@@ -33,6 +33,8 @@ export interface Expectation {
   readonly server?: ServerSpec | undefined;
   readonly unsupported?: string | undefined;
   readonly hold?: Hold | undefined;
+  /** The subfolder whose use should bring it, from the project's root. One that holds the start needs no use. */
+  readonly dir?: string | undefined;
   /** In a place that the harness need not read, so it is reported only if it arrives. */
   readonly incidental?: boolean;
 }

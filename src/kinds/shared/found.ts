@@ -21,6 +21,8 @@ export interface Found {
   readonly surface: Surface;
   readonly readers: readonly string[];
   readonly disabled: boolean;
+  /** For one that belongs to a subfolder: that folder, from the project's root. */
+  readonly dir?: string | undefined;
   /** For an entry in a structured file: where it stands, and for a list's member its index. */
   readonly at?: KeyPath;
   readonly index?: number;

@@ -22,6 +22,8 @@ export interface NativeCopy {
   specifics?(base: NativeCopy): (readonly [KeyPath, JsonObject])[];
   /** For copies that add up to one item, which may be there already: the values to set in `config`. `only` limits its harnesses. */
   join?(copies: readonly NativeCopy[], config: Json, only: readonly string[] | undefined): (readonly [KeyPath, Json])[];
+  /** It is where tackroom would write it, so it can be its own source there. */
+  readonly staysInPlace?: boolean;
   /** Of copies that agree, the one with the highest rank becomes the item. */
   readonly rank?: number;
   /** Why this copy cannot become the item, though it may go with one that can. */

@@ -2,6 +2,7 @@ import type { Config } from "../../config/config.ts";
 import type { Scope } from "../../config/scope.ts";
 import type { ItemBase } from "../../model/item.ts";
 import type { Path } from "../../model/paths.ts";
+import type { Disk } from "../../system/disk.ts";
 import type { ItemRoot } from "./item-root.ts";
 
 /** What a kind reads the user's own items from, for one tackroom.toml. */
@@ -9,6 +10,7 @@ export interface OwnItems {
   readonly scope: Scope;
   readonly config: Config;
   readonly itemRoot: ItemRoot;
+  readonly disk: Disk;
   /** Gives the folder back, or throws where a link leads it out of the project. */
   confined(folder: Path): Path;
   /** Adds what `read` yields. If it throws, the item is reported and the rest go on. */

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { pathOf } from "../../config/scope.ts";
 import { someOf } from "../../model/wording.ts";
-import { trimLines } from "../../render/prose.ts";
+import { DESCRIPTION_LIMIT, trimLines } from "../../render/prose.ts";
 import { contentDigest } from "../../system/hash.ts";
 import type { Found, NativeSite } from "../shared/found.ts";
 import { isLeftBehind, isLitter, itemRootOf, readTree } from "../shared/item-root.ts";
 import { type NativeCopy, NotAdoptable } from "../shared/native-copy.ts";
-import { readSkill, SKILL_FILE } from "./item.ts";
+import { readSkill, SHARED_SKILLS, SKILL_FILE } from "./item.ts";
 
 export function adoptSkill(found: Found, { scope, disk }: NativeSite): NativeCopy {
   const itemRoot = itemRootOf(scope, disk);
@@ -18,20 +18,26 @@ export function adoptSkill(found: Found, { scope, disk }: NativeSite): NativeCop
     })[0];
   const skill = readSkill(itemRoot, pathOf(scope, found.place), found.name);
   const stray = odd(folder);
-  if (stray)
+  // One that a harness would drop is written anew, and so needs a source elsewhere.
+  const isSound =
+    skill.text !== undefined && skill.fields.name === found.name && skill.description.length <= DESCRIPTION_LIMIT;
+  const isShared = scope.kind === "project" && folder === join(scope.root, SHARED_SKILLS, found.name);
+  const staysInPlace = isShared && (isSound || stray !== undefined || skill.skipped !== undefined);
+  if (stray && !staysInPlace)
     throw new NotAdoptable(
       `${found.place} holds ${stray}, which a copy would lose. Declare it with in-place = true, or move that out.`,
     );
-  if (skill.skipped)
+  if (skill.skipped && !staysInPlace)
     throw new NotAdoptable(
       `${found.place} holds ${someOf(skill.skipped)}, which git ignores, and which the skill would lose. Move that out, or declare the skill with in-place = true.`,
     );
-  const tree = readTree({ ...itemRoot, ignores: undefined }, folder);
+  const tree = readTree(staysInPlace ? itemRoot : { ...itemRoot, ignores: undefined }, folder);
   const others = tree
     .filter(({ path }) => path !== SKILL_FILE)
     .map(({ path, bytes }) => `${path} ${contentDigest(bytes)}`);
   return {
     found,
+    staysInPlace: staysInPlace && found.place === `${SHARED_SKILLS}/${found.name}`,
     essence: {
       text: trimLines(skill.body),
       frontmatter: JSON.stringify(Object.entries({ ...skill.fields, name: "" }).sort()),

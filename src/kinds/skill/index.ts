@@ -23,7 +23,8 @@ export const skillKind: KindModule<Skill> = {
     }
   },
   configure(skill, declared, { method, "extra-instructions": extra }) {
-    const copied: Skill = (declared.method ?? method) === "copy" ? { ...skill, method: "copy" } : skill;
+    const chosen = declared.method ?? method;
+    const copied: Skill = chosen === "copy" || chosen === "source" ? { ...skill, method: chosen } : skill;
     return withExtraInstructions(copied, extra?.all, extra?.skills);
   },
   checkSettings: null,

@@ -13,7 +13,8 @@ export interface Skill extends ProseItem {
   readonly files: readonly TreeFile[];
   /** What its folder holds that git ignores, and that is left out. */
   readonly skipped?: readonly string[];
-  readonly method?: "link" | "copy" | undefined;
+  /** With `source`, every harness's folder links to the skill's own, as long as no loader needs it changed. */
+  readonly method?: "link" | "copy" | "source" | undefined;
   /** Authored in the shared tree itself, and so only linked, never rendered there. */
   readonly inPlace?: boolean;
   /** A carrier that can register skills registers this one too, wherever its harness was started. */

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { FormatError } from "../../formats/editor.ts";
 import { formatFrontmatter, setFrontmatterField } from "../../formats/frontmatter.ts";
 import type { Harness } from "../../harness/schema.ts";
@@ -61,9 +62,11 @@ export function emitSkill(
 ): void {
   const skill = item.kind === "skill" ? (item as Skill) : undefined;
   const tree = { kind: "tree", files, verbatim: item.source === undefined ? skill?.files : undefined } as const;
-  const to = `${destinations[0]?.surface.path}/${name}`;
+  const first = `${destinations[0]?.surface.path}/${name}`;
+  const source = skill && servingSource(context, skill, name, files);
+  const to = source ?? first;
   const everyone = [...new Set(destinations.flatMap((destination) => destination.serves))];
-  if (!skill?.inPlace) emit(context, item, everyone, to, tree);
+  if (!skill?.inPlace) emit(context, item, everyone, first, source ? { kind: "link", to, files } : tree);
   for (const { surface, serves } of destinations.slice(1)) {
     if (context.facts.sameFile(surface.path, destinations[0]?.surface.path ?? "")) continue;
     emit(
@@ -82,6 +85,21 @@ export function emitSkill(
     if (skill?.carried)
       carrierOf(context, harness).skills.push({ name, description: skill.description, place: places[0] ?? to });
   }
+}
+
+/** The skill's own folder, where it is asked for and holds just what the harnesses are to get. */
+function servingSource(
+  { layer }: RenderContext,
+  skill: Skill,
+  name: string,
+  files: readonly TreeFile[],
+): string | undefined {
+  const folder = posix.dirname(skill.origin);
+  const isAsWritten =
+    files[0]?.bytes.toString() === skill.text && files.length === skill.files.length + 1 && !skill.skipped;
+  const isOwn =
+    skill.source === undefined && !skill.inPlace && layer === "committed" && posix.basename(folder) === name;
+  return skill.method === "source" && isOwn && isAsWritten ? folder : undefined;
 }
 
 function filesOf(context: RenderContext, skill: Skill, name: string): TreeFile[] {

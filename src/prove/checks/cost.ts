@@ -3,7 +3,7 @@ import { ownCopies } from "../../kinds/shared/expectation.ts";
 import type { HarnessCost, ItemCost } from "../../model/checks.ts";
 import { countTokens } from "../../system/tokens.ts";
 import { type CheckInput, expectationsFor } from "../input.ts";
-import { hiddenFault } from "../judge/faults.ts";
+import { hiddenFault, subfolderFault } from "../judge/faults.ts";
 
 export function costsIn(input: CheckInput): HarnessCost[] {
   // Most harnesses get the same text.
@@ -16,7 +16,14 @@ export function costsIn(input: CheckInput): HarnessCost[] {
   return input.harnesses.map((harness) => {
     const sent = new Set<string>();
     const items = expectationsFor(input, harness)
-      .filter((each) => !each.unsupported && !each.hold && !each.incidental && !hiddenFault(input, each))
+      .filter(
+        (each) =>
+          !each.unsupported &&
+          !each.hold &&
+          !each.incidental &&
+          !hiddenFault(input, each) &&
+          !subfolderFault(each, input),
+      )
       .map((expected): ItemCost => {
         const { kind, name, scope, item } = expected;
         const [copy] = ownCopies(expected);

@@ -16,7 +16,7 @@ import type { ScopePlan } from "../check-target.ts";
 import { isOutside } from "../expectations.ts";
 import { type CheckInput, expectationsFor, isText, mainScope, namesakeOf } from "../input.ts";
 import { placesBringing, wayToOne } from "../judge/causes.ts";
-import { dropFault, firstCheckoutFault, hiddenFault, holdFault, voidFiles } from "../judge/faults.ts";
+import { dropFault, firstCheckoutFault, hiddenFault, holdFault, subfolderFault, voidFiles } from "../judge/faults.ts";
 import { limitsIn, warningOf } from "./limits.ts";
 import { deadLinks } from "./links.ts";
 import { commandChecks, lookFor, variableChecks, versionChecks } from "./machine.ts";
@@ -79,7 +79,7 @@ export async function examine(input: CheckInput, cwd: string, signal: AbortSigna
     config: [
       ...voids.map((file) => about("gap", file, file.harness)),
       ...expectations.flatMap((expected) => configChecks(input, expected)),
-      ...input.harnesses.flatMap((harness) => subfolderChecks(input, harness, cwd)),
+      ...input.harnesses.flatMap((harness) => subfolderChecks(input, harness)),
     ],
     links: deadLinks(input).map((link) => ({ ...about(link.breaks ? "gap" : "advice", link), items: [link.item] })),
     duplicates: expectations.flatMap((expected) => duplicateChecks(input, expected)),
@@ -176,16 +176,15 @@ function configChecks(input: CheckInput, expected: Expectation): Remark[] {
   return elsewhere ? [ofMachine(about("gap", elsewhere, expected.harness, expected))] : [];
 }
 
-function subfolderChecks(input: CheckInput, harness: Harness, cwd: string): Remark[] {
-  const isBelow = input.project !== undefined && liveDisk.realPath(cwd) !== input.project.scope.root;
-  const loses = expectationsFor(input, harness).some(
-    ({ scope, storedAs }) => scope === "project" && harness.root_only?.includes(storedAs),
+function subfolderChecks(input: CheckInput, harness: Harness): Remark[] {
+  const [lost] = expectationsFor(input, harness).flatMap((each) =>
+    each.incidental ? [] : (subfolderFault(each, input) ?? []),
   );
   const fault = {
     cause: "started in this subfolder, it misses some of the project's config.",
-    fix: "start it at the root, as `tackroom run` does; `tackroom prove --from .` shows what is lost.",
+    fix: `${lost?.fix} \`tackroom prove --from .\` shows what is lost.`,
   };
-  return isBelow && loses ? [about("advice", fault, harness)] : [];
+  return lost ? [about("advice", fault, harness)] : [];
 }
 
 function duplicateChecks(input: CheckInput, expected: Expectation): Remark[] {

@@ -23,6 +23,7 @@ import {
   hiddenFault,
   holdFault,
   readsShared,
+  subfolderFault,
   type VoidFile,
 } from "./faults.ts";
 import type { Diagnosis } from "./server-check.ts";
@@ -39,6 +40,11 @@ export interface Clues {
 /** Gives a fault its likely cause, which may show it to be none. */
 export async function explain(expected: Expectation, evidence: Evidence, clues: Clues): Promise<Evidence> {
   if (evidence.explained) return evidence;
+  if (evidence.result === "duplicated" && isSaidElsewhere(expected, clues.input))
+    return {
+      result: "unchecked",
+      reason: "another folder's instructions say the same, so its own cannot be told apart.",
+    };
   if (evidence.result === "duplicated") return { ...evidence, ...repetition(expected, evidence, clues.input) };
   const contest = contestOf(expected, evidence, clues);
   if (contest) return contest;
@@ -73,6 +79,15 @@ export async function explain(expected: Expectation, evidence: Evidence, clues: 
     file: fault.file,
     line: fault.line,
   };
+}
+
+function isSaidElsewhere(expected: Expectation, input: CheckInput): boolean {
+  if (expected.dir === undefined) return false;
+  const others = expectationsFor(input, expected.harness).filter(
+    ({ dir }) => dir !== undefined && dir !== expected.dir,
+  );
+  const texts = new Prompt(others.map(({ copies }) => copies[0]?.document.body).join("\n"));
+  return (texts.arrival(expected.copies[0]?.document.body ?? "")?.copies ?? 0) > 0;
 }
 
 /** Settles whose the evidence is, where a project's item and a global one share a name. A server's tools never tell. */
@@ -117,17 +132,6 @@ function voidFault(expected: Expectation, { voids, input }: Clues): Fault | unde
     scopePlan &&
     configFilesOf(expected.harness, scopePlan.scope).find(({ kinds }) => kinds.includes(expected.storedAs));
   return voids.find(({ path }) => expected.copies.some((copy) => copy.path === path) || (shim && shim.path === path));
-}
-
-function subfolderFault({ scope, harness, storedAs }: Expectation, input: CheckInput): Fault | undefined {
-  const { from, project } = input;
-  if (from === undefined || from === project?.scope.root || scope !== "project") return undefined;
-  const isImported = storedAs === "instructions" && harness.context?.import_in !== undefined;
-  if (!harness.root_only?.includes(storedAs) && !isImported) return undefined;
-  return {
-    cause: "started below the project's root, it does not look for this there.",
-    fix: "start it at the root, as `tackroom run` does.",
-  };
 }
 
 function limitFault(
@@ -219,7 +223,8 @@ function proseSources(expected: Expectation, input: CheckInput): string[] {
   const textOf = (path: string): string => proseAt(input, path).text;
   const body = ownCopies(expected)[0]?.document.body ?? "";
   const holdsIt = (path: string): boolean => (proseAt(input, path).lines.arrival(body)?.copies ?? 0) > 0;
-  const inFolders = input.folders.flatMap((folder) =>
+  const folders = expected.dir === undefined ? input.folders : [join(mainScope(input).root, expected.dir)];
+  const inFolders = folders.flatMap((folder) =>
     [...(readsShared(input, harness, folder) ? [INSTRUCTIONS_FILE] : []), ...reads].map((file) => join(folder, file)),
   );
   const others = expectationsFor(input, harness)

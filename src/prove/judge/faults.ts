@@ -225,3 +225,35 @@ export function firstCheckoutFault(input: CheckInput, expected: Expectation): Fa
     fix: "merge this change into the branch that is checked out there.",
   };
 }
+
+/** Why an item of the root does not reach a harness that starts in a subfolder. */
+export function subfolderFault(
+  { scope, harness, storedAs, item }: Expectation,
+  { from, project }: CheckInput,
+): Fault | undefined {
+  if (from === undefined || !project || from === project.scope.root || scope !== "project") return undefined;
+  const { outputs = [] } = project.plan ?? {};
+  const own = outputs.filter(({ harnesses }) => harnesses.includes(harness.key));
+  const shim = harness.context?.import_in;
+  const isImported =
+    storedAs === "instructions" &&
+    shim !== undefined &&
+    !own.some(({ place, kind }) => place === shim && kind === "link") &&
+    (harness.context?.hidden_by ?? []).some((file) => liveDisk.kind(pathOf(project.scope, file)));
+  const dir = placeOf(project.scope, from);
+  const isRepeated = own.some(
+    ({ place, items }) =>
+      (harness.package_files ?? []).some(({ path, to = path, list }) =>
+        place.startsWith(`${dir}/${list?.path ?? to}`),
+      ) &&
+      items.some((id) => (storedAs === "instructions" ? id.startsWith("instructions/") : item && id === idOf(item))),
+  );
+  if (isRepeated || (!harness.root_only?.includes(storedAs) && !isImported)) return undefined;
+  return {
+    cause: "started below the project's root, it does not look for this there.",
+    fix:
+      item && !isImported
+        ? `add "${dir}" to \`packages\` in tackroom.toml, or start it at the root.`
+        : "start it at the root, as `tackroom run` does.",
+  };
+}

@@ -33,7 +33,7 @@ export function unconsentedOnDisk(input: CheckInput, harnesses: readonly Harness
   const all = scopesOf(input).flatMap((scope) => {
     const plan = [input.project, input.global].find((scopePlan) => scopePlan?.scope.base === scope.base)?.plan;
     const keys = harnesses.map(({ key }) => key);
-    const wanted = plan?.outputs ?? [];
+    const wanted = plan?.outputs ?? inPackage(input, scope);
     const entries = scan(scope, scope.machine.disk, [...input.known.values()], {})
       .found.filter(({ kind, readers }) => kindModule(kind).nativeRuns && readers.some((key) => keys.includes(key)))
       // The lock comes with the clone, so only what tackroom.toml gives now counts as tackroom's own.
@@ -75,6 +75,14 @@ export function unconsentedOnDisk(input: CheckInput, harnesses: readonly Harness
   });
   const distinct = new Map(all.map((each) => [`${each.scope.base}\n${each.subject}`, each]));
   return [...distinct.values()].filter(({ scope, subject }) => !hasConsent(scope, subject));
+}
+
+/** The project's output in one of its subfolders, by its places from there. */
+function inPackage({ project }: CheckInput, scope: Scope): Plan["outputs"] {
+  const prefix = project ? `${placeOf(project.scope, scope.root)}/` : "";
+  return (project?.plan?.outputs ?? []).flatMap((output) =>
+    output.place.startsWith(prefix) ? { ...output, place: output.place.slice(prefix.length) } : [],
+  );
 }
 
 type Named = Omit<Asked, "scope">;

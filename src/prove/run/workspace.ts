@@ -84,7 +84,7 @@ export function buildWorkspace(
 }
 
 /** Every harness's config, even of those that do not run, and the instruction files in the folders above. */
-function projectConfig(input: CheckInput): string[] {
+export function projectConfig(input: CheckInput): string[] {
   const everyone = [...input.known.values()];
   const texts = [INSTRUCTIONS_FILE, ...everyone.flatMap(({ context }) => context?.reads ?? [])];
   const inFolders = scopesOf(input)
@@ -97,6 +97,9 @@ function projectConfig(input: CheckInput): string[] {
       ]);
       return [...new Set([CONFIG_FILE, ITEMS_FOLDER, ...texts, ...places])].map((place) => pathOf(scope, place));
     });
+  const root = input.project?.scope.root ?? "";
+  const nested = new Set(input.expectations.flatMap(({ dir }) => dir ?? []));
+  for (const dir of nested) inFolders.push(...texts.map((file) => join(root, dir, file)));
   const above: string[] = [];
   for (let folder = input.folders[0]; folder !== undefined && dirname(folder) !== folder; folder = dirname(folder))
     above.push(...texts.map((file) => join(dirname(folder ?? ""), file)));
@@ -112,7 +115,7 @@ function homeConfig({ global: { scope } }: CheckInput, harnesses: readonly Harne
     .flatMap(({ path, masks }) => [path, ...masks].map((place) => pathOf(scope, place)));
 }
 
-function imported(input: CheckInput): string[] {
+export function imported(input: CheckInput): string[] {
   const prose = input.expectations.filter(isText);
   const files = new Set(prose.flatMap(({ copies }) => copies.map(({ path }) => path)));
   for (const folder of input.folders) files.add(join(folder, INSTRUCTIONS_FILE));

@@ -51,6 +51,7 @@ export function snapshotDisk({ file: root, rows }: Snapshot, label: (path: strin
 
   return {
     ignored: () => [],
+    nested: () => [],
     kind(path) {
       const row = rowAt(path);
       return row && kindOf(row);
