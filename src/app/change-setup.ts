@@ -1,3 +1,4 @@
+import { configPath } from "../config/config.ts";
 import { PERSONAL_CONFIG_FILE, PERSONAL_FOLDER, pathOf, type Scope } from "../config/scope.ts";
 import { unconsented } from "../engine/consent.ts";
 import { EditSet } from "../engine/edits.ts";
@@ -78,7 +79,7 @@ export function thirdPartyWarnings(plan: Plan): Notice[] {
   }));
 }
 
-export function uninstallWarnings({ setup: { scope, ledger, disk }, ledger: next }: Plan): Notice[] {
+export function uninstallWarnings({ setup: { scope, ledger, disk }, ledger: next, drift }: Plan): Notice[] {
   const isExposed = ledger.local?.exclude !== undefined && !next.local?.exclude;
   const own = [PERSONAL_CONFIG_FILE, PERSONAL_FOLDER].filter((place) => {
     const path = pathOf(scope, place);
@@ -87,8 +88,15 @@ export function uninstallWarnings({ setup: { scope, ledger, disk }, ledger: next
     );
   });
   const exposed = `tackroom no longer keeps ${own.join(" and ")} out of git. Ignore that yourself before you commit.`;
-  if (!canUndo(scope, "adopt")) return isExposed && own.length > 0 ? [{ level: "warning", message: exposed }] : [];
-  const message =
-    "what you adopted is part of the set-up now, which stays, so no harness loads it. To get the files from before that back, run `tackroom undo` until it has undone `adopt`.";
-  return [{ level: "warning", message }];
+  // Nothing that is committed tells an adopted item from another, so every clone is told.
+  const removed =
+    "no harness loads the set-up's items after this, not even those that it had before `adopt`. To leave tackroom and keep them, run `tackroom eject` instead.";
+  const adopted = " To get the files from before that back, run `tackroom undo` until it has undone `adopt`.";
+  const hasAdopted = canUndo(scope, "adopt");
+  const isSetUp = disk.kind(configPath(scope, false)) !== undefined;
+  const messages = [
+    ...(isSetUp && drift.length > 0 ? [hasAdopted ? removed + adopted : removed] : []),
+    ...(!hasAdopted && isExposed && own.length > 0 ? [exposed] : []),
+  ];
+  return messages.map((message) => ({ level: "warning", message }));
 }
