@@ -32,6 +32,7 @@ export type {
 } from "./app/capsule/maintain.ts";
 export type { CostResult } from "./app/cost.ts";
 export type { DoctorOptions, DoctorResult } from "./app/doctor.ts";
+export type { EjectResult } from "./app/eject.ts";
 export type { HarnessesOptions, HarnessInfo } from "./app/harnesses.ts";
 export { harnesses } from "./app/harnesses.ts";
 export type { HookTestOptions, HookTestResult } from "./app/hook-test.ts";
@@ -107,6 +108,7 @@ export const init = operation(async () => (await import("./app/init.ts")).init);
 export const status = operation(async () => (await import("./app/status.ts")).status);
 export const list = operation(async () => (await import("./app/list.ts")).list);
 export const uninstall = operation(async () => (await import("./app/uninstall.ts")).uninstall);
+export const eject = operation(async () => (await import("./app/eject.ts")).eject);
 export const watch = operation(async () => (await import("./app/watch.ts")).watch);
 export const hook = { test: operation(async () => (await import("./app/hook-test.ts")).hookTest) };
 

@@ -7,7 +7,7 @@ import type { FileDiff } from "../model/plan-view.ts";
 import type { FileState } from "../system/disk.ts";
 
 /** Generated code and the lock say nothing that the rest of the diff does not. */
-const UNREAD = /(^|\/)(tackroom\.lock|runtime\/\w+\.[cm]js|tackroom(\.local)?\.js)$/;
+const UNREAD = /(^|\/)(tackroom\.lock|runtime\/\w+\.[cm]js|(tackroom|agent-files)(\.local)?\.js)$/;
 
 function textOf(state: FileState | undefined): string | undefined {
   if (state?.kind !== "file") return state ? `link to ${state.target}\n` : "";

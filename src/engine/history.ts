@@ -24,6 +24,7 @@ export function wasInterrupted(scope: Scope): boolean {
 }
 
 function reversal(scope: Scope, { label, steps }: Journal): Change[] {
+  const { written, undone } = statePaths(scope);
   const links = steps.filter(({ after }) => after?.startsWith("link ")).map(({ path }) => path);
   // Where a link took a folder's place, the folder's files seem to be there still.
   const isBehindLink = (path: string): boolean =>
@@ -35,7 +36,7 @@ function reversal(scope: Scope, { label, steps }: Journal): Change[] {
       before: found,
       after: restore(step.before),
       ...(step.before && { care: "flush" }),
-      ...(step.path === statePaths(scope).written && { internal: true }),
+      ...([written, undone].includes(step.path) && { internal: true }),
     };
   });
   const changed = changes

@@ -16,7 +16,7 @@ export function consentLines({ heading, details }: ConsentRequest): string[] {
 
 /** Advice about the user's own set-up needs `-g`, or it would act on the project around the working folder. */
 export function forGlobal(message: string): string {
-  const commands = "apply|status|adopt|undo|uninstall|add|remove|update|enable|disable|list|init|audit";
+  const commands = "apply|status|adopt|undo|uninstall|eject|add|remove|update|enable|disable|list|init|audit";
   return message.replace(
     new RegExp(`\`tackroom (${commands})\\b(?![^\`]*(?: -g\\b|--global))`, "g"),
     "`tackroom $1 -g",

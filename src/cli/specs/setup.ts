@@ -59,6 +59,14 @@ export const SETUP: readonly CommandSpec[] = [
     load: async () => (await import("../commands/uninstall.ts")).uninstall,
   },
   {
+    usage: "eject",
+    summary: "Leave native files that work without tackroom, and remove its own",
+    scoped: true,
+    options: DRY_RUN,
+    examples: ["eject --dry-run", "eject"],
+    load: async () => (await import("../commands/eject.ts")).eject,
+  },
+  {
     usage: "harnesses [key]",
     summary: "Show what each harness can load, and where",
     scoped: true,

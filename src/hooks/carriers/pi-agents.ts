@@ -1,35 +1,50 @@
 import { spawn } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { parse } from "smol-toml";
+import { EJECTED_NAME, FORMER_CONFIG } from "../../model/ejected.ts";
 import { classFallbacks, modelClassOf } from "../../model/vocabulary.ts";
 import type { AgentSpec } from "../carrier-setup.ts";
 import { contained, fromHere, identity, setup } from "./carrier.ts";
 import { AGENT_VARIABLE, type Pi, type PiContext } from "./pi-host.ts";
 
-type Offered = AgentSpec & { readonly base: string };
+type Offered = AgentSpec & {
+  readonly base: string;
+  /** Holds the runtime folder, and after `eject` the former tackroom.toml. */
+  readonly folder?: string;
+};
 
 /** Pi refuses to start when two extensions register one tool, so the layers' carriers pool their agents here. */
 const POOL = Symbol.for("tackroom.agents");
 const LAYERS = ["global", "committed", "local"];
+
+/** A carrier that `eject` has renamed may be loaded beside a later set-up's. */
+const file = basename(import.meta.url);
+const poolKey = file.startsWith(EJECTED_NAME) ? `${identity} ${file}` : identity;
 
 export function offerAgents(pi: Pi): void {
   if (setup.agents.length === 0 || process.env[AGENT_VARIABLE]) return;
   const shared = globalThis as { [POOL]?: Map<string, Offered[]> };
   const pool = shared[POOL] ?? new Map<string, Offered[]>();
   shared[POOL] = pool;
+  const [base, folder] = [
+    fromHere(setup.base),
+    join(fromHere(setup.runtime), setup.layer === "local" ? "../.." : ".."),
+  ];
   pool.set(
-    identity,
-    setup.agents.map((agent) => ({ ...agent, file: fromHere(agent.file), base: fromHere(setup.base) })),
+    poolKey,
+    setup.agents.map((agent) => ({ ...agent, file: fromHere(agent.file), base, folder })),
   );
-  pi.on("session_shutdown", async () => pool.delete(identity));
+  pi.on("session_shutdown", async () => pool.delete(poolKey));
   pi.on(
     "session_start",
     contained(async () => {
       // Plugins are no layer, so they come first, and the user's own agents win.
       const carriers = [...pool.keys()].sort((a, b) => LAYERS.indexOf(a) - LAYERS.indexOf(b));
-      if (carriers.at(-1) !== identity) return;
+      if (carriers.at(-1) !== poolKey) return;
+      const rank = (key: string): number => LAYERS.indexOf(key.split(" ")[0] ?? "");
+      carriers.sort((a, b) => rank(a) - rank(b));
       const agents = new Map(carriers.flatMap((each) => pool.get(each) ?? []).map((agent) => [agent.name, agent]));
       pi.registerTool(toolFor(pi, agents));
     }),
@@ -74,7 +89,9 @@ function modelFor(agent: Offered, context: PiContext): string | undefined {
   const files = [
     join(agent.base, "tackroom.toml"),
     join(agent.base, "tackroom.local.toml"),
+    ...(agent.folder ? [join(agent.folder, FORMER_CONFIG), join(agent.folder, "local", FORMER_CONFIG)] : []),
     join(global, "tackroom.toml"),
+    join(global, "..", EJECTED_NAME, FORMER_CONFIG),
   ];
   type Classes = Record<string, string | Record<string, string> | undefined>;
   const tables = files

@@ -3,8 +3,9 @@ import { isObject, type JsonObject, valueAt } from "../../formats/editor.ts";
 import { findSecrets } from "../../formats/secrets.ts";
 import type { SourceFile } from "../../system/validate.ts";
 import { validate } from "../../system/validate.ts";
-import type { Found } from "../shared/found.ts";
+import type { Found, NativeSite } from "../shared/found.ts";
 import { type NativeCopy, NotAdoptable, notWrittenBack } from "../shared/native-copy.ts";
+import { isEjected } from "./ejected.ts";
 import { hookFrom } from "./item.ts";
 import { commandOf, countsMilliseconds, exactSettings, portableMatcher, timeoutOf } from "./read.ts";
 
@@ -24,13 +25,15 @@ const HANDLER_KEYS = new Set([
 /** Claude Code ignores `once` in a settings file. */
 const PORTABLE_KEYS = new Set(["if", "args", "async", "asyncRewake", "shell", "once"]);
 
-export function adoptHook(found: Found): NativeCopy {
+export function adoptHook(found: Found, site: NativeSite): NativeCopy {
   const { harness } = found.surface;
   const { event, matcher: given, handler = null } = found.hook ?? {};
   const command = commandOf(handler);
   if (event === undefined) throw new NotAdoptable(`its event, ${found.at?.at(-1)}, is none that tackroom knows.`);
   if (command === undefined || !isObject(handler))
     throw new NotAdoptable(`it is not a command, but of type ${JSON.stringify(valueAt(handler, ["type"]) ?? "none")}.`);
+  if (isEjected(site, event, command))
+    throw new NotAdoptable("`eject` left it a relay of its own, which still runs it in each harness that had it.");
   const isPortable = harness.hooks?.portable;
   const lost = Object.keys(handler).filter((key) => !HANDLER_KEYS.has(key) && !(isPortable && PORTABLE_KEYS.has(key)));
   if (lost.length > 0) throw notWrittenBack(found, lost);
