@@ -32,6 +32,8 @@ test("each operation returns what its command prints with --json, and leaves the
     ["pack --out out --name kit", tackroom.pack, { out: "out", name: "kit" }],
     ["remove skill/one", tackroom.remove, { items: ["skill/one"] }],
     ["undo", tackroom.undo],
+    ["eject", tackroom.eject],
+    ["undo", tackroom.undo],
     ["uninstall", tackroom.uninstall],
   ];
   const plain = (value, { top }) => JSON.parse(JSON.stringify(value).replaceAll(top, "TOP"));
