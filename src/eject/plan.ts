@@ -19,7 +19,7 @@ import { outputFiles, usersFiles } from "./readers.ts";
 import { type Account, accountOf } from "./report.ts";
 import { type Site, siteOf } from "./site.ts";
 import { replacedSources, settleLinkedSources } from "./sources.ts";
-import { withoutAdvice, withoutMarkers } from "./wording.ts";
+import { isBundle, withoutAdvice, withoutMarkers } from "./wording.ts";
 
 /** Beside the global set-up, and in use by every project that still has one. */
 const MACHINE_FOLDERS = ["harnesses", "profiles"];
@@ -82,8 +82,7 @@ function isBehindLink({ scope }: Site, path: Path): boolean {
 }
 
 /** Has the output, and all that moves, name the new places. */
-function reword({ scope, files, outputs, name }: Site, moves: Moves, paths: readonly Path[]): void {
-  const code = new Set(outputs.flatMap(({ kind, path }) => (kind === "file" && /\.[cm]?js$/.test(path) ? [path] : [])));
+function reword({ scope, files, name }: Site, moves: Moves, paths: readonly Path[]): void {
   for (const path of paths) {
     const state = files.get(path);
     if (state?.kind === "link") files.put(path, { kind: "link", target: moves.aimed(path, state.target) });
@@ -91,7 +90,7 @@ function reword({ scope, files, outputs, name }: Site, moves: Moves, paths: read
     if (isInside(pathOf(scope, MEMORY_FOLDER), path)) continue;
     files.rewrite(path, (text) => {
       const moved = moves.inText(withoutMarkers(text, []), path);
-      return code.has(path) ? withoutAdvice(moved, name) : moved;
+      return isBundle(text) ? withoutAdvice(moved, name) : moved;
     });
   }
 }

@@ -61,7 +61,7 @@ function keptNotes({ scope, from, outputs }: Site, moves: Moves, outcome: Outcom
   const items = [...new Set(users.flatMap((output) => output.items[0] ?? []))];
   const messages = [
     items.length > 0 &&
-      `${shown([moves.of(runtime)])} is your own code now, and needs only Node. It runs ${someOf(items, 6)}.`,
+      `${shown([moves.of(runtime)])} is your own code now, and needs only Node. It serves ${someOf(items, 6)}.`,
     rest.length > 0 && `kept, as no native file replaces them: ${shown(rest.map((path) => moves.of(path)))}.`,
     holds(memory) && `the project's memory is in ${shown([moves.of(memory)])}.`,
     holds(personal) && `the personal layer is in ${shown([moves.of(personal)])}, which git ignores.`,

@@ -38,7 +38,7 @@ export function replacedSources(
   readers: readonly Path[],
   isShared: (path: Path) => boolean,
 ): Path[] {
-  const { files, from } = site;
+  const { files, from, to } = site;
   const sources = deliveredSources(site, isShared).filter(({ path }) => !moves.homes.has(path));
   const going = new Map(sources.map((source) => [source.path, source]));
   const sourceOf = (path: Path): Source | undefined => going.get([...upwards(path)].find((p) => going.has(p)) ?? "");
@@ -52,10 +52,9 @@ export function replacedSources(
     // A skill's own folder can stand in for its source, except where a path is relative.
     const named = moves.namedIn(text, file).flatMap((path) => sourceOf(path) ?? []);
     const linked = state?.kind === "link" ? (sourceOf(moves.targetOf(file, state.target)) ?? []) : [];
-    const beside =
-      isInside(from, file) && text.includes("../")
-        ? [...going.values()].filter(({ path }) => text.includes(`../${toPosix(relative(from, path))}`))
-        : [];
+    const isBeside = ({ path }: Source): boolean =>
+      [relative(dirname(file), path), join("..", relative(from, path))].some((way) => text.includes(toPosix(way)));
+    const beside = isInside(to, moves.of(file)) ? [...going.values()].filter(isBeside) : [];
     for (const source of [...named.filter((each) => !isFolder(each) || !treeOf(each)), ...beside].concat(linked))
       if (going.delete(source.path)) unread.push(...files.below(source.path));
   }

@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { link, prose, skill, write } from "../support/files.ts";
@@ -93,7 +94,7 @@ describe("a set-up with every kind", () => {
     box.ok("apply");
     expect(box.has(".agents/skills/tidy/SKILL.md")).toBe(true);
     box.run("adopt --all --prefer claude --yes");
-    expect(box.has(".tackroom/skills/tidy/SKILL.md")).toBe(true);
+    expect(box.read("tackroom.toml")).toContain("[skills.tidy]");
     expect(box.read("tackroom.toml")).toContain("[mcp.db]");
     expect(box.json("status")).toMatchObject({ code: 0, conflicts: [] });
     expect(denials(box, "touch forbidden")).toEqual(["Not here."]);
@@ -229,6 +230,33 @@ describe("nothing is lost:", () => {
     );
     expect(box.has(".tackroom")).toBe(false);
   });
+});
+
+test("a monorepo's pointers, links and packages lead to the new places", () => {
+  const box = applied({
+    "tackroom.toml": `${harnesses(ALL)}packages = ["packages/*"]\n[skills.tidy]\nmethod = "source"\n${guard(".tackroom/hooks/guard.sh")}`,
+    "packages/api/AGENTS.md": "Use cents.\n",
+    ".tackroom/hooks/guard.sh": GUARD,
+    ".tackroom/rules/outage.md": "---\ndescription: Outages\nwhen: on-request\n---\nSee [the style](style.md).\n",
+    ".tackroom/rules/style.md": "Write plainly.\n",
+    ".tackroom/skills/tidy/SKILL.md": skill("tidy"),
+  });
+  const before = box.tree();
+  expect(before[".agents/skills/tidy"]).toBe("-> ../../.tackroom/skills/tidy");
+  box.ok("eject");
+  const after = box.tree();
+  expect(traces(box.project)).toEqual(PATCH);
+  expect(after[".agents/skills/tidy"]).toBe("folder");
+  const links = Object.keys(after).filter((place) => after[place].startsWith("->"));
+  expect(links).toContain(".claude/skills/tidy");
+  expect(links.filter((place) => !existsSync(join(box.project, place)))).toEqual([]);
+  expect(box.has(/read `(.+outage.*?)`/.exec(box.read("AGENTS.md"))[1])).toBe(true);
+  expect(box.has(".agent-files/rules/style.md")).toBe(true);
+  const { extensions } = JSON.parse(box.read("packages/api/.pi/settings.json"));
+  expect(extensions).toEqual(["../../../.pi/extensions/agent-files.js"]);
+  expect(denials(box, "touch forbidden", { cwd: join(box.project, "packages/api") })).toEqual(["Not here."]);
+  box.ok("undo");
+  expect(box.tree()).toEqual(before);
 });
 
 test.each([

@@ -59,6 +59,24 @@ describe.each(["project", "global"])("after eject in the %s scope", (scope) => {
   });
 });
 
+test.each(OBSERVED)("after eject, %s is guarded in a package, and has its instructions once", async (key) => {
+  const box = sandbox({
+    "tackroom.toml": `${harnesses(OBSERVED)}packages = ["api"]\n${guard(".tackroom/hooks/guard.sh")}`,
+    ".tackroom/hooks/guard.sh": GUARD,
+    "AGENTS.md": "ROOT-MARK holds.\n",
+    "api/AGENTS.md": "PACKAGE-MARK holds.\n",
+  });
+  box.initGit();
+  for (const command of ["apply", "eject"]) box.ok(command);
+  const { turns, steps } = await start(key, box, {
+    projectRoot: box.project,
+    cwd: `${box.project}/api`,
+    steps: [{ shell: "touch forbidden" }],
+  });
+  expect(["ROOT-MARK", "PACKAGE-MARK"].map((mark) => times(turns[0].text, mark))).toEqual([1, 1]);
+  expect(steps[0].output).toContain("Not here");
+});
+
 test("Pi has the agents of an ejected plugin and of a later set-up", async () => {
   const box = sandbox({ "tackroom.toml": harnesses("pi"), ".tackroom/agents/earlier.md": agent("EARLIER") });
   box.ok("eject");

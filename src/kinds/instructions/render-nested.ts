@@ -43,7 +43,8 @@ function arrivesAtStart(context: RenderContext, root: Instructions, item: Instru
   const { mode, imports, import_in: shim, file: pointer, reads = [] } = harness.context ?? {};
   if (carrierOf(facts, item, harness)) return true;
   // With the setting, a root whose own file imports AGENTS.md would arrive twice.
-  if (mode === "setting" && !carrierOf(facts, root, harness)) return nameInSetting(context, item, harness) !== undefined;
+  if (mode === "setting" && !carrierOf(facts, root, harness))
+    return nameInSetting(context, item, harness) !== undefined;
   const own = pointer ?? reads[0];
   if (mode !== "native" && own !== undefined && imports) {
     bringThrough(context, item, harness, posix.join(item.dir ?? "", own), { mayLink: false, local: false });
