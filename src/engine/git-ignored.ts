@@ -4,6 +4,7 @@ import type { Notice } from "../model/notice.ts";
 import type { Path, Place } from "../model/paths.ts";
 import { ignoredPaths, trackedPaths } from "../system/git-files.ts";
 import { parentResolver } from "../system/real-paths.ts";
+import type { Edits } from "./setup-disk.ts";
 
 function realPathsOf(scope: Scope, places: readonly Place[]): Map<Place, Path> {
   const realOf = parentResolver(scope.machine.disk);
@@ -25,6 +26,18 @@ export function ignoredAmong(scope: Scope, places: readonly Place[], otherwise: 
   const ask = (): Set<Path> => ignoredPaths(scope.machine.env, [...paths.values()]);
   const ignored = otherwise === "throw" ? ask() : orElse(ask, new Set());
   return new Set([...paths].flatMap(([place, path]) => (ignored.has(path) ? [place] : [])));
+}
+
+/** Like `ignoredAmong`, without what the project's .gitignore lets through once it is edited. Git reads only the old one. */
+export function ignoredAfter(scope: Scope, edits: Edits, places: readonly Place[]): Set<Place> {
+  const ignored = ignoredAmong(scope, places, "none");
+  const path = pathOf(scope, ".gitignore");
+  if (!edits.has(path)) return ignored;
+  const ignore = require("ignore") as typeof import("ignore");
+  const [before, after] = [scope.machine.disk.state(path), edits.get(path)].map((state) =>
+    ignore().add(state?.kind === "file" ? state.bytes.toString() : ""),
+  );
+  return new Set([...ignored].filter((place) => !before?.ignores(place) || after?.ignores(place)));
 }
 
 /** Those of a project's places that git tracks. Where git cannot say, any may be. */

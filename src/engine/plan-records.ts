@@ -11,7 +11,7 @@ import { type Change, sameState } from "./changes.ts";
 import { addressKey } from "./entry-editor.ts";
 import { type EntryOutput, entryRecordOf } from "./entry-judge.ts";
 import { planExclude } from "./git-exclude.ts";
-import { ignoredAmong } from "./git-ignored.ts";
+import { ignoredAfter } from "./git-ignored.ts";
 import { canUndo } from "./history.ts";
 import { statePaths } from "./journal.ts";
 import { recordOf } from "./plan-owned.ts";
@@ -177,7 +177,7 @@ function asLocked(work: Work, records: Records): { locked: Records; ignoresSome:
   const shared = [...new Set([...wanted.shared.keys(), ...Object.keys(records.shared)])].filter(
     (place) => differs(records.shared[place], lock.shared[place]) || isInConflict(place) || !records.shared[place],
   );
-  const ignored = releasing ? new Set<Place>() : ignoredAmong(scope, [...owned, ...shared], "none");
+  const ignored = releasing ? new Set<Place>() : ignoredAfter(scope, work.setup.edits, [...owned, ...shared]);
   if (ignored.size === 0) return { locked: records, ignoresSome: false };
 
   const [ownedRows, sharedRows] = [new Map(Object.entries(records.owned)), new Map(Object.entries(records.shared))];
