@@ -63,7 +63,7 @@ function addInstructions(edits: EditSet, { scope }: Setup, text: string): void {
 }
 
 /** From the last to the first, so that each list's indexes still hold. */
-function removeEntries(edits: EditSet, { scope }: Setup, entries: readonly Found[]): void {
+export function removeEntries(edits: EditSet, { scope }: Setup, entries: readonly Found[]): void {
   for (const { place, surface, at = [], index, hook } of entries.toSorted((a, b) => (b.index ?? 0) - (a.index ?? 0))) {
     edits.edit(pathOf(scope, place), surface.syntax, (editor, draft) => {
       if (index === undefined) return editor.unset(draft, at);

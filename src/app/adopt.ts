@@ -1,5 +1,6 @@
 import { type Candidate, candidatesOf } from "../adopt/candidates.ts";
 import { adoptInto } from "../adopt/move.ts";
+import { findScope, projectScope } from "../config/scope.ts";
 import type { Setup } from "../engine/setup.ts";
 import { harnessNamed } from "../harness/load.ts";
 import { idOf, named } from "../model/item-id.ts";
@@ -22,6 +23,8 @@ export interface AdoptOptions extends ChangeOptions {
   readonly prefer?: string | undefined;
   /** Keep each item to the harnesses that have it now. */
   readonly asFound?: boolean | undefined;
+  /** Take over the set-up of this other tool, from its sources. */
+  readonly from?: string | undefined;
 }
 
 export interface Adopted extends SetupChanged {
@@ -45,7 +48,9 @@ export type AdoptResult = Result<Adopted | Adoptable>;
 
 export async function adopt(options: AdoptOptions = {}): Promise<AdoptResult> {
   const context = contextOf(options);
-  const scope = scopeOf(context);
+  // Another tool's config names its harnesses, so that needs no `init` first.
+  const isFirst = options.from !== undefined && !findScope(context.cwd, context.global, context.machine);
+  const scope = isFirst ? projectScope(context.cwd, context.machine) : scopeOf(context);
   const { all, items = [], asFound = false } = options;
   const look = async (): Promise<ReturnType<typeof candidatesOf> & { setup: Setup }> => {
     const plan = await currentPlan(context, scope);
@@ -53,6 +58,11 @@ export async function adopt(options: AdoptOptions = {}): Promise<AdoptResult> {
     return { ...candidatesOf(plan, { prefer, asFound }), setup: plan.setup };
   };
 
+  if (options.from !== undefined) {
+    const { takeOverFrom } = await import("./adopt-from.ts");
+    const { plan, edited } = await changeSetup(context, scope, takeOverFrom(context, scope, options.from, options));
+    return changedResult(context, plan, { adopted: edited.adopted }, edited.notices);
+  }
   let texts = items;
   if (items.length === 0) {
     const { candidates, notices } = await look();

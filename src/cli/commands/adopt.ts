@@ -8,7 +8,7 @@ import { table, wrap } from "../layout.ts";
 import { noticeLines, paragraphs, reportChange } from "../plan-report.ts";
 import { dim } from "../terminal.ts";
 
-type Options = { all: boolean; prefer: string; asFound: boolean };
+type Options = { all: boolean; prefer: string; asFound: boolean; from: string };
 
 export async function adopt({
   call,

@@ -68,7 +68,7 @@ export function checkAgentSettings(config: Config, harnesses: Harnesses): void {
   }
 }
 
-function overrideFault(harness: Harness, field: string, value: Json): string | undefined {
+export function overrideFault(harness: Harness, field: string, value: Json): string | undefined {
   const { accepts = {}, efforts = [] } = harness.agents ?? {};
   const settings = settingKeys(harness);
   const rule = Object.hasOwn(accepts, field) ? accepts[field] : undefined;

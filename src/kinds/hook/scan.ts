@@ -8,7 +8,7 @@ import type { Scanner } from "../shared/scanner.ts";
 import { commandOf, handlersIn } from "./read.ts";
 
 /** Hooks have no names of their own, so one is made from the script or program, the event and the command. */
-function hookName(event: string, command: string): string {
+export function hookName(event: string, command: string): string {
   const script = /[\w.-]+(?=\.(sh|bash|py|[cm]?[jt]s|rb|ps1)\b)/.exec(command)?.[0];
   // The first word of a shell line says little where it is the shell's own.
   const program = /^(?!(?:if|for|while|case|test|cd|echo|cat|jq|(?:ba)?sh)\s)[\w./-]+(?=\s|$)/.exec(command)?.[0];
