@@ -208,7 +208,10 @@ headless:
           input: { agent_type: "{agent}", task_name: "task_{serial}", message: "{task}", fork_turns: none },
         }
       - { namespace: collaboration, name: wait_agent }
-    mcp: { namespace: "mcp__{server:snake}", name: "{tool:snake}" }
+    mcp:
+      namespace: "mcp__{server:snake}"
+      name: "{tool:snake}"
+      permit: ['--config=mcp_servers.{server}.default_tools_approval_mode="approve"']
   user_agent: codex_exec
   # Below a plugin's manifest, a skill is listed as `plugin:name`.
   # A path may start with an alias, such as r0, which an earlier line defines.

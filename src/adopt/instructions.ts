@@ -5,6 +5,7 @@ import { CONFIG_FILE, pathOf, placeOf } from "../config/scope.ts";
 import type { EditSet } from "../engine/edits.ts";
 import { ignoredAmong } from "../engine/git-ignored.ts";
 import type { Setup } from "../engine/setup.ts";
+import { isNearCopy, merged } from "../formats/merge-text.ts";
 import { decode, encode, lineEnding } from "../formats/text.ts";
 import { escapeRegExp } from "../formats/values.ts";
 import { importsIn } from "../kinds/instructions/imports.ts";
@@ -16,7 +17,6 @@ import type { Facts } from "../render/context.ts";
 import { factsOf } from "../render/facts.ts";
 import { fileState, readBytes } from "../system/disk.ts";
 import { withLf } from "../system/read.ts";
-import { isNearCopy, merged } from "./merge-text.ts";
 
 /** A rule's block in the instructions has two comments around it. */
 const BLOCK_BYTES = 120;

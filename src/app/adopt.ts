@@ -1,8 +1,9 @@
 import { type Candidate, candidatesOf } from "../adopt/candidates.ts";
+import { toolsUsedIn } from "../adopt/from/tools.ts";
 import { adoptInto } from "../adopt/move.ts";
 import { mendReferences } from "../adopt/references.ts";
 import { keepTracked } from "../adopt/tracking.ts";
-import type { Scope } from "../config/scope.ts";
+import { findScope, projectScope, type Scope } from "../config/scope.ts";
 import type { EditSet } from "../engine/edits.ts";
 import { makePlan } from "../engine/plan.ts";
 import type { Setup } from "../engine/setup.ts";
@@ -31,6 +32,8 @@ export interface AdoptOptions extends ChangeOptions {
   readonly asFound?: boolean | undefined;
   /** Run the real harnesses before and after, and change nothing if a model would lose something. */
   readonly prove?: boolean | undefined;
+  /** Take over the set-up of this other tool, from its sources. */
+  readonly from?: string | undefined;
 }
 
 export interface Adopted extends SetupChanged {
@@ -60,15 +63,30 @@ export type AdoptResult = Result<Adopted | Adoptable>;
 
 export async function adopt(options: AdoptOptions = {}): Promise<AdoptResult> {
   const context = contextOf(options);
-  const scope = scopeOf(context);
+
+  // Another tool's config names its harnesses, so that needs no `init` first.
+  const isFirst = options.from !== undefined && !findScope(context.cwd, context.global, context.machine);
+  const scope = isFirst ? projectScope(context.cwd, context.machine) : scopeOf(context);
   if (options.prove && scope.kind === "global") throw new TackroomError("usage", "--prove needs a project.");
   const { all, items = [], asFound = false } = options;
   const look = async (): Promise<ReturnType<typeof candidatesOf> & { setup: Setup }> => {
     const plan = await currentPlan(context, scope);
     const prefer = options.prefer === undefined ? undefined : harnessNamed(plan.setup.known, options.prefer).key;
-    return { ...candidatesOf(plan, { prefer, asFound }), setup: plan.setup };
+    const { candidates, notices } = candidatesOf(plan, { prefer, asFound });
+    const tools = scope.kind === "project" ? toolsUsedIn(plan.setup.disk, scope.root) : [];
+    const hints = tools.map(
+      (tool): Notice => ({
+        level: "warning",
+        message: `this project uses ${tool}, which will write its files again. \`tackroom adopt --from ${tool}\` takes over its sources.`,
+      }),
+    );
+    return { candidates, notices: [...hints, ...notices], setup: plan.setup };
   };
 
+  if (options.from !== undefined) {
+    const { takeOverFrom } = await import("./adopt-from.ts");
+    return takeOver(context, scope, options, takeOverFrom(context, scope, options.from, options));
+  }
   let texts = items;
   if (items.length === 0) {
     const { candidates, notices } = await look();

@@ -380,7 +380,9 @@ export const manifestSchema = z.strictObject({
   config_files: maybe(z.array(configFile)),
   trust_records: maybe(z.array(trustRecord)),
   root_only: maybe(z.array(z.enum(KINDS))),
-  package_files: maybe(z.array(z.strictObject({ path: text, to: maybe(text), list: maybe(surfaceObject) }))),
+  package_files: maybe(
+    z.array(z.strictObject({ path: text, to: maybe(text), list: maybe(z.strictObject({ path: text, key: texts })) })),
+  ),
   first_checkout: maybe(z.array(z.enum(KINDS))),
   run: maybe(run),
   account: maybe(account),

@@ -64,8 +64,10 @@ describe("a rule with paths", () => {
     expect(noticesOn(box.plan, "codex")).toContain("cannot scope a rule");
   });
 
-  test("is given whole, under its condition, where none can", () => {
-    expect(applied(["codex"], rule).read("AGENTS.md")).toContain("match `src/*.{ts,tsx}`:\n\nNo default exports.");
+  test("is pointed to at its source, where none can", () => {
+    const text = applied(["codex"], rule).read("AGENTS.md");
+    expect(text).toContain("matches `src/*.{ts,tsx}`, read `.tackroom/rules/web.md`");
+    expect(text).not.toContain("No default exports.");
   });
 
   test("names what a negated glob leaves out, and a misspelt key is pointed out", () => {
@@ -73,7 +75,7 @@ describe("a rule with paths", () => {
       ".tackroom/rules/a.md": '---\npaths: ["src/**", "!src/gen/**"]\n---\nText.\n',
       ".tackroom/rules/b.md": "---\npath: src/**\n---\nText.\n",
     });
-    expect(box.read("AGENTS.md")).toContain("match `src/**` but not `src/gen/**`:");
+    expect(box.read("AGENTS.md")).toContain("matches `src/**` but not `src/gen/**`,");
     expect(box.plan.notices[0].message).toContain('has "path" and no "paths"');
   });
 

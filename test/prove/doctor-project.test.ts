@@ -91,10 +91,10 @@ test.each([
   expect(box.tree()).toEqual(before);
 });
 
-test("instructions of a harness's own, and what only a documented harness may double, are advice", () => {
+test("a near copy for one harness, and what only a documented harness may double, are advice", () => {
   const box = workshop({
-    "AGENTS.md": "Prices are whole cents.\n",
-    "CLAUDE.md": "Answer in English.\n",
+    "AGENTS.md": "# Agents\nPrices are whole cents.\nTaxes are too.\n",
+    "CLAUDE.md": "# Claude\nPrices are whole cents.\nTaxes are too.\nAnswer in English.\n",
     ".claude/skills/a/SKILL.md": skill("a"),
     ".cursor/skills/a/SKILL.md": skill("a"),
   });

@@ -41,7 +41,7 @@ test("adopt --all merges every kind across the harnesses and shares it, and undo
   const before = box.tree();
   expect(box.json("adopt --all").adopted).toHaveLength(8);
   expect(box.read("AGENTS.md")).toBe("Use tabs.\n");
-  expect(box.tree()[".tackroom/skills/tidy/run.sh"]).toBe("755 #!/bin/sh\n");
+  expect(box.tree()[".agents/skills/tidy/run.sh"]).toBe("755 #!/bin/sh\n");
   expect(markdown(box.read(".claude/commands/greet.md")).body).toBe("Greet $ARGUMENTS.");
   expect(markdown(box.read(".gemini/agents/check.md")).tools).toEqual(["read_file"]);
   expect(toml(box.read(".codex/agents/plan.toml")).model).toBe("gpt-6.1-sol");

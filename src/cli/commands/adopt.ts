@@ -10,7 +10,7 @@ import { table, wrap } from "../layout.ts";
 import { noticeLines, paragraphs, reportChange } from "../plan-report.ts";
 import { bold, dim, green, red } from "../terminal.ts";
 
-type Options = { all: boolean; prefer: string; asFound: boolean; prove: boolean };
+type Options = { all: boolean; prefer: string; asFound: boolean; prove: boolean; from: string };
 
 export async function adopt({
   call,

@@ -2,6 +2,7 @@ import { join, posix } from "node:path";
 import { pathOf } from "../../config/scope.ts";
 import { ignoredOutputs } from "../../engine/git-ignored.ts";
 import { upToDateOf } from "../../engine/plan-cache.ts";
+import { isNearCopy } from "../../formats/merge-text.ts";
 import { isUsedIn } from "../../harness/load.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { type Expectation, ownCopies } from "../../kinds/shared/expectation.ts";
@@ -163,11 +164,15 @@ function configChecks(input: CheckInput, expected: Expectation): Remark[] {
   const fault = holdFault(expected) ?? (dropped.every(Boolean) ? dropped[0] : undefined);
   if (fault) return [about("gap", fault, expected.harness, expected)];
   const hidden = hiddenFault(input, expected);
-  // Without a set-up, a harness that has instructions of its own may well be meant to read only those.
+  // Without a set-up, people often keep a near copy for such a harness.
   const hasOwn =
     !input.project?.plan &&
     expectationsFor(input, expected.harness).some(
-      (other) => other !== expected && other.kind === "instructions" && other.scope === "project" && !other.incidental,
+      (other) =>
+        other !== expected &&
+        other.kind === "instructions" &&
+        !other.incidental &&
+        isNearCopy(expected.copies[0]?.document.body ?? "", other.copies[0]?.document.body ?? ""),
     );
   // What `apply` mends is said under `drift`.
   if (hidden && !hidden.fix?.startsWith("run `tackroom apply`"))
