@@ -60,10 +60,11 @@ export function candidatesOf(
         );
       check(copies, personal);
       const versions = copies.flatMap((copy) => kindModule(kind).adopt?.(copy, setup) ?? []);
-      if (versions.every(({ unfit }) => unfit)) throw new NotAdoptable(versions[0]?.unfit);
       const candidate = { ...base, ...reconcile(versions, prefer) };
       if (!personal) checkPublic(candidate.versions, isPrivate);
       const remarks = [...candidate.remarks];
+      const alone = candidate.versions[0]?.alone;
+      if (alone) remarks.push(`it stays with the harnesses that have it now, as ${alone}.`);
       if (personal) remarks.push("it was kept out of git, so it goes to the personal layer.");
       if (kind === "instructions") instructions = joinedTo(instructions, versions[0] as NativeCopy, remarks);
       else if (!candidate.obstacle) taken.add(installKey(base));

@@ -38,7 +38,7 @@ export function adoptInto(edits: EditSet, setup: Setup, candidates: readonly Can
         edits.set(path, value, personal);
       continue;
     }
-    const table = { ...base.table, ...((asFound || personal) && { harnesses: readers }) };
+    const table = { ...base.table, ...((asFound || personal || base.alone) && { harnesses: readers }) };
     const own = Object.keys(table).length > 0 ? [[[TABLES[kind], name], table] as const] : [];
     const specifics = new Map(
       versions.flatMap((version) => version.specifics?.(base) ?? []).map((each) => [each[0].join("\n"), each]),

@@ -4,7 +4,7 @@ import { globalScope, pathOf, placeOf, projectScope, type Scope } from "../confi
 import type { Change } from "../engine/changes.ts";
 import { scan } from "../engine/scan.ts";
 import { loadConfigs } from "../engine/setup.ts";
-import { evidenceOf, harnessesNamed, installedProgram, isUsedIn, loadHarnesses } from "../harness/load.ts";
+import { evidenceOf, harnessesNamed, isAtHand, isUsedIn, loadHarnesses } from "../harness/load.ts";
 import type { Harness } from "../harness/schema.ts";
 import { resolvePath } from "../harness/surfaces.ts";
 import { TackroomError } from "../model/errors.ts";
@@ -95,9 +95,7 @@ async function chooseHarnesses(
     scope.kind === "project"
       ? isUsedIn(harness, scope.root)
       : Boolean(harness.roots?.config && machine.disk.kind(pathOf(scope, resolvePath(harness, "$config", machine))));
-  const preselected = all
-    .filter((harness) => isUsed(harness) || installedProgram(harness, machine))
-    .map(({ key }) => key);
+  const preselected = all.filter((harness) => isUsed(harness) || isAtHand(harness, machine)).map(({ key }) => key);
   const choices = all.map((harness) => ({ value: harness.key, label: `${harness.name}, ${evidenceOf(harness)}` }));
   const message = "Which harnesses should be set up?";
   const keys = given ?? (await choose?.({ message, choices, several: true, preselected })) ?? preselected;

@@ -87,8 +87,9 @@ function checkHarnesses(config: Config, harnesses: Harnesses): void {
   for (const table of ["agent-frontmatter", "model-bindings"] as const) {
     for (const key of Object.keys(settings[table] ?? {})) check(key, [table, key]);
   }
-  for (const [name, { native = {} }] of Object.entries(settings.mcp ?? {})) {
-    for (const key of Object.keys(native)) check(key, ["mcp", name, "native", key]);
+  for (const table of ["mcp", "hooks", "commands"] as const) {
+    for (const [name, { native = {} }] of Object.entries(settings[table] ?? {}))
+      for (const key of Object.keys(native)) check(key, [table, name, "native", key]);
   }
   for (const [name, models] of Object.entries(settings["model-classes"] ?? {})) {
     if (typeof models === "object") for (const key of Object.keys(models)) check(key, ["model-classes", name, key]);

@@ -18,6 +18,10 @@ const switches = { harnesses: maybe(texts), enabled: maybe(z.boolean()) };
 const declared = { ...switches, source: maybe(filled), from: maybe(filled), rev: maybe(filled) };
 const prose = { ...declared, instructions: maybe(text) };
 
+/** By harness, keys that are written as they are. */
+const native = table(z.record(text, z.any() as z.ZodMiniType<Json>));
+const command = { "keep-folder": maybe(z.boolean()), verbatim: maybe(z.boolean()), native };
+
 const source = z.strictObject({
   git: maybe(filled),
   path: maybe(filled),
@@ -35,7 +39,7 @@ export const serverSchema = z.strictObject({
   headers: table(text),
   transport: maybe(z.enum(TRANSPORTS)),
   type: maybe(z.enum([...TRANSPORTS, "streamable-http"])),
-  native: table(z.record(text, z.any() as z.ZodMiniType<Json>)),
+  native,
 });
 
 export const hookSchema = z.strictObject({
@@ -54,6 +58,7 @@ export const hookSchema = z.strictObject({
   async: maybe(z.union([z.boolean(), z.literal("rewake")])),
   "status-message": maybe(text),
   exact: maybe(z.boolean()),
+  native,
 });
 
 const policy = {
@@ -88,7 +93,7 @@ export const configSchema = z.strictObject({
   rules: table(z.strictObject(prose)),
   skills: table(z.strictObject({ ...prose, method, "in-place": maybe(z.boolean()) })),
   agents: table(z.strictObject(prose)),
-  commands: table(z.strictObject(prose)),
+  commands: table(z.strictObject({ ...prose, ...command })),
   mcp: table(serverSchema),
   hooks: table(hookSchema),
   // Its own keys are the scope's policy, and a table inside it is a further one.
@@ -123,7 +128,7 @@ export type Settings = Omit<z.infer<typeof configSchema>, "permissions"> & {
 export type SourceSettings = z.infer<typeof source>;
 export type ServerSettings = z.infer<typeof serverSchema>;
 export type HookSettings = z.infer<typeof hookSchema>;
-export type Declaration = z.infer<z.ZodMiniObject<typeof prose>> & {
+export type Declaration = z.infer<z.ZodMiniObject<typeof prose & typeof command>> & {
   method?: z.infer<typeof method>;
   "in-place"?: boolean | undefined;
 };

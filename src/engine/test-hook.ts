@@ -101,6 +101,10 @@ export async function testHooks(
         });
         continue;
       }
+      if (hook.native && (key in hook.native || (hook.command ?? hook.script) === undefined)) {
+        results.push({ key, outcome: "skipped", reason: "the harness runs it as it was written, with no relay" });
+        continue;
+      }
       // No harness is there to test a hook's `if`.
       const dialect = { ...dialectOf(harness, []), tests_if: false };
       const payload = toNative(dialect, { cwd: scope.root, ...event });

@@ -1,5 +1,5 @@
 import type { Config } from "../config/config.ts";
-import { type Harnesses, installedProgram } from "../harness/load.ts";
+import { type Harnesses, isAtHand } from "../harness/load.ts";
 import type { Harness } from "../harness/schema.ts";
 import { suggestion, TackroomError } from "../model/errors.ts";
 import { MODEL_CLASSES } from "../model/vocabulary.ts";
@@ -71,7 +71,7 @@ function homeOf(model: string, known: Harnesses): Harness | undefined {
 function firstInstalled({ machine, known, configs }: Surroundings): Harness {
   const listed = configs.flatMap(({ settings }) => settings.harnesses ?? []);
   const harnesses = (listed.length > 0 ? listed : [...known.keys()]).flatMap((key) => known.get(key) ?? []);
-  const found = harnesses.find((harness) => installedProgram(harness, machine));
+  const found = harnesses.find((harness) => isAtHand(harness, machine));
   if (found) return found;
   const keys = [...new Set(harnesses.map(({ key }) => key))].join(", ");
   throw new TackroomError("not_installed", `none of ${keys} is on the PATH. Install one, or name another harness.`);

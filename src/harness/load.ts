@@ -48,6 +48,11 @@ export function installedProgram(harness: Harness, machine: Machine): string | u
   return findProgram(harness.detect ?? harness.launch ?? harness.key, machine.env);
 }
 
+/** People have an editor for other reasons, so its program does not show that they use its agent. */
+export function isAtHand(harness: Harness, machine: Machine): boolean {
+  return !harness.editor && installedProgram(harness, machine) !== undefined;
+}
+
 export function isUsedIn(harness: Harness, project: string): boolean {
   const pointer = harness.context?.mode === "pointer" ? [harness.context.file ?? ""] : [];
   return [...(harness.markers ?? []), ...pointer].some((marker) => liveDisk.kind(join(project, marker)));

@@ -22,6 +22,15 @@ const SYNONYMS: Readonly<Record<string, string>> = {
 };
 const TOOL_GROUP = /^(read|edit|search|execute|runCommands|web|agent)\//;
 
+const EDITOR_GROUP = /^(vscode|browser|todo)\//;
+
+/** A tool that a list names as `server/tool` or `server/*`, in Claude Code's form. */
+export function portableServerTool(name: string): string | undefined {
+  const [, server, tool] = /^([\w-]+)\/([\w-]+|\*)$/.exec(name) ?? [];
+  if (server === undefined || TOOL_GROUP.test(name) || EDITOR_GROUP.test(name)) return undefined;
+  return tool === "*" ? `mcp__${server}` : `mcp__${server}__${tool}`;
+}
+
 const loosely = (name: string): string => name.toLowerCase().replace(/[_-]/g, "");
 
 /** The tool's name in Claude Code's vocabulary, whichever harness's name it was given in. */

@@ -4,7 +4,7 @@ import type { HookEvent } from "../model/vocabulary.ts";
 import { isPlainMatcher, TOOL_EVENTS } from "./protocol.ts";
 
 /** The part of a manifest that the relay needs when a hook fires. */
-export type Dialect = Omit<HookDialect, "entry" | "aliases" | "caller_env" | "failure_denies"> & {
+export type Dialect = Omit<HookDialect, "entry" | "aliases" | "caller_env" | "caller_fields" | "failure_denies"> & {
   readonly harness: string;
   /** Each of the harness's tools, with the portable tools that it stands for. */
   readonly tools: Readonly<Record<string, readonly string[]>>;
@@ -14,6 +14,8 @@ export type Dialect = Omit<HookDialect, "entry" | "aliases" | "caller_env" | "fa
   readonly runs_async?: boolean | undefined;
   /** Variables that show another harness to be the caller. */
   readonly callers: readonly string[];
+  /** For each caller that sets no variable, the fields that its payloads have. */
+  readonly caller_payloads?: readonly (readonly string[])[] | undefined;
 };
 
 export function toolsOf(harness: Harness): Record<string, string[]> {
@@ -31,11 +33,13 @@ export function toolsOf(harness: Harness): Record<string, string[]> {
   return tools;
 }
 
-export function dialectOf(harness: Harness, callers: readonly string[]): Dialect {
+/** `callers` are the other harnesses that run this one's registrations. */
+export function dialectOf(harness: Harness, callers: readonly Harness[]): Dialect {
   const {
     entry = {},
     aliases: _aliases,
     caller_env: _caller,
+    caller_fields: _fields,
     failure_denies: _denies,
     ...rest
   } = harness.hooks?.dialect ?? { events: {} };
@@ -49,9 +53,12 @@ export function dialectOf(harness: Harness, callers: readonly string[]): Dialect
   const events = Object.fromEntries(Object.entries(rest.events).map(([name, event]) => [name, replies(event)]));
   const has = (slot: string): true | undefined => (slotPath(entry, slot) ? true : undefined);
   const natively = { tests_if: has("if"), runs_async: has("async") };
+  const theirs = callers.flatMap(({ hooks }) => hooks?.dialect ?? []);
+  const payloads = theirs.flatMap(({ caller_fields: fields }) => (fields?.length ? [fields] : []));
   return {
     harness: harness.key,
-    callers,
+    callers: theirs.flatMap(({ caller_env: variable }) => variable ?? []),
+    caller_payloads: payloads.length > 0 ? payloads : undefined,
     tools: toolsOf(harness),
     mcp_tool: harness.mcp_tool,
     ...natively,

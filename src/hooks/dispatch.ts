@@ -28,6 +28,14 @@ export function readDialect(runtime: string, harness: string): Dialect {
   return JSON.parse(readFileSync(join(runtime, "dialects", `${harness}.json`), "utf8")) as Dialect;
 }
 
+/** Whether another harness has started this registration. That one has its own, so the hook must not run here too. */
+export function isOthersCall(dialect: Dialect, payload: JsonObject, env: HookLocation["env"]): boolean {
+  if (dialect.callers.some((variable) => env[variable])) return true;
+  // Any harness may come to send such fields, and its guards must not then stop running.
+  if (env[dialect.project_env ?? ""]) return false;
+  return (dialect.caller_payloads ?? []).some((fields) => fields.every((field) => field in payload));
+}
+
 export function readSpecs(runtime: string, harness: string, event: HookEvent, name: string): HookSpec[] {
   const folder = join(runtime, "hooks");
   const files = name === ALL_HOOKS ? readdirSync(folder).filter((file) => file.endsWith(".json")) : [`${name}.json`];

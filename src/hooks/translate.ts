@@ -36,15 +36,19 @@ export function toPortable(dialect: Dialect, event: HookEvent, payload: JsonObje
   const input = portable.tool_input;
   if (input !== undefined) {
     const given = typeof input === "string" ? (parseObject(input) ?? { input }) : isObject(input) ? input : {};
-    const renamed = Object.entries(dialect.arguments ?? {}).flatMap(([from, to]) =>
-      from in given ? [[to, given[from]]] : [],
-    );
-    portable.tool_input = { ...Object.fromEntries(renamed), ...given };
+    portable.tool_input = withPortableNames(dialect, given);
   }
   return { ...portable, hook_event_name: event, harness: dialect.harness } as PortableEvent;
 }
 
-/** The calls that a hook with this matcher is to see: none, one, or one for each file of a patch. */
+function withPortableNames(dialect: Dialect, input: JsonObject): JsonObject {
+  const renamed = Object.entries(dialect.arguments ?? {}).flatMap(([from, to]) =>
+    from in input ? [[to, input[from]]] : [],
+  );
+  return { ...Object.fromEntries(renamed), ...input };
+}
+
+/** The calls that a hook with this matcher is to see: none, one, or one for each file of a patch or member of a batch. */
 export function toolCalls(dialect: Dialect, event: PortableEvent, matcher: string | undefined): PortableEvent[] {
   const { native, input, names } = toolOf(dialect, event, matcher);
   const matches = matcherTest(matcher);
@@ -54,6 +58,9 @@ export function toolCalls(dialect: Dialect, event: PortableEvent, matcher: strin
     const name = preferred.find(matches) ?? (matches(native) ? preferred[0] : undefined);
     return name === undefined ? [] : [{ ...event, tool_name: name, tool_input: { ...input, ...more } }];
   };
+  const batch = input[dialect.batch_tools?.[native] ?? ""];
+  const members = Array.isArray(batch) ? batch.filter(isObject) : [];
+  if (members.length > 0) return members.flatMap((member) => call(names, withPortableNames(dialect, member)));
   const patch = input[dialect.patch_tools?.[native] ?? ""];
   const files = typeof patch === "string" ? patchedFiles(patch) : [];
   if (files.length === 0) return call(names, {});

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { nearestWith, projectScope, type Scope } from "../config/scope.ts";
-import { type Harnesses, installedProgram, isUsedIn } from "../harness/load.ts";
+import { type Harnesses, isAtHand, isUsedIn } from "../harness/load.ts";
 import type { Harness } from "../harness/schema.ts";
 import { isHook } from "../kinds/hook/item.ts";
 import { kindModule } from "../kinds/index.ts";
@@ -30,8 +30,7 @@ export function bareProject(cwd: string, machine: Machine): Scope | undefined {
 export function usualHarnesses({ plan, scope }: ScopePlan, known: Harnesses): Harness[] {
   if (plan) return [...plan.setup.selected, ...plan.setup.extra];
   const isHere = (harness: Harness): boolean =>
-    installedProgram(harness, scope.machine) !== undefined ||
-    (scope.kind === "project" && isUsedIn(harness, scope.root));
+    isAtHand(harness, scope.machine) || (scope.kind === "project" && isUsedIn(harness, scope.root));
   return [...known.values()].filter(isHere);
 }
 

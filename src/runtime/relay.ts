@@ -2,7 +2,7 @@ import { readSync, writeSync } from "node:fs";
 import type { Relay } from "../hooks/carriers/carrier.ts";
 import { stopAll } from "../hooks/child.ts";
 import type { Dialect } from "../hooks/dialect.ts";
-import { dispatch, locationOf, readDialect, readSpecs } from "../hooks/dispatch.ts";
+import { dispatch, isOthersCall, locationOf, readDialect, readSpecs } from "../hooks/dispatch.ts";
 import { moduleOf } from "../hooks/execute.ts";
 import type { HookSpec } from "../hooks/protocol.ts";
 import { ALL_HOOKS, FAIL_CLOSED, HELD_CONTEXT, parseObject, type Verdict } from "../hooks/protocol.ts";
@@ -37,7 +37,7 @@ export async function main(): Promise<void> {
   try {
     const payload = parseObject(readInput());
     const dialect = readDialect(runtime, harness);
-    if (dialect.callers.some((variable) => process.env[variable])) return;
+    if (isOthersCall(dialect, payload ?? {}, process.env)) return;
     const portable = toPortable(dialect, event, payload ?? {}, "");
     if (hook === HELD_CONTEXT) return answer(dialect, event, { context: takeHeldContext(portable, runtime) });
     const specs = readSpecs(runtime, harness, event, hook);

@@ -49,7 +49,7 @@ test("list shows managed and unmanaged items against each harness", () => {
   expect(stdout).toMatch(/Not managed[\s\S]*^skill\/foreign +● +·$/m);
 });
 
-test("harnesses lists all ten, and marks those that were not observed", () => {
+test("harnesses lists all eleven, and marks those that were not observed", () => {
   const listed = sandbox().json("harnesses").harnesses;
   expect(listed.map(({ key }) => key).sort()).toEqual(ALL.toSorted());
   for (const { key, evidence } of listed)

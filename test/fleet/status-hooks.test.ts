@@ -42,7 +42,7 @@ test("need consent, change nothing committed, outlast apply, and go without a tr
     "cursor",
     "gemini",
   ]);
-  expect([installed.length, git("status", "--porcelain")]).toEqual([10, ""]);
+  expect([installed.length, git("status", "--porcelain")]).toEqual([11, ""]);
   expect(settled(box).map(([path]) => path)).not.toContain(".codex/AGENTS.md");
   for (const words of ["apply", "apply --global"]) expect(box.ok(words).stdout).toContain("Everything is up to date.");
   expect(box.ok("status-hooks list").stdout).toMatch(/claude +installed \(project\)[\s\S]*codex +installed \(global\)/);

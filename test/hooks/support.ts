@@ -11,6 +11,7 @@ const FILES = {
   cursor: ".cursor/hooks.json",
   antigravity: ".agents/hooks.json",
   codebuddy: ".codebuddy/settings.json",
+  vscode: ".github/hooks/tackroom-vscode.json",
 };
 
 export const REPAIR = "\nIt is fail-closed. Ask the user to mend it; `tackroom hook test` runs it alone.";

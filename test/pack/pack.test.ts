@@ -43,7 +43,10 @@ describe("pack", () => {
       "tackroom.local.toml": "",
       ".tackroom/local/skills/mine/SKILL.md": skill("mine", "NEVER-PACKED"),
     });
-    expect(box.result.plugins.map(({ key }) => key)).toEqual([...ALL.toSorted(), "portable"]);
+    expect(box.result.plugins.map(({ key }) => key)).toEqual([
+      ...ALL.filter((key) => key !== "vscode").toSorted(),
+      "portable",
+    ]);
     const manifests = {
       claude: ".claude-plugin/plugin.json",
       codex: ".codex-plugin/plugin.json",

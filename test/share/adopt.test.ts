@@ -90,7 +90,7 @@ test("a literal secret is never copied", () => {
 
 test("what would lose something stays where it is", () => {
   const files = {
-    ".gemini/settings.json": { hooks: { BeforeTool: [{ hooks: [{ type: "command", command: "./native.sh" }] }] } },
+    ".gemini/settings.json": { hooks: { BeforeNothing: [{ hooks: [{ type: "command", command: "./native.sh" }] }] } },
     ".opencode/agents/odd.md": "---\ndescription: Odd.\nunheard: 1\n---\nText.\n",
   };
   const box = sandbox({ "tackroom.toml": CONFIG, ...files });

@@ -9,7 +9,7 @@ import { snapshot, write } from "./files.ts";
 export const ROOT = join(import.meta.dirname, "../..");
 export const CLI = join(ROOT, "dist/cli.cjs");
 export const OBSERVED = ["claude", "codex", "gemini", "copilot", "opencode", "pi", "dsh"];
-export const ALL = [...OBSERVED, "cursor", "antigravity", "codebuddy"];
+export const ALL = [...OBSERVED, "cursor", "antigravity", "codebuddy", "vscode"];
 export const harnesses = (...keys) => `harnesses = ${JSON.stringify(keys.flat())}\n`;
 
 /**

@@ -2,7 +2,7 @@ import { findScope, globalScope, placeOf, type Scope } from "../../config/scope.
 import type { Plan } from "../../engine/plan.ts";
 import { loadConfigs } from "../../engine/setup.ts";
 import { hookedIn, manualWiring, scopeFor, setHooked } from "../../fleet/status-hooks.ts";
-import { type Harnesses, harnessNamed, installedProgram, loadHarnesses } from "../../harness/load.ts";
+import { type Harnesses, harnessNamed, isAtHand, loadHarnesses } from "../../harness/load.ts";
 import type { Harness } from "../../harness/schema.ts";
 import type { CallOptions, ChangeOptions } from "../../model/options.ts";
 import type { SetupChanged } from "../../model/plan-view.ts";
@@ -81,8 +81,7 @@ async function selectionOf({ machine, cwd, global }: Context, keys: readonly str
   const project = here?.kind === "project" ? here : undefined;
   const scopes = [...(project ? [project] : []), globalScope(machine)];
   if (keys.length > 0) return { known, scopes, harnesses: [...new Set(keys)].map((key) => harnessNamed(known, key)) };
-  if (!project)
-    return { known, scopes, harnesses: [...known.values()].filter((each) => installedProgram(each, machine)) };
+  if (!project) return { known, scopes, harnesses: [...known.values()].filter((each) => isAtHand(each, machine)) };
   const { selected, extra } = await loadConfigs(project);
   return { known, scopes, harnesses: [...selected, ...extra] };
 }

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from "../../formats/editor.ts";
 import { fillObject, fillText, merge, slotPath } from "../../formats/template.ts";
 import type { Harness } from "../../harness/schema.ts";
+import type { AgentSpec } from "../../hooks/carrier-setup.ts";
 import { classFallbacks, EFFORTS, modelClassOf } from "../../model/vocabulary.ts";
 import {
   carrierOf,
@@ -16,7 +17,15 @@ import { entryFor } from "../../render/entries.ts";
 import { accepting, type Destination, destinationsFor, nameAt, placer } from "../../render/place.ts";
 import { bodyOf, formatDocument, outsideCode, trimLines } from "../../render/prose.ts";
 import type { Agent } from "./item.ts";
-import { DEFAULT_AGENT_FIELDS, modelFault, settingKeys, valueFault } from "./settings.ts";
+import {
+  DEFAULT_AGENT_FIELDS,
+  isOwnForm,
+  modelFault,
+  NATIVE_TOOLS,
+  settingKeys,
+  sharesFolder,
+  valueFault,
+} from "./settings.ts";
 import { grantTools } from "./tools.ts";
 
 const OWN_KEYS = new Set(["name", "description", "model", "effort", "tools", "disallowedTools"]);
@@ -50,18 +59,70 @@ export function renderAgents(context: RenderContext, agents: readonly Agent[]): 
 
 function emitAgent(context: RenderContext, source: Agent, name: string, { surface, serves }: Destination): void {
   const { harness } = surface;
-  const { fields: template = DEFAULT_AGENT_FIELDS, format, model: models, carried } = harness.agents ?? {};
+  const { format, carried } = harness.agents ?? {};
   const isTool = surface.shape === "structured";
   if (isTool && Object.values(harness.tools ?? {}).includes(name)) {
     unsupported(context, source, harness, "each agent is a tool there, and a built-in tool has this name");
     return;
   }
+  const { fields, body, entry } = sharedFile(context, source, name, harness, serves);
+  const place = isTool ? surface.path : `${surface.path}/${name}${surface.ext}`;
+  const content = isTool ? entryFor(surface, name, fields) : textFile(formatDocument(format, fields, body));
+  emit(context, source, serves, place, content, surface.local);
+  for (const each of serves) deliver(context, source, each, { name, places: [place] });
+  if (carried) carrierOf(context, harness).agents.push({ item: source, entry, place });
+}
+
+interface AgentFile {
+  readonly fields: JsonObject;
+  readonly body: string;
+  /** What a carrier needs to offer it. */
+  readonly entry: Omit<AgentSpec, "file">;
+}
+
+/** One file for all the harnesses whose folder it is in. Each ignores the keys and the tools that are another's. */
+function sharedFile(
+  context: RenderContext,
+  agent: Agent,
+  name: string,
+  owner: Harness,
+  serves: readonly Harness[],
+): AgentFile {
+  const sharers = [...context.known.values()].filter(
+    (each) => !context.packed && each !== owner && sharesFolder(each, owner),
+  );
+  const all = [owner, ...sharers];
+  const forms = all
+    .filter((each) => each === owner || serves.includes(each))
+    .map((each) => fileFor(context, agent, name, each));
+  // A harness that is not selected may still read the file, and keeps the keys that it was adopted with.
+  const overrides = all.map((each) => overridden(context, agent, each).overrides);
+  const { [NATIVE_TOOLS]: native, ...fields }: JsonObject = Object.assign(
+    {},
+    ...forms.map((form) => form.fields).reverse(),
+    ...(sharers.length > 0 ? overrides.reverse() : []),
+  );
+  const lists = forms.flatMap(({ fields: { tools } }) => (Array.isArray(tools) ? [tools] : []));
+  if (lists.length > 1) fields.tools = [...new Set(lists.flat())];
+  if (Array.isArray(native))
+    fields.tools = owner.agents?.tools?.style === "comma" && native.length > 0 ? native.join(", ") : native;
+  // Each would want its own names for the tools in the text.
+  const { body, entry } = forms[0] as AgentFile;
+  return { fields, body: forms.length > 1 ? bodyOf(context, agent) : body, entry };
+}
+
+function fileFor(context: RenderContext, source: Agent, name: string, harness: Harness): AgentFile {
+  const { fields: template = DEFAULT_AGENT_FIELDS, model: models } = harness.agents ?? {};
   const { agent, explicitModel, overrides } = overridden(context, source, harness);
+  const known = [...context.known.values()];
+  const hasOwnList = known.some(
+    (each) => sharesFolder(each, harness) && NATIVE_TOOLS in overridden(context, source, each).overrides,
+  );
   const grant = grantTools(
     harness,
-    [...context.known.values()].filter((each) => each.origin === "built-in" || each === harness),
-    agent.tools,
-    agent.denied,
+    known.filter((each) => each.origin === "built-in" || each === harness),
+    hasOwnList ? undefined : agent.tools,
+    hasOwnList && !slotPath(template, "denied") ? [] : agent.denied,
   );
   for (const message of grant.warnings) note(context, "warning", agent, harness, message);
   for (const message of grant.remarks) note(context, "info", agent, harness, message);
@@ -83,15 +144,9 @@ function emitAgent(context: RenderContext, source: Agent, name: string, { surfac
     sandbox: grant.readonly === undefined ? undefined : grant.readonly ? "read-only" : "workspace-write",
   };
   const fields = merge(merge(fillObject(template, values), carriedKeys(context, agent, harness, overrides)), overrides);
-  const place = isTool ? surface.path : `${surface.path}/${name}${surface.ext}`;
-  const content = isTool ? entryFor(surface, name, fields) : textFile(formatDocument(format, fields, body));
-  emit(context, agent, serves, place, content, surface.local);
-  for (const each of serves) deliver(context, agent, each, { name, places: [place] });
-  if (carried) {
-    const tools = typeof grant.tools === "string" ? grant.tools.split(", ") : (grant.tools as string[] | undefined);
-    const entry = { name, description: agent.description, model, effort, tools };
-    carrierOf(context, harness).agents.push({ item: source, entry, place });
-  }
+  const given = overrides[NATIVE_TOOLS] ?? grant.tools;
+  const tools = typeof given === "string" ? given.split(", ") : (given as string[] | undefined);
+  return { fields, body, entry: { name, description: agent.description, model, effort, tools } };
 }
 
 /** The agent with `[agent-frontmatter]` laid over it, and the overrides that are the harness's own keys. */
@@ -104,6 +159,7 @@ function overridden(
   const given = Object.entries(Object.assign({}, ...tables) as JsonObject);
   if (given.length === 0) return { agent: source, explicitModel: false, overrides: {} };
   const keys = settingKeys(harness);
+  for (const [key, value] of given) if (isOwnForm(harness, key, value)) keys.delete(key);
   const names = (value: Json): Json => (typeof value === "string" ? value.split(/\s*,\s*/).filter(Boolean) : value);
   const settings = given.flatMap(([key, value]) => {
     const setting = keys.get(key);

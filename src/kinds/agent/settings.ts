@@ -3,6 +3,7 @@ import { isObject, type Json } from "../../formats/editor.ts";
 import { slotPath } from "../../formats/template.ts";
 import type { Harnesses } from "../../harness/load.ts";
 import type { Harness, ValueRule } from "../../harness/schema.ts";
+import { specsOf } from "../../harness/surfaces.ts";
 import { located, suggestion } from "../../model/errors.ts";
 import type { Notice } from "../../model/notice.ts";
 import { modelClassOf } from "../../model/vocabulary.ts";
@@ -10,6 +11,16 @@ import { invalid } from "../../system/validate.ts";
 import type { Agent } from "./item.ts";
 
 export const DEFAULT_AGENT_FIELDS = { name: "$name", description: "$description" };
+
+/** The key in `[agent-frontmatter]` for a tool list in the harness's own names, which is written as it is. */
+export const NATIVE_TOOLS = "native-tools";
+
+/** Whether both harnesses take their agents from one folder, and so from one file. */
+export function sharesFolder(a: Harness, b: Harness): boolean {
+  const folderOf = (harness: Harness): string | undefined =>
+    specsOf(harness, "agent", "project").find(({ cross }) => !cross)?.path;
+  return a === b || (folderOf(a) !== undefined && folderOf(a) === folderOf(b));
+}
 
 /** The keys that stand for an agent's own settings in `[agent-frontmatter]`, in the common spelling or the harness's. */
 export function settingKeys(harness: Harness): Map<string, "description" | "model" | "effort" | "tools" | "denied"> {
@@ -20,6 +31,11 @@ export function settingKeys(harness: Harness): Map<string, "description" | "mode
   if (efforts) keys.set("effort", "effort").set(slotPath(fields, "effort")?.at(-1) ?? "effort", "effort");
   if (tools && tools.style !== "none") keys.set("tools", "tools").set("disallowedTools", "denied");
   return keys;
+}
+
+/** Whether a setting's value is in a form that only this harness takes, such as a list of models. */
+export function isOwnForm({ agents }: Harness, key: string, value: Json): boolean {
+  return key === "model" && Array.isArray(value) && agents?.accepts?.model === "list";
 }
 
 /** What a value would have to be for the loader to take it; undefined where it does. */
@@ -68,11 +84,17 @@ export function checkAgentSettings(config: Config, harnesses: Harnesses): void {
   }
 }
 
-function overrideFault(harness: Harness, field: string, value: Json): string | undefined {
-  const { accepts = {}, efforts = [] } = harness.agents ?? {};
+export function overrideFault(harness: Harness, field: string, value: Json): string | undefined {
+  const { accepts = {}, efforts = [], tools } = harness.agents ?? {};
+  if (field === NATIVE_TOOLS && (tools?.style === "list" || tools?.style === "comma")) {
+    const isKnown = (name: Json): boolean => typeof name === "string" && new RegExp(tools.known ?? "").test(name);
+    return Array.isArray(value) && value.every(isKnown)
+      ? undefined
+      : `"${field}" must be a list of the tools of ${harness.name}.`;
+  }
   const settings = settingKeys(harness);
   const rule = Object.hasOwn(accepts, field) ? accepts[field] : undefined;
-  const setting = settings.get(field);
+  const setting = isOwnForm(harness, field, value) ? undefined : settings.get(field);
   if (!setting && !rule) {
     return `${harness.name} never reads "${field}" in an agent. ${suggestion(field, [...settings.keys(), ...Object.keys(accepts)])}`;
   }

@@ -12,7 +12,12 @@ import { renderCommands } from "./render.ts";
 export const commandKind: KindModule<Command> = {
   readFile: fileReader(commandFrom),
   readOwn: null,
-  configure: null,
+  configure: (command, { "keep-folder": keepsFolder, verbatim, native }) => ({
+    ...command,
+    keepsFolder,
+    verbatim,
+    native,
+  }),
   checkSettings: null,
 
   render: renderCommands,

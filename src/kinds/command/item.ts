@@ -1,9 +1,15 @@
-import { isObject, type Json } from "../../formats/editor.ts";
+import { isObject, type Json, type JsonObject } from "../../formats/editor.ts";
 import type { ProseItem } from "../../model/item.ts";
 import { descriptionOf, parseDocument, requireBody } from "../shared/item-document.ts";
 
 export interface Command extends ProseItem {
   readonly kind: "command";
+  /** Its namespace stays a subfolder where the harness reads those. */
+  readonly keepsFolder?: boolean | undefined;
+  /** Its text is in one harness's own placeholders, and is not translated. */
+  readonly verbatim?: boolean | undefined;
+  /** By harness, frontmatter to write as it is. */
+  readonly native?: Readonly<Record<string, JsonObject>> | undefined;
 }
 
 export function commandFrom(name: string, bytes: Buffer, origin: string): Command {

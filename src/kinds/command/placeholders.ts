@@ -18,6 +18,7 @@ export function translate(
   serves: readonly Harness[],
 ): string {
   const source = bodyOf(context, command);
+  if (command.verbatim) return source;
   const special = to?.special === undefined ? undefined : new RegExp(to.special, "g");
   const literal = (text: string): string =>
     special ? text.replace(special, (hit) => `${hit[0]}\\${hit.slice(1)}`) : text;
@@ -71,6 +72,11 @@ export function portableBody(native: string, { all, shell, first }: Placeholders
     body = body.replace(new RegExp(`${open}((?:\\{[^{}\`\\n]*\\}|[^{\`\\n])+?)${close}`, "g"), "!`$1`");
   }
   return first ? body.replace(/\$([1-9])\b/g, (_whole, digit: string) => `$${Number(digit) - first}`) : body;
+}
+
+/** Whether plain text would be taken for a numbered argument or a shell command. */
+export function readsAsPlaceholder(text: string): boolean {
+  return [...text.matchAll(PLACEHOLDER)].some(([, , digit, shell]) => (digit ?? shell) !== undefined);
 }
 
 /** Whether invoking a harness's own command would run a shell command. */

@@ -23,7 +23,8 @@ export function renderCommands(context: RenderContext, commands: readonly Comman
     if (asSkill(surface.harness)) return surface;
     return { ...surface, use: surface.harness.commands?.as_skill === "also" ? "serves" : "sees" };
   });
-  const place = placer(context, "command", [...surfacesFor(context, "command"), ...skillSurfaces]);
+  const surfaces = [...surfacesFor(context, "command"), ...skillSurfaces];
+  const place = placer(context, "command", surfaces);
   const skillNames = new Set(context.items.filter(({ kind }) => kind === "skill").map(installKey));
 
   for (const command of commands) {
@@ -38,7 +39,9 @@ export function renderCommands(context: RenderContext, commands: readonly Comman
         accepting(context, command, accepting(context, command, [harness]), asSkill(harness) ? "skill" : "command")
           .length > 0,
     );
-    const destinations = destinationsFor(context, command, place(wanted));
+    const isPlain = !command.native && !inFolder(command);
+    const placement = (isPlain ? place : placer(context, "command", optionsFor(command, surfaces)))(wanted);
+    const destinations = destinationsFor(context, command, placement);
     const skillDestinations = destinations.filter(({ surface }) => surface.kind === "skill");
     if (skillDestinations.length > 0) emitAsSkill(context, command, skillDestinations);
     for (const destination of destinations)
@@ -46,15 +49,33 @@ export function renderCommands(context: RenderContext, commands: readonly Comman
   }
 }
 
+const inFolder = ({ keepsFolder, name }: Command): boolean => Boolean(keepsFolder) && name.includes("/");
+
+/** A harness misses another's subfolders unless it reads such, and only a file of its own can hold its own keys. */
+function optionsFor(command: Command, surfaces: readonly Surface[]): Surface[] {
+  const ownFiles = surfaces.filter(({ kind, use }) => kind === "command" && use === "own");
+  const isNested = ({ path }: Surface): boolean =>
+    inFolder(command) && ownFiles.some((own) => own.path === path && own.harness.commands?.separator);
+  const needsFile = ({ harness }: Surface): boolean =>
+    command.native?.[harness.key] !== undefined && ownFiles.some((own) => own.harness === harness);
+  return surfaces
+    .filter((surface) => !isNested(surface) || surface.harness.commands?.separator)
+    .map((surface) => (needsFile(surface) && !ownFiles.includes(surface) ? { ...surface, use: "sees" } : surface));
+}
+
 function emitCommand(context: RenderContext, command: Command, destination: Destination): void {
   const { surface, serves } = destination;
-  const name = nameAt(context, command, [destination]);
-  if (name === undefined) return;
+  const separator = inFolder(command) ? surface.harness.commands?.separator : undefined;
+  const file = separator ? command.name : nameAt(context, command, [destination]);
+  if (file === undefined) return;
+  const name = file.replace("/", separator ?? "/");
   const { format, keeps = [], body_key: bodyKey = "prompt", arguments: placeholders } = surface.harness.commands ?? {};
   const body = translate(context, command, placeholders, serves);
   const { name: _name, ...given }: JsonObject = { ...command.fields, description: command.description };
-  const fields = keeps === "all" ? given : pick(context, command, given, keeps, serves);
-  const place = `${surface.path}/${name}${surface.ext}`;
+  const native = command.native?.[surface.harness.key] ?? {};
+  const kept = keeps === "all" ? given : pick(context, command, given, [...keeps, ...Object.keys(native)], serves);
+  const fields = { ...kept, ...native };
+  const place = `${surface.path}/${file}${surface.ext}`;
   const text = formatDocument(
     format,
     format === "toml" ? { ...fields, [bodyKey]: `${trimLines(body)}\n` } : fields,

@@ -1,10 +1,12 @@
 import { hookSchema } from "../../config/schema.ts";
 import { isObject, type JsonObject, valueAt } from "../../formats/editor.ts";
 import { findSecrets } from "../../formats/secrets.ts";
+import type { Harness } from "../../harness/schema.ts";
 import type { SourceFile } from "../../system/validate.ts";
 import { validate } from "../../system/validate.ts";
-import type { Found } from "../shared/found.ts";
-import { type NativeCopy, NotAdoptable, notWrittenBack } from "../shared/native-copy.ts";
+import { holdsSecret } from "../mcp/secrets.ts";
+import type { Found, NativeSite } from "../shared/found.ts";
+import { type NativeCopy, NotAdoptable } from "../shared/native-copy.ts";
 import { hookFrom } from "./item.ts";
 import { commandOf, countsMilliseconds, exactSettings, portableMatcher, timeoutOf } from "./read.ts";
 
@@ -24,7 +26,10 @@ const HANDLER_KEYS = new Set([
 /** Claude Code ignores `once` in a settings file. */
 const PORTABLE_KEYS = new Set(["if", "args", "async", "asyncRewake", "shell", "once"]);
 
-export function adoptHook(found: Found): NativeCopy {
+const NEEDS_NODE =
+  "it now starts through Node. On a machine without Node 20.19 or newer it does not run, and a guard lets the call through unless you set fail-closed.";
+
+export function adoptHook(found: Found, site: NativeSite): NativeCopy {
   const { harness } = found.surface;
   const { event, matcher: given, handler = null } = found.hook ?? {};
   const command = commandOf(handler);
@@ -33,36 +38,65 @@ export function adoptHook(found: Found): NativeCopy {
     throw new NotAdoptable(`it is not a command, but of type ${JSON.stringify(valueAt(handler, ["type"]) ?? "none")}.`);
   const isPortable = harness.hooks?.portable;
   const lost = Object.keys(handler).filter((key) => !HANDLER_KEYS.has(key) && !(isPortable && PORTABLE_KEYS.has(key)));
-  if (lost.length > 0) throw notWrittenBack(found, lost);
   if (findSecrets([command, handler.args ?? []].flat().join(" ")).length > 0)
     throw new NotAdoptable("its command holds a literal secret. Move that to a variable first.");
 
   const matcher = portableMatcher(event, given, [harness]);
+  const essence = { matcher: matcher ?? "", condition: String(handler.if ?? "") };
+  if (!isPortable || lost.length > 0) {
+    const why = isPortable
+      ? `it has "${lost.join('", "')}", which no other harness knows`
+      : "its script may expect payloads that no other harness sends";
+    return { found, essence, ...asWritten(found, site, handler, why, lost.length > 0) };
+  }
   const timeout = timeoutOf(handler, countsMilliseconds(harness));
   const variable = harness.hooks?.dialect?.project_env;
-  const description = [handler.description, !isPortable && handler.statusMessage]
-    .filter((text) => typeof text === "string")
-    .join(" ");
   const table: JsonObject = {
     event,
-    ...(description && { description }),
+    ...(typeof handler.description === "string" && handler.description && { description: handler.description }),
     ...(matcher && { matcher }),
     // The relay sets this variable under every harness.
     command: variable ? command.replaceAll(variable, "CLAUDE_PROJECT_DIR") : command,
     ...(handler.args !== undefined && { args: handler.args }),
     ...(timeout && { timeout }),
-    ...(isPortable && exactSettings(event, handler)),
+    ...exactSettings(event, handler),
     ...(handler.failClosed === true && { "fail-closed": true }),
   };
   // What tackroom.toml would refuse must not get there.
   const sourceFile: SourceFile = { file: found.place, code: "invalid_item", lineOf: () => undefined };
   hookFrom(found.name, validate(hookSchema, table, sourceFile), sourceFile, []);
-  const unfit = `its script is written for ${harness.name}'s own payloads, and not the portable ones.`;
+  const neededNode = /(^|[\s;&|(])(node|npx|npm|pnpm|yarn)\s/.test(command);
+  return { found, table, essence, rank: 1, remarks: neededNode ? [] : [NEEDS_NODE] };
+}
+
+/** The copy as an entry for its own harness. Beside a portable copy, it stays only if it has keys that the other lacks. */
+function asWritten(
+  found: Found,
+  site: NativeSite,
+  handler: JsonObject,
+  why: string,
+  hasMore: boolean,
+): Omit<NativeCopy, "found" | "essence"> {
+  const { name, place, value: group, hook } = found;
+  if (holdsSecret("", handler))
+    throw new NotAdoptable(`its entry in ${place} holds a literal secret. Move that to a variable first.`);
+  const written = String(found.at?.at(-1));
+  const entry = isObject(group) && group.hooks !== undefined ? { ...group, hooks: [handler] } : handler;
+  const { key } = writerOf(found, site, written);
   return {
-    found,
-    table,
-    essence: { matcher: matcher ?? "", condition: String(handler.if ?? "") },
-    rank: isPortable ? 1 : 0,
-    ...(!isPortable && { unfit }),
+    table: { event: String(hook?.event) },
+    alone: why,
+    rank: 0,
+    specifics: (base) => (base.alone || hasMore ? [[["hooks", name, "native", key], { [written]: entry }]] : []),
   };
+}
+
+/** Of the harnesses that read one folder, that whose own name for the event this is. */
+function writerOf({ readers, surface, hook }: Found, { known }: NativeSite, written: string): Harness {
+  const speaks = ({ hooks }: Harness): boolean => {
+    const event = hook?.event && hooks?.dialect?.events[hook.event];
+    return hooks?.shape === "structured-dir" && event !== undefined && (event.name ?? hook?.event) === written;
+  };
+  const sharers = surface.shape === "structured-dir" ? readers.flatMap((key) => known.get(key) ?? []) : [];
+  return sharers.find(speaks) ?? surface.harness;
 }

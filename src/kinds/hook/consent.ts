@@ -13,6 +13,7 @@ export function hookRunnable(hook: Hook, { items, scope, disk }: ItemSite): Runn
     `on ${event}${matcher ? ` (${matcher})` : ""}:`,
     ...variableWords(env),
     command ?? script ?? module,
+    hook.native && JSON.stringify(hook.native),
     ...(hook.args ?? []).map(quoted),
   ];
   const own = script && !files ? readBytes(disk, resolve(scope.base, script)) : undefined;
@@ -32,6 +33,7 @@ export function auditHook(hook: Hook): Auditable {
       ...loosePassages(
         hook,
         command && [command, ...(hook.args ?? [])].join(" "),
+        hook.native && JSON.stringify(hook.native),
         hook.statusMessage,
         description,
         matcher,

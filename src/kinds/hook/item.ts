@@ -7,6 +7,7 @@ import { TOOL_EVENTS } from "../../hooks/protocol.ts";
 import type { ItemBase, TreeFile } from "../../model/item.ts";
 import type { HookEvent } from "../../model/vocabulary.ts";
 import { type FieldPath, invalid, type SourceFile } from "../../system/validate.ts";
+import { nativeEntries } from "./read.ts";
 
 export interface Hook extends ItemBase {
   readonly kind: "hook";
@@ -26,6 +27,8 @@ export interface Hook extends ItemBase {
   readonly statusMessage?: string | undefined;
   /** Leaves out all that tackroom adds to Claude Code's protocol. */
   readonly exact?: boolean | undefined;
+  /** By harness and then by its name for the event, an entry to register there in place of the relay. */
+  readonly native?: Readonly<Record<string, JsonObject>> | undefined;
   /** For the built-in check of a policy: its rules, and the item that its output belongs to. */
   readonly rules?: Rules;
   readonly owner?: ItemBase;
@@ -55,10 +58,14 @@ export interface Wiring {
 }
 
 export function hookFrom(name: string, settings: HookSettings, sourceFile: SourceFile, at: FieldPath): Hook {
-  const { event, script, command, description, timeout, env = {} } = settings;
+  const { event, script, command, description, timeout, env = {}, native } = settings;
   const fail = (key: string, cause: string): Error => invalid(sourceFile, [...at, key], `hook "${name}" ${cause}.`);
   if (event === undefined) throw fail("event", 'needs an "event"');
-  if ((script === undefined) === (command === undefined)) throw fail("command", 'needs either "script" or "command"');
+  const entries = Object.values(native ?? {}).flatMap(nativeEntries);
+  const odd = entries.find((entry) => entry.command === undefined);
+  if (odd) throw fail("native", `needs one handler with a command under "${odd.written}" in "native"`);
+  if ((script === undefined) === (command === undefined) && (script !== undefined || entries.length === 0))
+    throw fail("command", 'needs either "script" or "command"');
   const matcher = matcherFrom(settings.matcher?.trim() ?? "");
   try {
     new RegExp(matcher ?? "");
@@ -97,6 +104,7 @@ export function hookFrom(name: string, settings: HookSettings, sourceFile: Sourc
     async: settings.async || undefined,
     statusMessage: settings["status-message"],
     exact: settings.exact || undefined,
+    native,
     ...(remarks.length > 0 && { remarks }),
   };
 }

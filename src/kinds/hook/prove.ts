@@ -59,6 +59,8 @@ export function judgeHook(expected: Expectation, { hooks, probes, finished, firs
   const calls = probes.filter(({ tool, output }) => output !== undefined && takes(expected, tool));
   const value = event && ONCE[event];
   if (fired === 0) {
+    if (isHook(expected.item) && expected.item.native)
+      return unchecked("it is registered as it was written, so its runs are not logged.");
     if (!finished) return unchecked("the run ended before it was due.");
     if (isToolEvent(event) && !calls.some(({ done }) => done))
       return unchecked(

@@ -58,6 +58,14 @@ export function commandOf(handler: Json | undefined): string | undefined {
   return COMMAND_KEYS.map((key) => valueAt(handler, [key])).find((command) => typeof command === "string");
 }
 
+/** A `native` table's entries, each with its event as written, and the command that tells it from its neighbours. */
+export function nativeEntries(events: JsonObject): { written: string; value: Json; command: string | undefined }[] {
+  return Object.entries(events).map(([written, value]) => {
+    const handlers = isObject(value) ? handlersIn({ [written]: [value] }) : [];
+    return { written, value, command: handlers.length === 1 ? commandOf(handlers[0]?.handler) : undefined };
+  });
+}
+
 export function countsMilliseconds({ hooks }: Harness): boolean {
   return slotPath(hooks?.dialect?.entry ?? {}, "milliseconds") !== undefined;
 }

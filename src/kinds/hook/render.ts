@@ -23,6 +23,7 @@ import { dataFile, pluginFolder, runtimePlace, safeName } from "../../render/run
 import { shQuoted } from "../../system/shell.ts";
 import { ruleRenderer } from "../rule/render.ts";
 import type { Hook, Wiring } from "./item.ts";
+import { readsFile, registerNative } from "./native.ts";
 import { register } from "./register.ts";
 
 export function renderHooks(context: RenderContext, hooks: readonly Hook[]): void {
@@ -47,7 +48,8 @@ export function renderHooks(context: RenderContext, hooks: readonly Hook[]): voi
     const item = hook.owner ?? hook;
     const advised: Harness[] = [];
     const runners: Harness[] = [];
-    for (const harness of recipients(hook.anySelection ? widened : context, hook)) {
+    const wanted = recipients(hook.anySelection ? widened : context, hook);
+    for (const harness of registerNative(context, hook, wanted, surfaces)) {
       const { enforcement, events } = capabilitiesOf(harness).hook[context.scope.kind];
       const surface = surfaces.find((each) => each.harness === harness && each.use === "own");
       if (hook.optional && !events?.includes(hook.event)) continue;
@@ -66,10 +68,10 @@ export function renderHooks(context: RenderContext, hooks: readonly Hook[]): voi
   for (const [surface, list] of enforced) {
     const { harness } = surface;
     // A harness that also runs this one's hooks has registrations of its own, so the relay steps aside when it calls.
-    const callers = surfaces.flatMap(
-      (other) =>
-        (other.path === surface.path && other.use === "sees" && other.harness.hooks?.dialect?.caller_env) || [],
-    );
+    const callers = surfaces
+      .filter((other) => other.harness !== harness && readsFile(other, surface.path))
+      .filter((other) => other.use === "sees" || other.path !== surface.path)
+      .map((other) => other.harness);
     const dialect = textFile(dataFile(dialectOf(harness, callers)));
     for (const hook of list) {
       const event = harness.hooks?.dialect?.events[hook.event] ?? {};

@@ -19,12 +19,14 @@ function hookName(event: string, command: string): string {
 }
 
 export function scanHooks(surface: Surface, scanner: Scanner): NativeEntry[] {
-  const { dialect, any_key: anyKey } = surface.harness.hooks ?? {};
+  const { dialect, any_key: anyKey, event_aliases: aliases = {} } = surface.harness.hooks ?? {};
   return scanner.documents(surface).flatMap(({ place, document }) => {
     const sets = anyKey && isObject(document) ? Object.keys(document).map((name) => [name]) : [surface.key];
     return sets.flatMap((set) =>
       handlersIn(valueAt(document, set)).map(({ written, group, groupIndex, matcher, handler }): NativeEntry => {
-        const event = HOOK_EVENTS.find((each) => each === written || dialect?.events[each]?.name === written);
+        const event = HOOK_EVENTS.find(
+          (each) => each === written || dialect?.events[each]?.name === written || aliases[written] === each,
+        );
         // One program may serve several hooks, which then differ in their arguments or their condition.
         const more = ["args", "if"].flatMap((key) => valueAt(handler, [key]) ?? []);
         const name = hookName(event ?? written, [commandOf(handler) ?? JSON.stringify(handler), ...more].join(" "));

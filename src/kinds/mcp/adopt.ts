@@ -8,7 +8,7 @@ import { readBytes } from "../../system/disk.ts";
 import type { Found, NativeSite } from "../shared/found.ts";
 import { type NativeCopy, NotAdoptable } from "../shared/native-copy.ts";
 import { serverFrom } from "./item.ts";
-import { isSwitchedOff, readFoundServer } from "./read.ts";
+import { isSwitchedOff, readFoundServer, withoutOwnReferences } from "./read.ts";
 import { holdsSecret, Secrets } from "./secrets.ts";
 
 export function adoptServer(found: Found, site: NativeSite): NativeCopy {
@@ -19,7 +19,7 @@ export function adoptServer(found: Found, site: NativeSite): NativeCopy {
       `its entry in ${found.place} says that it is off, and it would be on in the other harnesses.`,
     );
   const [env, headers] = [Object.entries(tables.env), Object.entries(tables.headers)];
-  const secrets = new Secrets(found.name);
+  const secrets = new Secrets(found.name, (value) => withoutOwnReferences(harness, value));
   const table = (pairs: [string, string][], variable: (key: string) => string): JsonObject =>
     Object.fromEntries(pairs.map(([key, value]) => [key, secrets.hide(key, value, variable(key))]));
   const settings: JsonObject =
@@ -47,9 +47,17 @@ export function adoptServer(found: Found, site: NativeSite): NativeCopy {
   const variables = secrets.variables.join(", ");
   const comments = commentsIn(site, found).join(" ");
   const particular = Object.keys(native).join('", "');
+  const whole = JSON.stringify(found.value);
+  const needsHarness = withoutOwnReferences(harness, whole) !== whole;
+  const alone = needsHarness
+    ? `its entry in ${found.place} has a reference that only ${harness.key} fills in`
+    : Object.keys(native).some((key) => /^sandbox/.test(key))
+      ? `only ${harness.key} would start it in a sandbox`
+      : undefined;
   return {
     found,
     table: settings,
+    alone,
     essence: {
       ...(rest as Record<string, string>),
       args: JSON.stringify(settings.args ?? []),
@@ -58,14 +66,14 @@ export function adoptServer(found: Found, site: NativeSite): NativeCopy {
       secret: secrets.values.sort().join(),
     },
     // Some harnesses have one form for both, so a copy that names its transport knows better.
-    rank: isGuessed ? 0 : transport === "sse" ? 2 : 1,
+    rank: alone ? -1 : isGuessed ? 0 : transport === "sse" ? 2 : 1,
     specifics: () => (Object.keys(native).length > 0 ? [[["mcp", found.name, "native", harness.key], native]] : []),
     remarks: [
       variables &&
         `${found.place} held a literal secret, which is now a reference: set ${variables} in your environment. \`tackroom undo\` brings the old file back.`,
       comments && `its comments in ${found.place} are not carried over: ${comments}`,
-      particular && `its "${particular}" in ${found.place} holds for ${harness.key} alone.`,
-    ].filter(Boolean),
+      particular && !alone && `its "${particular}" in ${found.place} holds for ${harness.key} alone.`,
+    ].filter((remark): remark is string => Boolean(remark)),
   };
 }
 

@@ -6,7 +6,12 @@ import type { Found } from "../shared/found.ts";
 import { NotAdoptable } from "../shared/native-copy.ts";
 import type { Server, ServerSpec } from "./item.ts";
 
-/** A value with the harness's own references written as `${VAR}`. */
+/** The text without the references that only this harness fills in, such as `${input:key}`. */
+export function withoutOwnReferences({ mcp }: Harness, text: string): string {
+  return mcp?.references?.own ? text.replace(new RegExp(mcp.references.own, "g"), "") : text;
+}
+
+/** A value with the harness's references to variables written as `${VAR}`. */
 function portableText(harness: Harness, value: Json | undefined, place: string): string {
   const { syntax, expands } = harness.mcp?.references ?? {};
   const script = isObject(value)
@@ -18,7 +23,7 @@ function portableText(harness: Harness, value: Json | undefined, place: string):
   let text = String(value).replace(new RegExp(pattern ?? "(?!)", "g"), (_whole, name: string) => `\${${name}}`);
   if (expands && new RegExp(expands).test("$NAME"))
     text = text.replace(/\$([A-Za-z_]\w*)/g, (_whole, name: string) => `\${${name}}`);
-  const rest = text.replace(/\$\{[A-Z_]\w*(:-[^}]*)?\}|\$\{[a-z_]+\}/g, "");
+  const rest = withoutOwnReferences(harness, text).replace(/\$\{[A-Z_]\w*(:-[^}]*)?\}|\$\{[a-z_]+\}/g, "");
   if (expands && new RegExp(expands).test(rest))
     throw new NotAdoptable(`its entry in ${place} uses a form of reference that no other harness has.`);
   return text;

@@ -10,7 +10,7 @@ import { entryFor } from "../../render/entries.ts";
 import { accepting, type Destination, destinationsFor, nameAt, placer } from "../../render/place.ts";
 import { dataFile, nodeArguments, pluginFolder, runtimePlace, safeName } from "../../render/runtime.ts";
 import type { Server } from "./item.ts";
-import { entryTemplates } from "./read.ts";
+import { entryTemplates, withoutOwnReferences } from "./read.ts";
 
 type Field = "command" | "args" | "env" | "url" | "headers";
 type Text = readonly [field: Field, key: string, text: string];
@@ -32,11 +32,20 @@ function obstacleFor(context: RenderContext, server: Server, harness: Harness): 
   if (!capabilitiesOf(harness).mcp[context.scope.kind].transports?.includes(server.transport)) {
     return `it does not speak MCP over ${server.transport.toUpperCase()}`;
   }
+  if (isForOthers(context, server, harness)) return "it has a reference that only another harness fills in";
   const stuck = server.transport === "stdio" ? undefined : textsOf(server).find((text) => !canSay(harness, text));
   if (!stuck) return undefined;
   const what = stuck[0] === "url" ? "the URL" : `the header ${stuck[1]}`;
   if (referencesIn([stuck[2]]).length === 0) return `it would take part of ${what} for a variable`;
   return `it cannot fill ${what} from a variable in this form, and a secret's value is never written`;
+}
+
+/** Such as `${input:key}`, which would reach the server as it stands. */
+function isForOthers({ known }: RenderContext, server: Server, harness: Harness): boolean {
+  const texts = textsOf(server).flatMap(
+    ([, , text]) => withoutOwnReferences(harness, text).match(/\$\{\w+:[^-}][^}]*\}/g) ?? [],
+  );
+  return texts.some((text) => [...known.values()].some((other) => withoutOwnReferences(other, text) === ""));
 }
 
 function textsOf({ command, args, env, url, headers }: Server): Text[] {
@@ -50,7 +59,8 @@ function textsOf({ command, args, env, url, headers }: Server): Text[] {
 }
 
 /** Whether the harness would hand the server this text as meant: references filled, and the rest as typed. */
-function canSay(harness: Harness, [field, key, text]: Text): boolean {
+function canSay(harness: Harness, [field, key, whole]: Text): boolean {
+  const text = withoutOwnReferences(harness, whole);
   const { style, defaults, fields = [], variables, expands } = harness.mcp?.references ?? {};
   const parts = splitReferences(text);
   const references = referencesIn([text]);
@@ -117,7 +127,9 @@ function throughLauncher(context: RenderContext, server: Server, { serves }: Des
 function valuesFor(harness: Harness, server: Server): Values {
   const { style, syntax = "${NAME}" } = harness.mcp?.references ?? {};
   const spell = ({ variable, fallback }: Reference): string =>
-    syntax.replace("NAME", () => (fallback === undefined ? variable : `${variable}:-${fallback}`));
+    (withoutOwnReferences(harness, `\${${variable}}`) ? syntax : "${NAME}").replace("NAME", () =>
+      fallback === undefined ? variable : `${variable}:-${fallback}`,
+    );
   const script = ({ variable, fallback }: Reference): string =>
     `(process.env.${variable} || ${JSON.stringify(fallback ?? "")})`;
   const say = (text: string): Json => {

@@ -15,9 +15,12 @@ export class Secrets {
   readonly variables: string[] = [];
   readonly values: string[] = [];
   readonly #server: string;
+  readonly #written: (value: string) => string;
 
-  constructor(server: string) {
+  /** `written` gives the part of a value that is no reference of the harness's own. */
+  constructor(server: string, written: (value: string) => string) {
     this.#server = server;
+    this.#written = written;
   }
 
   named(what: string): string {
@@ -34,7 +37,8 @@ export class Secrets {
   }
 
   hide(key: string, value: string, wanted: string): string {
-    if (!looksSecret(key, value) && findSecrets(value).length === 0) return value;
+    const written = this.#written(value);
+    if ((written !== value || !looksSecret(key, value)) && findSecrets(written).length === 0) return value;
     const scheme = /^(Bearer|Basic|Token) +/i.exec(value)?.[0] ?? "";
     const variable = this.variables.includes(wanted) ? `${wanted}_${this.variables.length + 1}` : wanted;
     this.variables.push(variable);

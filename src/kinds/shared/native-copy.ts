@@ -24,8 +24,8 @@ export interface NativeCopy {
   join?(copies: readonly NativeCopy[], config: Json, only: readonly string[] | undefined): (readonly [KeyPath, Json])[];
   /** Of copies that agree, the one with the highest rank becomes the item. */
   readonly rank?: number;
-  /** Why this copy cannot become the item, though it may go with one that can. */
-  readonly unfit?: string;
+  /** Why it would not mean the same in other harnesses. As the item, it is kept to those that have it now. */
+  readonly alone?: string | undefined;
   readonly remarks?: readonly string[];
 }
 

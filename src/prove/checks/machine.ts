@@ -2,6 +2,7 @@
 
 import { installedProgram } from "../../harness/load.ts";
 import type { Harness } from "../../harness/schema.ts";
+import { withoutOwnReferences } from "../../kinds/mcp/read.ts";
 import type { Expectation } from "../../kinds/shared/expectation.ts";
 import type { Check, HarnessFound } from "../../model/checks.ts";
 import type { CheckInput } from "../input.ts";
@@ -47,14 +48,16 @@ export function versionChecks(harnesses: readonly HarnessFound[]): Remark[] {
 }
 
 export function variableChecks({ machine }: CheckInput, expected: Expectation): Remark[] {
-  return (expected.server ? unsetVariables(expected.server, machine.env) : []).map((name) =>
-    about(
-      "gap",
-      { cause: `${name} is not set.`, fix: "set it in the shell that starts the harness." },
-      undefined,
-      expected,
-    ),
-  );
+  return (expected.server ? unsetVariables(expected.server, machine.env) : [])
+    .filter((name) => withoutOwnReferences(expected.harness, `\${${name}}`))
+    .map((name) =>
+      about(
+        "gap",
+        { cause: `${name} is not set.`, fix: "set it in the shell that starts the harness." },
+        undefined,
+        expected,
+      ),
+    );
 }
 
 /** On Windows these are batch files, which a harness that starts its servers without a shell cannot run. */
