@@ -42,8 +42,11 @@ export function candidatesOf(
   const { setup } = plan;
   const { found, notices } = unmanagedIn(plan);
   const groups = new Map<string, Found[]>();
+  // A harness that has no folders of commands holds `db/seed` as `db-seed`.
+  const keyOf = (each: Found): string =>
+    idOf(each.kind === "command" ? { ...each, name: each.name.replace("/", "-") } : each);
   for (const each of found.filter(({ kind }) => kindModule(kind).adopt))
-    groups.set(idOf(each), [...(groups.get(idOf(each)) ?? []), each]);
+    groups.set(keyOf(each), [...(groups.get(keyOf(each)) ?? []), each]);
   const taken = new Set(setup.items.filter(({ kind }) => kind !== "instructions").map(installKey));
   const isPrivate = privacyTest(setup, found);
   const check = checker(setup, asFound ?? false);
@@ -68,7 +71,7 @@ export function candidatesOf(
       if (personal) remarks.push("it was kept out of git, so it goes to the personal layer.");
       if (kind === "instructions") instructions = joinedTo(instructions, versions[0] as NativeCopy, remarks);
       else if (!candidate.obstacle) taken.add(installKey(base));
-      return { ...candidate, remarks };
+      return { ...candidate, name: candidate.versions[0]?.found.name ?? name, remarks };
     } catch (error) {
       if (!(error instanceof NotAdoptable || error instanceof TackroomError)) throw error;
       return { ...base, obstacle: error.message };

@@ -8,6 +8,7 @@ export function addressKey({ at, member }: Address): string {
 }
 
 export function isMember(value: Json, member: string): boolean {
+  if (typeof value === "string" && member.startsWith("=")) return value === member.slice(1);
   if (typeof value === "string") return value === member || value.endsWith(` ${member}`);
   return typeof value === "object" && value !== null && Object.values(value).some((inner) => isMember(inner, member));
 }

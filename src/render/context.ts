@@ -35,7 +35,10 @@ export interface Entry {
   readonly kind: "entry";
   readonly format: DocumentFormat;
   readonly at: KeyPath;
-  /** Set for a member of the list at `at`: the text, or last words, of a string in it, which tell it from the others. */
+  /**
+   * Set for a member of the list at `at`: the text, or last words, of a string in it, which tell it from the others.
+   * After `=`, only the whole text counts.
+   */
   readonly member?: string;
   readonly value: Json;
   /** It lets a harness do more without asking, and so is first written only with consent. */

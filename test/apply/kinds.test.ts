@@ -216,7 +216,7 @@ describe("an agent", () => {
       body: "Use the read tool, not `the Read tool`.",
     });
     expect(fields(".github/agents/check.agent.md")).toMatchObject({
-      tools: ["read", "grep"],
+      tools: ["read", "grep", "read/readFile", "search/textSearch"],
       "reasoning-effort": "max",
     });
     expect(fields(".github/agents/check.agent.md").model).toBeUndefined();

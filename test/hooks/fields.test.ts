@@ -181,12 +181,18 @@ describe("an adopted hook", () => {
 
   test.each([
     [{ type: "prompt", prompt: "Is it done?" }, 'of type "prompt"'],
-    [{ command: "true", later: true }, '"later"'],
     [{ command: "true", if: "Bash(git" }, '"if"'],
   ])("is left where it is, with the reason, as %j", (handler, reason) => {
     const { result, table, entry } = adopted("PreToolUse", handler);
     expect([table, entry().hooks]).toEqual([undefined, [{ type: "command", ...handler }]]);
     expect(result.notices).toMatchObject([{ message: expect.stringContaining(reason) }]);
+  });
+
+  test("with a key that tackroom does not know is registered as it was, and adopt names the key", () => {
+    const handler = { command: "true", later: true };
+    const { result, table, entry } = adopted("PreToolUse", handler);
+    expect([table.harnesses, entry().hooks]).toEqual([["claude"], [{ type: "command", ...handler }]]);
+    expect(result.notices).toMatchObject([{ message: expect.stringContaining('"later"') }]);
   });
 });
 

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { toml } from "../support/parse.ts";
 import { harnesses, sandbox } from "../support/sandbox.ts";
 
 const handler = (command) => ({ hooks: [{ type: "command", command }] });
@@ -11,13 +12,40 @@ test("an adopted command keeps its folder where the harness reads folders, and r
   expect(box.ok("adopt --all --yes").text).not.toContain("is now invoked");
   const files = Object.keys(box.tree()).filter((path) => /seed(\.md|\.toml|\/SKILL\.md)$/.test(path));
   expect(files.sort()).toEqual([
-    ".agents/skills/db-seed/SKILL.md",
     ".claude/commands/db/seed.md",
     ".gemini/commands/db/seed.toml",
-    ".pi/prompts/db__seed.md",
+    ".github/skills/db-seed/SKILL.md",
+    ".pi/prompts/db-seed.md",
     ".tackroom/commands/db/seed.md",
   ]);
   expect([box.json("adopt").items, box.run("status").code]).toEqual([[], 0]);
+});
+
+test("a command that one harness has in a folder and another under a joined name is one item", () => {
+  const box = sandbox({
+    "tackroom.toml": harnesses("cursor", "claude"),
+    ".claude/commands/db/seed.md": "Seed.\n",
+    ".cursor/commands/db-seed.md": "---\nid: seed\n---\nSeed.\n",
+  });
+  expect(box.json("adopt --all --yes").adopted).toEqual(["command/db/seed"]);
+  expect(box.read(".cursor/commands/db-seed.md")).toContain("id: seed");
+  expect(box.has(".claude/commands/db/seed.md")).toBe(true);
+});
+
+test.each([
+  [["Bash", "mcp__db__drop"], undefined, "Bash|mcp__db__drop"],
+  [["Bash", "mcp__db__.*"], undefined, "^(Bash)$|mcp__db__.*"],
+  [["Edit|MultiEdit|Write"], "apply_patch", "Edit|MultiEdit|Write"],
+])("one handler under %j, and in Codex under %s, is one hook", (matchers, inCodex, matcher) => {
+  const under = (...all) => ({ hooks: { PreToolUse: all.map((each) => ({ matcher: each, ...handler("./a.sh") })) } });
+  const box = sandbox({
+    "tackroom.toml": harnesses("claude", "codex"),
+    ".claude/settings.json": under(...matchers),
+    ...(inCodex && { ".codex/hooks.json": under(inCodex) }),
+  });
+  box.ok("adopt --all --yes");
+  expect(Object.values(toml(box.read("tackroom.toml")).hooks)).toMatchObject([{ matcher }]);
+  expect(JSON.parse(box.read(".claude/settings.json")).hooks.PreToolUse).toHaveLength(1);
 });
 
 test("a command in a folder that was not adopted keeps its joined name", () => {
@@ -55,6 +83,16 @@ test("a hook for Gemini CLI's own payloads is registered there as it was, and no
   expect(box.json(["hook", "test", id]).harnesses.map(({ outcome }) => outcome)).toEqual(["skipped", "skipped"]);
   box.ok(["disable", id]);
   expect(box.read(".gemini/settings.json")).not.toContain("native.sh");
+});
+
+test("two such hooks stay apart where one's command ends with the other's", () => {
+  const hooks = { BeforeTool: [handler("sh ./a.sh"), handler("./a.sh"), handler("nice sh ./a.sh")] };
+  const box = sandbox({ "tackroom.toml": harnesses("gemini"), ".gemini/settings.json": { hooks } });
+  box.ok("adopt --all --yes");
+  expect(box.ok("apply").stdout).toContain("up to date");
+  expect(JSON.parse(box.read(".gemini/settings.json")).hooks.BeforeTool).toEqual(
+    expect.arrayContaining(hooks.BeforeTool),
+  );
 });
 
 test.each([

@@ -64,9 +64,14 @@ describe("after adoption the editor keeps", () => {
 
   test("a plain prompt as a file, which the others now get too", () => {
     const box = adopted(KEYS, { ".github/prompts/ship.prompt.md": "Ship it.\n" });
-    for (const path of [".github/prompts/ship.prompt.md", ".claude/commands/ship.md", ".agents/skills/ship/SKILL.md"])
+    for (const path of [".github/prompts/ship.prompt.md", ".claude/commands/ship.md", ".codex/skills/ship/SKILL.md"])
       expect(box.read(path)).toContain("Ship it.");
-    expect(box.said).toContain("may arrive twice");
+    expect(box.said).not.toContain("twice");
+  });
+
+  test("a prompt beside the skill that Copilot CLI needs, and says that it reads both", () => {
+    const box = adopted(["copilot", "vscode"], { ".github/prompts/ship.prompt.md": "Ship it.\n" });
+    expect(box.said).toMatch(/may arrive twice, as it reads .*\.github\/prompts/);
   });
 
   test("a server's inputs and references", () => {
@@ -141,6 +146,15 @@ test("an agent has one file for the editor and Copilot CLI, with the tool names 
     ["bash", "db/list", "execute/runInTerminal"],
     true,
   ]);
+});
+
+test("a tool limit that is set for one reader of that file is not widened by the other's names", () => {
+  const box = sandbox({
+    "tackroom.toml": `${harnesses("vscode", "copilot")}[agent-frontmatter.copilot.a]\ntools = ["Read"]\n`,
+    ".tackroom/agents/a.md": "---\ndescription: A.\ntools: Read, Bash\n---\nText.\n",
+  });
+  box.ok("apply");
+  expect(fieldsOf(box, ".github/agents/a.agent.md").tools.toSorted()).toEqual(["read", "read/readFile"]);
 });
 
 test("a server with an input is not given to a harness that cannot fill it in", () => {

@@ -69,7 +69,9 @@ function emitAgent(context: RenderContext, source: Agent, name: string, { surfac
   const place = isTool ? surface.path : `${surface.path}/${name}${surface.ext}`;
   const content = isTool ? entryFor(surface, name, fields) : textFile(formatDocument(format, fields, body));
   emit(context, source, serves, place, content, surface.local);
-  for (const each of serves) deliver(context, source, each, { name, places: [place] });
+  // An override may give it another name than its file's.
+  const called = !isTool && typeof fields.name === "string" ? fields.name : name;
+  for (const each of serves) deliver(context, source, each, { name: called, places: [place] });
   if (carried) carrierOf(context, harness).agents.push({ item: source, entry, place });
 }
 
@@ -115,14 +117,16 @@ function fileFor(context: RenderContext, source: Agent, name: string, harness: H
   const { fields: template = DEFAULT_AGENT_FIELDS, model: models } = harness.agents ?? {};
   const { agent, explicitModel, overrides } = overridden(context, source, harness);
   const known = [...context.known.values()];
-  const hasOwnList = known.some(
-    (each) => sharesFolder(each, harness) && NATIVE_TOOLS in overridden(context, source, each).overrides,
-  );
+  const sharers = known.filter((each) => sharesFolder(each, harness)).map((each) => overridden(context, source, each));
+  const hasOwnList = sharers.some((each) => NATIVE_TOOLS in each.overrides);
+  // A file has one tool list, so a limit that is set for one of its readers holds for all.
+  const isLimited = ({ tools, denied }: Agent): boolean => tools !== source.tools || denied !== source.denied;
+  const limits = [agent, ...sharers.map((each) => each.agent)].find(isLimited) ?? agent;
   const grant = grantTools(
     harness,
     known.filter((each) => each.origin === "built-in" || each === harness),
-    hasOwnList ? undefined : agent.tools,
-    hasOwnList && !slotPath(template, "denied") ? [] : agent.denied,
+    hasOwnList ? undefined : limits.tools,
+    hasOwnList && !slotPath(template, "denied") ? [] : limits.denied,
   );
   for (const message of grant.warnings) note(context, "warning", agent, harness, message);
   for (const message of grant.remarks) note(context, "info", agent, harness, message);

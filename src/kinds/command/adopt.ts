@@ -39,7 +39,7 @@ export function adoptCommand(found: Found, site: NativeSite): NativeCopy {
     alone,
     // Of copies that agree, one that can keep the folder in its name leads.
     rank: alone ? -1 : Object.keys(shared).length + (isNested && separator ? 100 : 0),
-    specifics: () => (ownKeys || keepsFile ? [[["commands", name, "native", harness.key], own]] : []),
+    specifics: (base) => (ownKeys || keepsFile ? [[["commands", base.found.name, "native", harness.key], own]] : []),
     remarks: [
       isNested &&
         !separator &&

@@ -51,6 +51,12 @@ export function renderCommands(context: RenderContext, commands: readonly Comman
 
 const inFolder = ({ keepsFolder, name }: Command): boolean => Boolean(keepsFolder) && name.includes("/");
 
+/** Where folders are not read, people write `db/seed` as `db-seed`, and so may know it by that name already. */
+function flatName(context: RenderContext, command: Command, destinations: readonly Destination[]): string | undefined {
+  const dashed = destinations.map((destination) => ({ ...destination, kebab: true }));
+  return nameAt(context, command, inFolder(command) ? dashed : destinations);
+}
+
 /** A harness misses another's subfolders unless it reads such, and only a file of its own can hold its own keys. */
 function optionsFor(command: Command, surfaces: readonly Surface[]): Surface[] {
   const ownFiles = surfaces.filter(({ kind, use }) => kind === "command" && use === "own");
@@ -66,7 +72,7 @@ function optionsFor(command: Command, surfaces: readonly Surface[]): Surface[] {
 function emitCommand(context: RenderContext, command: Command, destination: Destination): void {
   const { surface, serves } = destination;
   const separator = inFolder(command) ? surface.harness.commands?.separator : undefined;
-  const file = separator ? command.name : nameAt(context, command, [destination]);
+  const file = separator ? command.name : flatName(context, command, [destination]);
   if (file === undefined) return;
   const name = file.replace("/", separator ?? "/");
   const { format, keeps = [], body_key: bodyKey = "prompt", arguments: placeholders } = surface.harness.commands ?? {};
@@ -86,7 +92,7 @@ function emitCommand(context: RenderContext, command: Command, destination: Dest
 }
 
 function emitAsSkill(context: RenderContext, command: Command, destinations: readonly Destination[]): void {
-  const name = nameAt(context, command, destinations);
+  const name = flatName(context, command, destinations);
   if (name === undefined) return;
   for (const destination of destinations) {
     const { serves } = destination;

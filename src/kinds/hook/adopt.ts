@@ -2,6 +2,8 @@ import { hookSchema } from "../../config/schema.ts";
 import { isObject, type JsonObject, valueAt } from "../../formats/editor.ts";
 import { findSecrets } from "../../formats/secrets.ts";
 import type { Harness } from "../../harness/schema.ts";
+import { portableTool } from "../../harness/tools.ts";
+import { isPlainMatcher } from "../../hooks/protocol.ts";
 import type { SourceFile } from "../../system/validate.ts";
 import { validate } from "../../system/validate.ts";
 import { holdsSecret } from "../mcp/secrets.ts";
@@ -31,7 +33,7 @@ const NEEDS_NODE =
 
 export function adoptHook(found: Found, site: NativeSite): NativeCopy {
   const { harness } = found.surface;
-  const { event, matcher: given, handler = null } = found.hook ?? {};
+  const { event, matcher: given, handler = null, matchers = [given] } = found.hook ?? {};
   const command = commandOf(handler);
   if (event === undefined) throw new NotAdoptable(`its event, ${found.at?.at(-1)}, is none that tackroom knows.`);
   if (command === undefined || !isObject(handler))
@@ -41,9 +43,10 @@ export function adoptHook(found: Found, site: NativeSite): NativeCopy {
   if (findSecrets([command, handler.args ?? []].flat().join(" ")).length > 0)
     throw new NotAdoptable("its command holds a literal secret. Move that to a variable first.");
 
-  const matcher = portableMatcher(event, given, [harness]);
-  const essence = { matcher: matcher ?? "", condition: String(handler.if ?? "") };
-  if (!isPortable || lost.length > 0) {
+  const isKept = !isPortable || lost.length > 0;
+  const matcher = anyOf((isKept ? [given] : matchers).map((each) => portableMatcher(event, each, [harness])));
+  const essence = { matcher: withoutSynonyms(matcher ?? "", site), condition: String(handler.if ?? "") };
+  if (isKept) {
     const why = isPortable
       ? `it has "${lost.join('", "')}", which no other harness knows`
       : "its script may expect payloads that no other harness sends";
@@ -67,6 +70,23 @@ export function adoptHook(found: Found, site: NativeSite): NativeCopy {
   hookFrom(found.name, validate(hookSchema, table, sourceFile), sourceFile, []);
   const neededNode = /(^|[\s;&|(])(node|npx|npm|pnpm|yarn)\s/.test(command);
   return { found, table, essence, rank: 1, remarks: neededNode ? [] : [NEEDS_NODE] };
+}
+
+/** One matcher that takes whatever one of these does. */
+function anyOf(matchers: readonly (string | undefined)[]): string | undefined {
+  const given = [...new Set(matchers)].filter((each) => each !== undefined);
+  if (matchers.includes(undefined)) return undefined;
+  if (given.length === 1) return given[0];
+  if (given.every(isPlainMatcher)) return [...new Set(given.flatMap((each) => each.split("|")))].sort().join("|");
+  return given.map((each) => (isPlainMatcher(each) ? `^(${each})$` : each)).join("|");
+}
+
+/** `Edit|MultiEdit` takes the same calls as `Edit`. */
+function withoutSynonyms(matcher: string, { known }: NativeSite): string {
+  const names = isPlainMatcher(matcher) ? matcher.split("|") : [matcher];
+  const isCovered = (name: string): boolean =>
+    names.some((other) => other !== name && other === portableTool(name, known.values()));
+  return names.filter((name) => !isCovered(name)).join("|");
 }
 
 /** The copy as an entry for its own harness. Beside a portable copy, it stays only if it has keys that the other lacks. */

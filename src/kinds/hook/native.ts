@@ -34,7 +34,13 @@ export function registerNative(
     const serves = readers.filter((reader) => wanted.includes(reader));
     places.push(path);
     for (const { written, value, command = "" } of nativeEntries(events)) {
-      const entry = { kind: "entry", format: surface, at: [...surface.key, written], member: command, value } as const;
+      const entry = {
+        kind: "entry",
+        format: surface,
+        at: [...surface.key, written],
+        member: `=${command}`,
+        value,
+      } as const;
       emit(context, hook, serves, path, entry, surface.local);
     }
     for (const reader of readers) {

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { isObject, valueAt } from "../../formats/editor.ts";
 import type { Surface } from "../../harness/surfaces.ts";
 import { HOOK_EVENTS } from "../../model/vocabulary.ts";
@@ -23,22 +24,25 @@ export function scanHooks(surface: Surface, scanner: Scanner): NativeEntry[] {
   return scanner.documents(surface).flatMap(({ place, document }) => {
     const sets = anyKey && isObject(document) ? Object.keys(document).map((name) => [name]) : [surface.key];
     return sets.flatMap((set) =>
-      handlersIn(valueAt(document, set)).map(({ written, group, groupIndex, matcher, handler }): NativeEntry => {
-        const event = HOOK_EVENTS.find(
-          (each) => each === written || dialect?.events[each]?.name === written || aliases[written] === each,
-        );
-        // One program may serve several hooks, which then differ in their arguments or their condition.
-        const more = ["args", "if"].flatMap((key) => valueAt(handler, [key]) ?? []);
-        const name = hookName(event ?? written, [commandOf(handler) ?? JSON.stringify(handler), ...more].join(" "));
-        return {
-          name,
-          place,
-          at: [...set, written],
-          index: groupIndex,
-          value: group,
-          hook: { event, matcher, handler },
-        };
-      }),
+      handlersIn(valueAt(document, set)).map(
+        ({ written, group, groupIndex, matcher, handler }, _index, all): NativeEntry => {
+          const event = HOOK_EVENTS.find(
+            (each) => each === written || dialect?.events[each]?.name === written || aliases[written] === each,
+          );
+          // One program may serve several hooks, which then differ in their arguments or their condition.
+          const more = ["args", "if"].flatMap((key) => valueAt(handler, [key]) ?? []);
+          const name = hookName(event ?? written, [commandOf(handler) ?? JSON.stringify(handler), ...more].join(" "));
+          const same = all.filter((other) => other.written === written && isDeepStrictEqual(other.handler, handler));
+          return {
+            name,
+            place,
+            at: [...set, written],
+            index: groupIndex,
+            value: group,
+            hook: { event, matcher, handler, matchers: same.map((each) => each.matcher) },
+          };
+        },
+      ),
     );
   });
 }

@@ -30,6 +30,8 @@ export interface Found {
     readonly event: HookEvent | undefined;
     readonly matcher: string | undefined;
     readonly handler: Json;
+    /** The matchers of all the groups that have this same handler on this event. */
+    readonly matchers?: readonly (string | undefined)[];
   };
 }
 
