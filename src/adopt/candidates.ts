@@ -10,7 +10,6 @@ import type { Found } from "../kinds/shared/found.ts";
 import { type NativeCopy, NotAdoptable } from "../kinds/shared/native-copy.ts";
 import { TackroomError } from "../model/errors.ts";
 import { INSTRUCTIONS_FILE } from "../model/item.ts";
-import { idOf } from "../model/item-id.ts";
 import type { Kind } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Place } from "../model/paths.ts";
@@ -47,7 +46,8 @@ export function candidatesOf(
   const { found, notices } = unmanagedAnywhere(plan);
   const groups = new Map<string, Found[]>();
   for (const each of found.filter(({ kind }) => kindModule(kind).adopt)) {
-    const key = `${each.dir} ${idOf(each)}`;
+    // A harness that has no folders of commands holds `db/seed` as `db-seed`.
+    const key = `${each.dir} ${each.kind} ${each.kind === "command" ? each.name.replace("/", "-") : each.name}`;
     groups.set(key, [...(groups.get(key) ?? []), each]);
   }
   const taken = new Set(setup.items.filter(({ kind }) => kind !== "instructions").map(installKey));
@@ -72,7 +72,7 @@ export function candidatesOf(
           );
         check(copies, personal);
         const versions = copies.flatMap((copy) => kindModule(kind).adopt?.(copy, setup) ?? []);
-        if (versions.every(({ unfit }) => unfit)) throw new NotAdoptable(versions[0]?.unfit);
+
         const candidate = { ...base, ...reconcile(versions, prefer) };
         if (!personal) checkPublic(candidate.versions, isPrivate);
         const remarks = [...candidate.remarks];
@@ -80,17 +80,22 @@ export function candidatesOf(
         const [first] = candidate.versions as [NativeCopy];
         const isRule = kind === "rule" && !personal && !candidate.obstacle;
         const joins = kind === "instructions" || (isRule && !asFound && instructions.isRepeatedBy(first));
-        const kept =
-          isRule && !joins && !asFound && setup.scope.kind === "project"
-            ? instructions.reasonToKeep(copies, first)
-            : undefined;
+        const isShared = isRule && !joins && !asFound && setup.scope.kind === "project";
+        const kept = first.alone ?? (isShared ? instructions.reasonToKeep(copies, first) : undefined);
         if (joins) remarks.push(...instructions.add(first));
         else if (!candidate.obstacle) taken.add(installKey(base));
-        if (kept) remarks.push(`it keeps to the harnesses that have it, as ${kept}.`);
+        if (kept) remarks.push(`it stays with the harnesses that have it now, as ${kept}.`);
         const inPlace = candidate.versions.find(
           ({ found: copy, staysInPlace }) => staysInPlace && !isPrivate(copy),
         )?.found;
-        return { ...candidate, remarks, joins, asFound: asFound || kept !== undefined, inPlace };
+        return {
+          ...candidate,
+          name: first.found.name,
+          remarks,
+          joins,
+          asFound: asFound || kept !== undefined,
+          inPlace,
+        };
       } catch (error) {
         if (!(error instanceof NotAdoptable || error instanceof TackroomError)) throw error;
         return { ...base, obstacle: error.message };

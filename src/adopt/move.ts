@@ -22,7 +22,7 @@ export function adoptInto(edits: EditSet, setup: Setup, candidates: readonly Can
     const base = versions[0] as NativeCopy;
     const real = parentResolver(setup.disk);
     const stays = (each: Found): boolean =>
-      inPlace !== undefined && real(pathOf(scope, each.place)) === pathOf(scope, inPlace.place);
+      inPlace !== undefined && real(pathOf(scope, each.place)) === real(pathOf(scope, inPlace.place));
     for (const each of found) if (!each.at && !stays(each)) edits.remove(pathOf(scope, each.place));
     if (joins || kind === "instructions") {
       addInstructions(edits, setup, base);

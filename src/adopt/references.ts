@@ -86,7 +86,11 @@ export function mendReferences(edits: EditSet, trial: Plan, candidates: readonly
     ["grep", "-lzIF", "-f", "-", "--", ...scripts],
     patterns.join("\n"),
   );
-  const changed = new Set([...trial.changes.map(({ path }) => placeOf(scope, path)), ...mended]);
+  const changed = new Set([
+    ...trial.changes.map(({ path }) => placeOf(scope, path)),
+    ...trial.outputs.map(({ place }) => place),
+    ...mended,
+  ]);
   const others = (hits ?? "").split("\0").filter((place) => place !== "" && !changed.has(place));
   return [
     ...(mended.length > 0 ? [`paths to what has moved were mended in ${someOf(mended)}.`] : []),

@@ -69,7 +69,7 @@ export async function adopt(options: AdoptOptions = {}): Promise<AdoptResult> {
   const scope = isFirst ? projectScope(context.cwd, context.machine) : scopeOf(context);
   if (options.prove && scope.kind === "global") throw new TackroomError("usage", "--prove needs a project.");
   const { all, items = [], asFound = false } = options;
-  const look = async (): Promise<ReturnType<typeof candidatesOf> & { setup: Setup }> => {
+  const look = async (): Promise<ReturnType<typeof candidatesOf> & { setup: Setup; isWaiting: boolean }> => {
     const plan = await currentPlan(context, scope);
     const prefer = options.prefer === undefined ? undefined : harnessNamed(plan.setup.known, options.prefer).key;
     const { candidates, notices } = candidatesOf(plan, { prefer, asFound });
@@ -80,7 +80,9 @@ export async function adopt(options: AdoptOptions = {}): Promise<AdoptResult> {
         message: `this project uses ${tool}, which will write its files again. \`tackroom adopt --from ${tool}\` takes over its sources.`,
       }),
     );
-    return { candidates, notices: [...hints, ...notices], setup: plan.setup };
+    // A subfolder's AGENTS.md is taken over where it stands, by what the plan adds for it.
+    const isWaiting = plan.changes.length > 0 && plan.setup.items.some(({ dir }) => dir !== undefined);
+    return { candidates, notices: [...hints, ...notices], setup: plan.setup, isWaiting };
   };
 
   if (options.from !== undefined) {
@@ -89,9 +91,9 @@ export async function adopt(options: AdoptOptions = {}): Promise<AdoptResult> {
   }
   let texts = items;
   if (items.length === 0) {
-    const { candidates, notices } = await look();
+    const { candidates, notices, isWaiting } = await look();
     texts = all ? [] : await chosenAmong(context, candidates);
-    if (all ? candidates.length === 0 : texts.length === 0)
+    if (all ? candidates.length === 0 && !isWaiting : texts.length === 0)
       return resultOf({ items: candidates.map(candidateView), adopted: [], notices });
   }
   return takeOver(context, scope, options, {

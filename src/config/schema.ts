@@ -20,6 +20,10 @@ const switches = { harnesses: maybe(texts), enabled: maybe(z.boolean()) };
 const declared = { ...switches, source: maybe(filled), from: maybe(filled), rev: maybe(filled) };
 const prose = { ...declared, instructions: maybe(text) };
 
+/** By harness, keys that are written as they are. */
+const native = table(z.record(text, z.any() as z.ZodMiniType<Json>));
+const command = { "keep-folder": maybe(z.boolean()), verbatim: maybe(z.boolean()), native };
+
 const source = z.strictObject({
   git: maybe(filled),
   path: maybe(filled),
@@ -37,7 +41,7 @@ export const serverSchema = z.strictObject({
   headers: table(text),
   transport: maybe(z.enum(TRANSPORTS)),
   type: maybe(z.enum([...TRANSPORTS, "streamable-http"])),
-  native: table(z.record(text, z.any() as z.ZodMiniType<Json>)),
+  native,
 });
 
 export const hookSchema = z.strictObject({
@@ -56,6 +60,7 @@ export const hookSchema = z.strictObject({
   async: maybe(z.union([z.boolean(), z.literal("rewake")])),
   "status-message": maybe(text),
   exact: maybe(z.boolean()),
+  native,
 });
 
 const policy = {
@@ -92,10 +97,10 @@ export const configSchema = z.strictObject({
   instructions: maybe(z.strictObject(switches)),
   "extra-instructions": maybe(z.strictObject({ all: maybe(text), skills: maybe(text), agents: maybe(text) })),
   sources: table(source),
-  rules: table(z.strictObject(prose)),
+  rules: table(z.strictObject({ ...prose, "keep-folder": command["keep-folder"] })),
   skills: table(z.strictObject({ ...prose, method: skillMethod, "in-place": maybe(z.boolean()) })),
   agents: table(z.strictObject(prose)),
-  commands: table(z.strictObject(prose)),
+  commands: table(z.strictObject({ ...prose, ...command })),
   mcp: table(serverSchema),
   hooks: table(hookSchema),
   // Its own keys are the scope's policy, and a table inside it is a further one.
@@ -130,7 +135,7 @@ export type Settings = Omit<z.infer<typeof configSchema>, "permissions"> & {
 export type SourceSettings = z.infer<typeof source>;
 export type ServerSettings = z.infer<typeof serverSchema>;
 export type HookSettings = z.infer<typeof hookSchema>;
-export type Declaration = z.infer<z.ZodMiniObject<typeof prose>> & {
+export type Declaration = z.infer<z.ZodMiniObject<typeof prose & typeof command>> & {
   method?: z.infer<typeof skillMethod>;
   "in-place"?: boolean | undefined;
 };

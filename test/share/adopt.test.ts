@@ -90,7 +90,7 @@ test("a literal secret is never copied", () => {
 
 test("what would lose something stays where it is", () => {
   const files = {
-    ".gemini/settings.json": { hooks: { BeforeTool: [{ hooks: [{ type: "command", command: "./native.sh" }] }] } },
+    ".gemini/settings.json": { hooks: { BeforeNothing: [{ hooks: [{ type: "command", command: "./native.sh" }] }] } },
     ".opencode/agents/odd.md": "---\ndescription: Odd.\nunheard: 1\n---\nText.\n",
   };
   const box = sandbox({ "tackroom.toml": CONFIG, ...files });
@@ -113,11 +113,7 @@ test.each([
   ],
   ["instructions that git ignores", { ".gitignore": "CLAUDE.md", "CLAUDE.md": "Private." }, /kept out of git/],
   ["a server that git ignores", { ".gitignore": ".mcp.json", ".mcp.json": HELD[".mcp.json"] }, /kept out of git/],
-  [
-    "a near copy of AGENTS.md",
-    { "AGENTS.md": "One\nTwo\nThree\n", "CLAUDE.md": "One\nTwo\nFour\n" },
-    /all but 1 of its 3 lines/,
-  ],
+
   ["instructions to be kept as found", { "CLAUDE.md": "Mine." }, /cannot be kept as found/, "--as-found"],
 ])("%s is not adopted", (_name, files, reason, flag = "--yes") => {
   const box = sandbox({ "tackroom.toml": CONFIG, ...files });

@@ -67,7 +67,7 @@ export function readHooks(reader: Reader): ForeignItem[] {
         const command = commandOf(handler)?.replace(/^(\.\/|(?=\.))/, () => '"$CLAUDE_PROJECT_DIR"/');
         const isShell = command !== undefined && tableOf(handler).args === undefined;
         const hook = { event, matcher, handler: isShell ? { ...tableOf(handler), command } : handler };
-        const { table = {} } = adoptHook(reader.asFound("hook", name, place, { at: [written], hook }));
+        const { table = {} } = adoptHook(reader.asFound("hook", name, place, { at: [written], hook }), reader.site);
         return { kind: "hook", name, place, harnesses, table, entry: tableOf(handler) };
       };
       return reader.attempt(place, read, `hook/${name}`);

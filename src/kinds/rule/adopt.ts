@@ -35,6 +35,7 @@ export function adoptRule(found: Found, site: NativeSite): NativeCopy {
     found,
     essence: { text: trimLines(body), paths: when ?? paths.flatMap(expandBraces).join() },
     files: itemFileFor(found, text),
+    ...(found.name.includes("/") && { table: { "keep-folder": true } }),
     rank: description.length,
     remarks: isMisread
       ? [

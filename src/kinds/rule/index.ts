@@ -11,7 +11,7 @@ import { renderRules } from "./render.ts";
 export const ruleKind: KindModule<Rule> = {
   readFile: fileReader(ruleFrom),
   readOwn: null,
-  configure: null,
+  configure: (rule, declared) => (declared["keep-folder"] ? { ...rule, keepFolder: true } : rule),
   checkSettings: null,
 
   render: renderRules,

@@ -8,6 +8,8 @@ export interface Rule extends ProseItem {
   /** With neither these nor `when`, it is always on. */
   readonly paths: readonly string[];
   readonly when?: RuleWhen | undefined;
+  /** `api/auth` is written as that, and not as `api__auth`. */
+  readonly keepFolder?: boolean;
   /** A block in the project's AGENTS.md, so that agents which tackroom does not set up read it too. */
   readonly inInstructions?: boolean;
 }

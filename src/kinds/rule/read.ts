@@ -29,8 +29,8 @@ export function ruleLoading(fields: JsonObject, owner?: Harness): RuleLoading {
     !owner || key in always || key in scoped ? fields[key] : undefined;
   const key = (owner ? own : PATH_KEYS).find((each) => (fields[each] ?? null) !== null);
   const globs = membersOf(key && fields[key]) ?? [];
-  // Under any other key, `**/*` waits for the first file that is read.
-  const isEverywhere = globs.includes("**") || (key === "applyTo" && globs.includes("**/*"));
+  // `**/*` is not the same: it waits for the first file that is read.
+  const isEverywhere = globs.includes("**");
   const [applies, trigger] = [heeded("alwaysApply"), heeded("trigger")];
   const isAlways = applies === true || trigger === "always_on" || isEverywhere;
   if (isAlways || globs.length > 0) return { globs, paths: isAlways ? [] : globs, when: undefined };

@@ -7,13 +7,13 @@ import { type Surface, toSurface } from "../../harness/surfaces.ts";
 import { INSTRUCTIONS_FILE, type ItemBase } from "../../model/item.ts";
 import { type Delivery, deliver, emit, note, type RenderContext, recipients, textFile } from "../../render/context.ts";
 import { block } from "../../render/entries.ts";
-import { destinationsFor, nameAt, placer, surfacesFor } from "../../render/place.ts";
+import { type Destination, destinationsFor, nameAt, placer, surfacesFor } from "../../render/place.ts";
 import { bodyOf, formatDocument, oneLine, rebased, trimLines } from "../../render/prose.ts";
 import { runtimePlace, safeName } from "../../render/runtime.ts";
 import type { Rule } from "./item.ts";
 
 /** What any item says when it is delivered as a rule. */
-export type RuleText = Pick<Rule, "name" | "description" | "body" | "paths" | "when">;
+export type RuleText = Pick<Rule, "name" | "description" | "body" | "paths" | "when" | "keepFolder">;
 export type RuleRenderer = (
   item: ItemBase,
   rule: RuleText,
@@ -52,7 +52,10 @@ export function ruleRenderer(context: RenderContext): RuleRenderer {
   const scoped = placer(context, "rule", native);
 
   return (item, rule, wanted, state = "installed") => {
-    const named = { ...item, name: rule.name };
+    const placeIn = (destination: Destination): string => {
+      const name = rule.keepFolder ? rule.name : nameAt(context, { ...item, name: rule.name }, [destination]);
+      return `${destination.surface.path}/${name}${destination.surface.ext}`;
+    };
     const install = (serves: readonly Harness[], place: string, installsAs: ItemBase["kind"]): void => {
       const how = { state, places: [place], ...(installsAs !== item.kind && { installsAs }) };
       for (const harness of serves) deliver(context, item, harness, how);
@@ -72,7 +75,7 @@ export function ruleRenderer(context: RenderContext): RuleRenderer {
     let file: string | undefined;
 
     for (const destination of scopers.length > 0 ? destinationsFor(context, item, scoped(scopers)) : []) {
-      const place = `${destination.surface.path}/${nameAt(context, named, [destination])}${destination.surface.ext}`;
+      const place = placeIn(destination);
       emit(
         context,
         item,
@@ -87,7 +90,7 @@ export function ruleRenderer(context: RenderContext): RuleRenderer {
       const { surface, serves } = destination;
 
       const inFolder = surface.kind === "rule";
-      const place = inFolder ? `${surface.path}/${nameAt(context, named, [destination])}${surface.ext}` : surface.path;
+      const place = inFolder ? placeIn(destination) : surface.path;
       if (waits) file ??= fileToRead(context, item, rule, serves);
       const body = waits ? conditional(rule, file) : textAt(place);
       const content = inFolder

@@ -26,8 +26,8 @@ export interface NativeCopy {
   readonly staysInPlace?: boolean;
   /** Of copies that agree, the one with the highest rank becomes the item. */
   readonly rank?: number;
-  /** Why this copy cannot become the item, though it may go with one that can. */
-  readonly unfit?: string;
+  /** Why it would not mean the same in other harnesses. As the item, it is kept to those that have it now. */
+  readonly alone?: string | undefined;
   readonly remarks?: readonly string[];
 }
 

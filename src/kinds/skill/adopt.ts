@@ -21,7 +21,8 @@ export function adoptSkill(found: Found, { scope, disk }: NativeSite): NativeCop
   // One that a harness would drop is written anew, and so needs a source elsewhere.
   const isSound =
     skill.text !== undefined && skill.fields.name === found.name && skill.description.length <= DESCRIPTION_LIMIT;
-  const isShared = scope.kind === "project" && folder === join(scope.root, SHARED_SKILLS, found.name);
+  const isShared =
+    scope.kind === "project" && folder === join(disk.realPath(join(scope.root, SHARED_SKILLS)), found.name);
   const staysInPlace = isShared && (isSound || stray !== undefined || skill.skipped !== undefined);
   if (stray && !staysInPlace)
     throw new NotAdoptable(
