@@ -38,9 +38,13 @@ function judge(key, { before, after }, own, samples) {
   };
   const runs = [before.recordings[key], after.recordings[key]];
   // A run that broke off says nothing of what it had yet to send.
-  const lines = runs.some(({ failure }) => failure)
-    ? undefined
-    : compareLines(own, ...runs.map(({ requests }) => receivedIn(requests)));
+  const linesOf = (pair) =>
+    pair.some((run) => !run || run.failure)
+      ? undefined
+      : compareLines(own, ...pair.map(({ requests }) => receivedIn(requests)));
+  const [lines, inPackage] = [linesOf(runs), linesOf(runs.map((run) => run.inPackage))];
+  for (const what of lines && inPackage ? ["lost", "doubled"] : [])
+    lines[what].push(...inPackage[what].filter(({ line }) => !lines[what].some((each) => each.line === line)));
   return { key, before: phase(before), after: phase(after), lines };
 }
 
@@ -56,8 +60,9 @@ export async function measure(source, workspace, keep) {
     const original = await freshClone(origin, context);
     const samples = chooseSamples(original);
     const own = ownText(original, samples);
+    const dir = original.items.find(({ kind, dir }) => kind === "instructions" && /^[^.]/.test(dir))?.dir;
     const phaseOf = async (name, project) => {
-      const recordings = await record(project, { ...context, samples });
+      const recordings = await record(project, { ...context, samples, dir });
       keep?.recordings(name, recordings);
       return { project, recordings };
     };
@@ -72,6 +77,8 @@ export async function measure(source, workspace, keep) {
       removed,
       samples,
       selected,
+      package: dir,
+      effects: takeover.effects,
       items: fatesOf(original.items, takeover),
       harnesses: workspace.harnesses.map(({ key }) => judge(key, { before, after }, own, samples)),
       changed,

@@ -4,13 +4,14 @@ import { join } from "node:path";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { stringsOf } from "./received.mjs";
 
-async function start({ program, manifest }, { root, items }, { workspace, folder, samples }) {
+async function start({ program, manifest }, { root, items }, { workspace, folder, samples }, dir = "") {
   const recipe = manifest.headless;
   const servers = items.filter(({ kind }) => kind === "mcp").map(({ name }) => name.replace(/\W/g, "_"));
   const run = await workspace.headless.runHeadless({
     program,
     recipe,
-    cwd: root,
+    cwd: join(root, dir),
+    projectRoot: root,
     home: mkdtempSync(join(folder, "home-")),
     cacheDir: workspace.cache,
     env: { PATH: workspace.path },
@@ -38,7 +39,7 @@ async function start({ program, manifest }, { root, items }, { workspace, folder
   };
 }
 
-/** By harness: its raw `requests`, the `first` of its conversation with its `size`, any `failure`, and the `proof`. */
+/** By harness: its raw `requests`, the `first` of its conversation with its `size`, any `failure`, the `proof`, and a run `inPackage`. */
 export async function record(project, context) {
   const { harnesses, timeout } = context.workspace;
   const recordings = {};
@@ -47,6 +48,7 @@ export async function record(project, context) {
     const proof = await context.programs.tackroom(project.root, "prove", ...options);
     recordings[harness.key] = {
       ...(await start(harness, project, context)),
+      inPackage: context.dir && (await start(harness, project, { ...context, samples: [] }, context.dir)),
       proof: proof.harnesses?.find(({ key }) => key === harness.key),
     };
   }

@@ -10,12 +10,18 @@ export async function takeOver(root, { git, tackroom }) {
   const { harnesses } = await tackroom(root, "init");
   const { items: rows } = await tackroom(root, "list");
   const unadopted = snapshot(root);
-  const { adopted = [], notices = [], conflicts = [], error } = await tackroom(root, "adopt", "--all", "--yes");
+  const {
+    adopted = [],
+    notices = [],
+    conflicts = [],
+    effects,
+    error,
+  } = await tackroom(root, "adopt", "--all", "--yes");
   await git(root, "add", "--all");
   const changed = (await git(root, "diff", "--cached", "--name-only", "--no-renames", "-z")).split("\0").slice(0, -1);
   await git(root, "commit", "--quiet", "--allow-empty", "--message", "Adopt");
   const { permissions = {} } = syntaxOf("tackroom.toml").parse(readFileSync(join(root, "tackroom.toml"), "utf8"));
-  return { harnesses, rows, adopted, notices, conflicts, error, changed, permissions, unadopted };
+  return { harnesses, rows, adopted, notices, conflicts, effects, error, changed, permissions, unadopted };
 }
 
 /** The paths that `undo` leaves other than they were before `adopt`. */

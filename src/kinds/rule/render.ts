@@ -62,11 +62,12 @@ export function ruleRenderer(context: RenderContext): RuleRenderer {
     };
     const waits = rule.paths.length > 0 || rule.when !== undefined;
     const scopers = waits ? wanted.filter((harness) => holdsBack(harness, rule)) : [];
-    const textAt = (place: string): string => {
+    const textAt = (place: string, { path: folder, ext }: Surface): string => {
+      // A link to another rule holds where the rules keep their names, whether or not that one is written yet.
+      const exists = (each: string): boolean =>
+        each.startsWith(`${folder}/`) ? ext === ".md" : context.facts.exists(each);
       const isOwn = item.source === undefined && context.scope.kind === "project" && !context.packed;
-      return isOwn
-        ? rebased(rule.body, posix.dirname(item.origin), posix.dirname(place), context.facts.exists)
-        : rule.body;
+      return isOwn ? rebased(rule.body, posix.dirname(item.origin), posix.dirname(place), exists) : rule.body;
     };
     const rest = wanted.filter((harness) => !scopers.includes(harness));
     const unscoped = always(rest);
@@ -81,7 +82,7 @@ export function ruleRenderer(context: RenderContext): RuleRenderer {
         item,
         destination.serves,
         place,
-        textFile(ruleFile(destination.surface.harness, { ...rule, body: textAt(place) })),
+        textFile(ruleFile(destination.surface.harness, { ...rule, body: textAt(place, destination.surface) })),
       );
       install(destination.serves, place, "rule");
       file ??= place;
@@ -92,7 +93,7 @@ export function ruleRenderer(context: RenderContext): RuleRenderer {
       const inFolder = surface.kind === "rule";
       const place = inFolder ? placeIn(destination) : surface.path;
       if (waits) file ??= fileToRead(context, item, rule, serves);
-      const body = waits ? conditional(rule, file) : textAt(place);
+      const body = waits ? conditional(rule, file) : textAt(place, surface);
       const content = inFolder
         ? textFile(ruleFile(surface.harness, { ...rule, body, paths: [], when: undefined }))
         : block(`${item.kind}/${safeName(item.name)}`, trimLines(body));
