@@ -30,7 +30,7 @@ test("the record is used, says what a plan says, and nothing is written", () => 
   expect(stamps(box.top)).toEqual(before);
 
   const text = readFileSync(box.record, "utf8");
-  writeFileSync(box.record, text.replace('"harnesses":10', '"harnesses":77'));
+  writeFileSync(box.record, text.replace('"harnesses":11', '"harnesses":77'));
   expect(box.ok("status").stdout).toContain("77 harnesses");
   writeFileSync(box.record, text.slice(0, 100));
   expect(results()).toEqual(quick);

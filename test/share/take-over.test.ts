@@ -101,7 +101,7 @@ test("a rule keeps when it loads, natively or through a line that names its file
   expect(read(".cursor/rules/asked.mdc")).toContain("description: Writing migrations\nalwaysApply: false\n");
   expect(read(".claude/rules/any/file.md")).toContain('"**/*"');
   expect(read("AGENTS.md")).not.toContain(" text.");
-  expect(read("AGENTS.md")).toContain("(Writing migrations), read `.tackroom/rules/asked.md`");
+  expect(read("AGENTS.md")).toContain("(Writing migrations), read `.cursor/rules/asked.mdc`");
   expect(read("AGENTS.md")).toContain('names the rule "bare"');
 });
 

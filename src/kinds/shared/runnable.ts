@@ -40,6 +40,6 @@ export function runnable(
   script?: Buffer,
 ): Runnable {
   const contents = files.map(({ path, bytes }) => `${path} ${contentDigest(bytes)}`);
-  const command = words.join(" ");
+  const command = words.filter((word) => word !== undefined).join(" ");
   return { command, subject: ["run", command, ...contents, ...(script ? [contentDigest(script)] : [])].join("\n") };
 }
