@@ -46,6 +46,7 @@ skills:
   namesakes: global-wins
   project: [.claude/skills]
   global: [$config/skills]
+  expands: true
   listing: { description_chars: 1536, budget_chars: 23000, entry_chars: 5 }
   dedupes: true
 agents:
@@ -66,7 +67,7 @@ agents:
   accepts:
     {
       color: string,
-      permissionMode: [default, acceptEdits, auto, dontAsk, bypassPermissions, plan],
+      permissionMode: [default, manual, acceptEdits, auto, dontAsk, bypassPermissions, plan],
       maxTurns: number,
       skills: list,
       mcpServers: any,
@@ -149,7 +150,7 @@ catalog:
     - { kind: rule, path: .claude/rules }
   marketplaces: [{ file: .claude-plugin/marketplace.json, rank: 10 }]
   # It leads, as its dialect is the portable one.
-  plugins: [{ file: .claude-plugin/plugin.json, rank: 10, adds: [skills, hooks, mcpServers] }]
+  plugins: [{ file: .claude-plugin/plugin.json, rank: 10, adds: [skills, hooks, mcpServers], flat: true }]
 
 pack:
   root: ${CLAUDE_PLUGIN_ROOT}
@@ -172,6 +173,7 @@ pack:
       owner: { name: $author }
       metadata: { description: $description }
       plugins: [{ name: $name, source: ./, description: $description }]
+  marketplace: .claude-plugin/marketplace.json
   install: ["claude plugin marketplace add {dir}", "claude plugin install {plugin}@{plugin}"]
   validate:
     ["claude plugin validate --strict {dir}", "claude plugin validate --strict {dir}/.claude-plugin/plugin.json"]

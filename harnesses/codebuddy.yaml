@@ -98,6 +98,7 @@ pack:
       owner: { name: $author }
       metadata: { description: $description }
       plugins: [{ name: $name, source: ./, description: $description }]
+  marketplace: .codebuddy-plugin/marketplace.json
   install: ["codebuddy plugin marketplace add {dir}", "codebuddy plugin install {plugin}@{plugin}"]
   validate: ["codebuddy plugin validate {dir}"]
 

@@ -17,6 +17,7 @@ context:
   hidden_by: [AGENTS.override.md]
   reads: [AGENTS.override.md]
   max_bytes: 32768
+  max_setting: { in: [.codex/config.toml, $config/config.toml], at: [project_doc_max_bytes] }
   global: [{ path: $config/AGENTS.md, instead: [$config/AGENTS.override.md] }]
 skills:
   project: [.agents/skills, .codex/skills]
@@ -52,6 +53,7 @@ commands:
   names: { rule: word, max: 64 }
   as_skill: only
   skill_files: { agents/openai.yaml: "policy:\n  allow_implicit_invocation: false\n" }
+  skill_labels: { agents/openai.yaml: "interface:\n  display_name: {title}\n  short_description: {summary}\n" }
 mcp:
   namesakes: merge
   project: [.codex/config.toml]
@@ -107,6 +109,7 @@ pack:
   files:
     .codex-plugin/plugin.json: { name: $name, version: $version, description: $description, author: { name: $author } }
     .agents/plugins/marketplace.json: { name: $name, plugins: [{ name: $name, source: { source: local, path: ./ } }] }
+  marketplace: .agents/plugins/marketplace.json
   install: ["codex plugin marketplace add {dir}", "codex plugin add {plugin}@{plugin}"]
 
 hooks:

@@ -150,6 +150,7 @@ pack:
       owner: { name: $author }
       metadata: { description: $description }
       plugins: [{ name: $name, source: ./, description: $description }]
+  marketplace: .github/plugin/marketplace.json
   install: ["copilot plugin marketplace add {dir}", "copilot plugin install {plugin}@{plugin}"]
 
 hooks:

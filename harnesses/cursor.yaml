@@ -82,6 +82,7 @@ pack:
       owner: { name: $author }
       metadata: { description: $description }
       plugins: [{ name: $name, source: ./, description: $description }]
+  marketplace: .cursor-plugin/marketplace.json
   # It follows no link that leaves this folder.
   install: ["mkdir -p ~/.cursor/plugins/local/{plugin}", "cp -R {dir}/. ~/.cursor/plugins/local/{plugin}"]
 

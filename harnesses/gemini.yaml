@@ -64,6 +64,8 @@ agents:
       mcp_servers: map,
     }
   renames: { maxTurns: max_turns }
+  # It fails each call of an agent whose text has a variable that it cannot fill in.
+  special: '\$(?=\{(?!(query|today|cliVersion|activeModel)\})\w+\})'
 commands:
   namesakes: neither
   project: [.gemini/commands]
@@ -120,7 +122,13 @@ package_files: [{ path: .gemini }, { path: .agents/skills, to: .gemini/skills }]
 
 catalog:
   folders: [{ kind: skill, path: .gemini/skills }]
-  plugins: [{ file: gemini-extension.json, rank: 90, milliseconds: true, context: GEMINI.md, policies: policies }]
+  plugins:
+    - file: gemini-extension.json
+      rank: 90
+      milliseconds: true
+      context: GEMINI.md
+      policies: policies
+      installed_at: ~/.gemini/extensions/{plugin}
 
 pack:
   root: ${extensionPath}

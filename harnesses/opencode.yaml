@@ -5,6 +5,7 @@ evidence: { observed: 1.19.5, docs: https://opencode.ai/docs }
 roots:
   xdg: { env: XDG_CONFIG_HOME, default: ~/.config }
   config: { env: OPENCODE_CONFIG_DIR, default: $xdg/opencode }
+  file: { env: OPENCODE_CONFIG, default: $config/opencode.json }
 markers: [.opencode, opencode.json, opencode.jsonc]
 tools:
   {
@@ -69,7 +70,9 @@ commands:
 mcp:
   namesakes: merge
   project: [{ path: opencode.json, instead: [opencode.jsonc, .opencode/opencode.jsonc, .opencode/opencode.json] }]
-  global: [{ path: $config/opencode.json, instead: [$config/opencode.jsonc] }]
+  global:
+    - { path: $file, if_env: OPENCODE_CONFIG }
+    - { path: $config/opencode.json, instead: [$config/opencode.jsonc] }
   syntax: jsonc
   key: [mcp]
   # OpenCode rewrites a config that lacks this key.

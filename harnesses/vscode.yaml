@@ -100,7 +100,7 @@ mcp:
     syntax: "${env:NAME}"
     fields: [command, args, env, url, headers]
     expands: '\$\{'
-    own: '\$\{((input|config|command|workspaceFolder):[^}]+|workspaceFolder(Basename)?|userHome|pathSeparator|/)\}'
+    own: '\$\{((input|config|command|workspaceFolder):[^}]+|workspaceFolderBasename|userHome|pathSeparator|/)\}'
     inherits: true
 
 hooks:

@@ -17,7 +17,12 @@ mkdirSync("dist/runtime", { recursive: true });
 
 const bundle = await build({
   ...common,
-  input: { cli: "src/cli/bin.ts", index: "src/index.ts", meaning: "src/formats/formatting/meaning/compare.ts" },
+  input: {
+    cli: "src/cli/bin.ts",
+    index: "src/index.ts",
+    markdown: "src/formats/markdown-links.ts",
+    meaning: "src/formats/formatting/meaning/compare.ts",
+  },
   output: {
     dir: "dist",
     format: "cjs",

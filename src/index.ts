@@ -38,6 +38,7 @@ export { harnesses } from "./app/harnesses.ts";
 export type { HookTestOptions, HookTestResult } from "./app/hook-test.ts";
 export type { InitOptions, InitResult } from "./app/init.ts";
 export type { ListResult } from "./app/list.ts";
+export type { McpAddOptions, McpAddResult } from "./app/mcp-add.ts";
 export type { PackOptions, PackResult } from "./app/pack.ts";
 export type { MemoryDisableOptions, MemoryEnableOptions, MemorySwitchResult } from "./app/project-memory/switch.ts";
 export type { ProveOptions, ProveResult } from "./app/prove.ts";
@@ -113,6 +114,7 @@ export const watch = operation(async () => (await import("./app/watch.ts")).watc
 export const hook = { test: operation(async () => (await import("./app/hook-test.ts")).hookTest) };
 
 export const add = operation(async () => (await import("./app/add.ts")).add);
+export const mcp = { add: operation(async () => (await import("./app/mcp-add.ts")).mcpAdd) };
 export const remove = operation(async () => (await import("./app/remove.ts")).remove);
 export const update = operation(async () => (await import("./app/update.ts")).update);
 export const enable = operation(async () => (await import("./app/toggle.ts")).enable);

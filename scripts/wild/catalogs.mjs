@@ -1,5 +1,14 @@
 // Installs all of each catalog, and counts the links that this breaks. See docs/wild.md.
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -33,7 +42,7 @@ function linksIn(root) {
     .filter((path) => /\.(md|mdc|toml)$/.test(path))
     .flatMap((path) => {
       const text = proseOf(path);
-      if (!/\]\(|\]:/.test(text)) return [];
+      if (!/\]\((?!http|#)|\]: (?!http)/.test(text)) return [];
       const lines = text.split("\n");
       const within = (node) => [...(node.url ? [node] : []), ...(node.children ?? []).flatMap(within)];
       return within(fromMarkdown(text))
@@ -47,16 +56,26 @@ function linksIn(root) {
     });
 }
 
-/** Skills, agents and commands that one folder holds under two names. */
-function twiceIn(project) {
+const withoutFrontmatter = (path) =>
+  readFileSync(path, "utf8")
+    .replace(/^---[\s\S]*?\n---/, "")
+    .trim();
+
+/** Skills, agents and commands that are installed more often than the source has them. */
+function twiceIn(project, source) {
+  const atSource = filesIn(source).flatMap((path) => (path.endsWith(".md") ? withoutFrontmatter(path) : []));
   const seen = new Map();
-  for (const folder of [".agents/skills", ".claude/agents", ".claude/commands"].filter((each) => existsSync(join(project, each))))
+  for (const folder of [".agents/skills", ".claude/agents", ".claude/commands"].filter((each) =>
+    existsSync(join(project, each)),
+  ))
     for (const name of readdirSync(join(project, folder))) {
-      const file = join(project, folder, name, folder.endsWith("skills") ? "SKILL.md" : "");
-      const key = folder + readFileSync(file, "utf8").replace(/^name:.*$/m, "");
-      seen.set(key, [...(seen.get(key) ?? []), name]);
+      const text = withoutFrontmatter(join(project, folder, name, folder.endsWith("skills") ? "SKILL.md" : ""));
+      const group = seen.get(folder + text) ?? { text, names: [] };
+      seen.set(folder + text, { text, names: [...group.names, name] });
     }
-  return [...seen.values()].filter((names) => names.length > 1);
+  return [...seen.values()]
+    .filter(({ text, names }) => names.length > Math.max(1, atSource.filter((each) => each === text).length))
+    .map(({ names }) => names);
 }
 
 async function measure(source, top, cli) {
@@ -67,15 +86,34 @@ async function measure(source, top, cli) {
   writeFileSync(join(project, "tackroom.toml"), `harnesses = ${JSON.stringify(HARNESSES)}\n`);
   const { added = [], notices = [], error } = await tackroom(project, "add", source, "--all", "--yes");
   const atSource = linksIn(source);
-  const [alive, dead] = [true, false].map((resolves) => new Set(atSource.flatMap((link) => (link.resolves === resolves ? link.key : []))));
+  const [alive, dead] = [true, false].map(
+    (resolves) => new Set(atSource.flatMap((link) => (link.resolves === resolves ? link.key : []))),
+  );
   // A line that has a dead link somewhere in the source tells nothing.
   const links = linksIn(project).filter(({ key, resolves }) => alive.has(key) && (resolves || !dead.has(key)));
-  const broken = links.filter(({ resolves }) => !resolves).map(({ file, url }) => `${file}: ${url}`);
   const warnings = notices.filter(({ level }) => level !== "info");
-  return { catalog: basename(source), added: added.length, links: links.length, broken, twice: twiceIn(project), warnings, error };
+  const broken = links
+    .filter(({ resolves }) => !resolves)
+    .map(({ file, url }) => ({
+      file,
+      url,
+      said: warnings.some(({ message }) => message.includes(url.replace(/#.*/, ""))),
+    }));
+  return {
+    catalog: basename(source),
+    added: added.length,
+    links: links.length,
+    broken,
+    twice: twiceIn(project, source),
+    warnings,
+    error,
+  };
 }
 
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { cli: { type: "string" }, keep: { type: "string" } } });
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { cli: { type: "string" }, keep: { type: "string" } },
+});
 isolate();
 const cli = resolve(values.cli ?? fileURLToPath(new URL("../../dist/cli.cjs", import.meta.url)));
 for (const source of positionals.map((folder) => realpathSync(folder))) {

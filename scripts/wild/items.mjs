@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isTable, readDocument, syntaxOf } from "./documents.mjs";
-import { ENTRIES, FOLDERS, INSTRUCTIONS } from "./places.mjs";
+import { ENTRIES, FOLDERS, INSTRUCTIONS, UNREAD } from "./places.mjs";
 import { walk } from "./tree.mjs";
 
 const sourceOf = (places) => places.map((place) => place.replaceAll(".", "\\.").replace("*", "[^/]+")).join("|");
@@ -26,7 +26,8 @@ function hooksIn(table) {
         .filter(isTable)
         .map((hook) => {
           const action = hook.command ?? hook.bash ?? hook.url ?? hook.prompt;
-          return { name: [event, group.matcher, action].filter(Boolean).join(" ") };
+          // One handler is one hook, under however many matchers.
+          return { name: [event, action].filter(Boolean).join(" ") };
         }),
     ),
   );
@@ -73,7 +74,7 @@ export function survey(root) {
   const skills = files.flatMap(({ path }) => (path.endsWith("/SKILL.md") ? `${dirname(path)}/` : []));
   const isPartOfSkill = (path) => skills.some((folder) => path.startsWith(folder) && path !== `${folder}SKILL.md`);
   const items = new Map();
-  for (const file of files.filter(({ path }) => !isPartOfSkill(path))) {
+  for (const file of files.filter(({ path }) => !isPartOfSkill(path) && !UNREAD.test(path))) {
     for (const { kind, name, dir, fields = {}, body = "", rule } of copiesIn(root, file)) {
       const id = [kind, dir, name].join("\0");
       if (!items.has(id)) items.set(id, { kind, name, dir, rule, copies: [] });

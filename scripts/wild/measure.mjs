@@ -60,7 +60,9 @@ export async function measure(source, workspace, keep) {
     const original = await freshClone(origin, context);
     const samples = chooseSamples(original);
     const own = ownText(original, samples);
-    const dir = original.items.find(({ kind, dir }) => kind === "instructions" && /^[^.]/.test(dir))?.dir;
+    const dir = original.items.find(
+      ({ kind, dir }) => kind === "instructions" && dir !== "" && !/(^|\/)\./.test(dir),
+    )?.dir;
     const phaseOf = async (name, project) => {
       const recordings = await record(project, { ...context, samples, dir });
       keep?.recordings(name, recordings);

@@ -5,6 +5,10 @@ export const INSTRUCTIONS = words(`
   AGENTS.md AGENTS.override.md AGENTS.local.md CLAUDE.md CLAUDE.local.md .claude/CLAUDE.md GEMINI.md QWEN.md
   CODEBUDDY.md CODEBUDDY.local.md .codebuddy/CODEBUDDY.md .github/copilot-instructions.md .cursorrules .clinerules`);
 
+/** Files that look like config, and that no harness reads by that name. */
+export const UNREAD =
+  /(^|\/)(\.claude\/CLAUDE\.local\.md|\.gemini\/GEMINI\.md|\.cursor\/rules\/.+\.md|\.github\/prompts\/.+(?<!\.prompt)\.md)$/;
+
 /** By kind, the folders that hold a file for each item, and how such a file's name ends. */
 export const FOLDERS = {
   rule: {

@@ -18,7 +18,10 @@ const withoutTags = (line) => line.replace(/^(<\/?[\w-]+( [^<>]*)?> ?)+|( ?<\/?[
 /** A fence, a rule or a word alone is in too many texts to tell which one arrived. */
 const isTelling = (line) => line.length >= 16 && /\p{L}/u.test(line);
 
-export const linesOf = (text) => text.split("\n").map(normal).map(withoutTags).filter(isTelling);
+/** A link whose file has moved is mended, and its line is still the same line. */
+const withoutPaths = (line) => line.replace(/\]\([^():]*\)/g, "]()");
+
+export const linesOf = (text) => text.split("\n").map(normal).map(withoutTags).map(withoutPaths).filter(isTelling);
 
 /** Every string in a JSON text, and in JSON that a string holds, as a tool's result may. */
 export function stringsOf(json) {

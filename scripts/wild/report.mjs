@@ -33,6 +33,17 @@ function notesOf({ removed, conflicts, adoptError }) {
   ];
 }
 
+/** The harnesses whose first request grew by more than the preview said, and 5% besides. */
+function grownUnsaid({ harnesses, effects = [] }) {
+  return harnesses.flatMap(({ key, before, after }) => {
+    const { tokens, gains = [] } = effects.find(({ harness }) => harness === key) ?? {};
+    // The preview names a server that is gained, and cannot count its tools.
+    const isSaid = !before.size || !after.size || gains.some((id) => id.startsWith("mcp/"));
+    const said = tokens ? Math.max(0, tokens.after - tokens.before) : 0;
+    return !isSaid && after.size.tokens > before.size.tokens * 1.05 + said ? key : [];
+  });
+}
+
 /** A figure is null where no harness was recorded for it, since 0 would pass for a clean result. */
 export function rowOf(details) {
   const { items, harnesses, changed, unrestored } = details;
@@ -59,6 +70,7 @@ export function rowOf(details) {
     tokens: Object.fromEntries(
       harnesses.map(({ key, before, after }) => [key, { before: before.size?.tokens, after: after.size?.tokens }]),
     ),
+    grownUnsaid: grownUnsaid(details),
     changed: changed.length,
     unrestored: unrestored.length,
     notRecorded,
@@ -94,6 +106,7 @@ const COLUMNS = {
   Changed: ({ changed }) => changed,
   Unrestored: ({ unrestored }) => unrestored,
   Tokens: ({ tokens }) => largestChange(tokens),
+  Unsaid: ({ grownUnsaid: keys }) => keys.join(", "),
   Seconds: ({ seconds }) => seconds,
 };
 

@@ -171,7 +171,7 @@ function reconcile(
   const measure = preferred ?? (ranked[0] as NativeCopy);
   const aspects = (version: NativeCopy): string[] =>
     Object.keys({ ...measure.essence, ...version.essence }).filter(
-      (key) => measure.essence[key] !== version.essence[key],
+      (key) => measure.essence[key] !== version.essence[key] && (preferred || !version.keepsApart?.(key, measure)),
     );
   const versions = ranked.filter((version) => aspects(version).length === 0);
   const others = ranked.filter((version) => !versions.includes(version));

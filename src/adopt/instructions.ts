@@ -80,9 +80,10 @@ export class InstructionsDraft {
     const added = BLOCK_BYTES + (paths ? BLOCK_BYTES : Buffer.byteLength(text));
     const size = Buffer.byteLength(this.#textAt(place)) + this.#ruleBytes + added + this.#longestNested();
     const full = this.#setup.selected.find(
-      ({ context }) => size > (context?.max_bytes ?? size) && !context?.max_is_per_file,
+      (harness) => size > this.#facts.instructionsLimit(harness) && !harness.context?.max_is_per_file,
     );
-    if (full) return `${place} would pass the ${(full.context?.max_bytes ?? 0) / 1024} KiB that ${full.name} reads`;
+    if (full)
+      return `${place} would pass the ${this.#facts.instructionsLimit(full) / 1024} KiB that ${full.name} reads`;
     this.#ruleBytes += added;
     return undefined;
   }

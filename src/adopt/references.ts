@@ -1,15 +1,20 @@
 // Keeps a path that names an adopted file leading to it.
 
+import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import { ITEMS_FOLDER, pathOf, placeOf } from "../config/scope.ts";
 import type { EditSet } from "../engine/edits.ts";
 import type { Plan } from "../engine/plan.ts";
+import type { Setup } from "../engine/setup.ts";
+import { pathReferencesIn, withReplaced } from "../formats/text-references.ts";
 import { escapeRegExp } from "../formats/values.ts";
 import { idOf } from "../model/item-id.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Place } from "../model/paths.ts";
+import { isMarkdown } from "../model/references.ts";
 import { someOf } from "../model/wording.ts";
-import { fileState } from "../system/disk.ts";
+import { pathBetween } from "../render/prose.ts";
+import { type Disk, fileState } from "../system/disk.ts";
 import { askGit } from "../system/git.ts";
 import { withoutRepository } from "../system/git-files.ts";
 import type { Candidate } from "./candidates.ts";
@@ -37,22 +42,50 @@ function movesIn({ setup, outputs }: Plan, candidates: readonly Candidate[]): Ma
   return moves;
 }
 
-function withMoves(text: string, file: Place, moves: ReadonlyMap<Place, Place>): string {
-  const folder = posix.dirname(file);
-  const linked = text.replace(/(\]\(|(?<=^|\s)@)([^\s()#?]+\.\w+)/gm, (whole, lead: string, target: string) => {
-    const now = moves.get(posix.join(folder, target));
-    return now === undefined || now === file ? whole : lead + posix.relative(folder, now);
+/** By each file that has become a source, where it was. */
+function formerPlaces(candidates: readonly Candidate[]): Map<Place, Place> {
+  const moved = candidates.filter(({ personal, joins, inPlace }) => !personal && !joins && !inPlace);
+  return new Map(
+    moved.flatMap(({ kind, name, versions: [base] }) =>
+      (base?.files ?? []).map(({ path }): [Place, Place] => [
+        `${ITEMS_FOLDER}/${path}`,
+        `${base?.found.place}${kind === "skill" ? path.slice(`skills/${name}`.length) : ""}`,
+      ]),
+    ),
+  );
+}
+
+/** A text's relative paths, for when it has moved from `former`, what they lead to has, or both. */
+function withLinksMended(
+  text: string,
+  file: Place,
+  former: Place,
+  moves: ReadonlyMap<Place, Place>,
+  setup: Setup,
+): string {
+  const exists = (disk: Disk, place: Place): boolean =>
+    !place.startsWith("..") && disk.kind(disk.realPath(pathOf(setup.scope, place))) !== undefined;
+  return withReplaced(text, pathReferencesIn(text), (reference) => {
+    const [old, now] = [former, file].map((each) => posix.join(posix.dirname(each), reference.path)) as [Place, Place];
+    if (!/\w/.test(reference.path) || !exists(setup.unedited, old) || exists(setup.disk, now)) return undefined;
+    const above = [...moves.keys()].find((place) => `${old}/`.startsWith(`${place}/`));
+    const target = above === undefined ? old : moves.get(above) + old.slice(above.length);
+    return target === file || target === now ? undefined : pathBetween(posix.dirname(file), target, reference);
   });
+}
+
+/** Paths from the root, wherever in a text they stand. */
+function withMoves(text: string, moves: ReadonlyMap<Place, Place>): string {
   // A bare name such as CLAUDE.md is most often meant as a word.
   return [...moves]
-    .filter(([old]) => old.includes("/") && linked.includes(old))
+    .filter(([old]) => old.includes("/") && text.includes(old))
     .reduce(
       (each, [old, now]) =>
         each.replace(
           new RegExp(`(?<![\\w.~-]|(?:~|HOME\\}?"?)/)${escapeRegExp(old)}(?![\\w-]|\\.\\w)`, "g"),
           () => now,
         ),
-      linked,
+      text,
     );
 }
 
@@ -60,7 +93,7 @@ function withMoves(text: string, file: Place, moves: ReadonlyMap<Place, Place>):
 export function mendReferences(edits: EditSet, trial: Plan, candidates: readonly Candidate[]): Notice[] {
   const { scope, items } = trial.setup;
   const moves = movesIn(trial, candidates);
-  if (moves.size === 0) return [];
+  const former = formerPlaces(candidates);
   const inPlace = items.flatMap((item) =>
     item.kind === "skill" && item.inPlace
       ? [item.origin, ...item.files.map(({ path }) => posix.join(item.origin, "..", path))]
@@ -72,7 +105,10 @@ export function mendReferences(edits: EditSet, trial: Plan, candidates: readonly
     const state = edits.disk.state(pathOf(scope, place));
     // As Latin-1, every byte that is no part of a path stays as it is.
     const text = state?.kind === "file" && !state.bytes.includes(0) ? state.bytes.toString("latin1") : "";
-    const result = withMoves(text, place, moves);
+    const isProse = state?.kind === "file" && isMarkdown(place) && isUtf8(state.bytes);
+    const linked =
+      isProse && withLinksMended(state.bytes.toString(), place, former.get(place) ?? place, moves, trial.setup);
+    const result = withMoves(linked ? Buffer.from(linked).toString("latin1") : text, moves);
     if (state?.kind === "file" && result !== text)
       edits.put(pathOf(scope, place), fileState(Buffer.from(result, "latin1"), state.mode));
     return result !== text;
@@ -80,12 +116,15 @@ export function mendReferences(edits: EditSet, trial: Plan, candidates: readonly
 
   const patterns = [...moves.keys()].flatMap((old) => (old.includes("/") ? [old] : [`(${old})`, `(./${old})`]));
   const scripts = ["*.md", "*.json", "*.yml", "*.yaml", "*.toml", "*.sh", "Makefile"];
-  const hits = askGit(
-    scope.root,
-    withoutRepository(scope.machine.env),
-    ["grep", "-lzIF", "-f", "-", "--", ...scripts],
-    patterns.join("\n"),
-  );
+  const hits =
+    patterns.length === 0
+      ? ""
+      : askGit(
+          scope.root,
+          withoutRepository(scope.machine.env),
+          ["grep", "-lzIF", "-f", "-", "--", ...scripts],
+          patterns.join("\n"),
+        );
   const changed = new Set([
     ...trial.changes.map(({ path }) => placeOf(scope, path)),
     ...trial.outputs.map(({ place }) => place),

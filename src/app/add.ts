@@ -1,27 +1,28 @@
-import { type Config, declarationsOf, parseConfig } from "../config/config.ts";
+import { type Config, parseConfig } from "../config/config.ts";
 import type { SourceSettings } from "../config/schema.ts";
 import { findScope, projectScope } from "../config/scope.ts";
+import type { Plan } from "../engine/plan.ts";
 import { emptySetup, loadConfigs, providerContext, type Setup } from "../engine/setup.ts";
-import type { JsonObject, KeyPath } from "../formats/editor.ts";
-import { harnessesNamed, loadHarnesses } from "../harness/load.ts";
-import { installKey } from "../harness/names.ts";
-import { messageOf, TackroomError } from "../model/errors.ts";
-import { idOf, named, parseId, singular } from "../model/item-id.ts";
-import { type Kind, TABLES } from "../model/kinds.ts";
+import type { JsonObject } from "../formats/editor.ts";
+import { loadHarnesses } from "../harness/load.ts";
+import type { Item } from "../kinds/index.ts";
+import { TackroomError } from "../model/errors.ts";
+import { idOf, sourceId } from "../model/item-id.ts";
+import type { Kind } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
 import type { ChangeOptions } from "../model/options.ts";
 import type { Path } from "../model/paths.ts";
 import type { SetupChanged } from "../model/plan-view.ts";
 import { type Result, resultOf } from "../model/result.ts";
-import { type Catalog, type Offer, openCatalog } from "../sources/catalog/catalog.ts";
+import { type Catalog, openCatalog } from "../sources/catalog/catalog.ts";
 import type { Fetcher } from "../sources/fetcher.ts";
 import { parseSourceSpec } from "../sources/spec.ts";
+import { choose, declarations, emptySource, type Selection } from "./add-choices.ts";
 import { changeSetup } from "./change-setup.ts";
 import { type Context, contextOf, scopeOf } from "./context.ts";
+import { type InstallCost, installCost } from "./install-cost.ts";
 import { asNamed, currentSetup, rememberFolders, withSources } from "./load.ts";
 import { changedResult } from "./views.ts";
-
-type Table = readonly [KeyPath, JsonObject];
 
 interface Source {
   readonly name: string;
@@ -49,102 +50,14 @@ function sourceFor(options: AddOptions, cwd: Path, { configs, scope }: Setup, fe
   return { name: free, settings, isNew: true };
 }
 
-interface Choice {
-  readonly offer: Offer;
-  /** The name that it was asked for by: a plugin's part may go by its own. */
-  readonly name: string;
-}
-
-function choose(options: AddOptions, texts: readonly string[], catalog: Catalog): Choice[] {
-  if (texts.length === 0 && catalog.offers.length === 0) throw emptySource(options, catalog.notices);
-  if (options.all && texts.length > 0) throw new TackroomError("usage", "give either --all or items, not both.");
-  if (options.all) return catalog.offers.filter((offer) => !offer.plugin).map((offer) => ({ offer, name: offer.name }));
-  return texts.map((text) => {
-    const id = parseId(singular(text));
-    const direct = id && id.kind !== "instructions" ? catalog.find(id.kind, id.name) : undefined;
-    if (id && direct) return { offer: direct, name: id.name };
-    const parts = catalog.offers.filter((offer) => offer.name === `${offer.plugin}/${text}`);
-    const whole = catalog.offers.some((offer) => offer.name === text);
-    return { offer: (!whole && parts.length === 1 ? parts[0] : named(text, catalog.offers)[0]) as Offer, name: text };
-  });
-}
-
-/** The tables to add. Asked for by name, a clash or a bad item refuses the command; among many, it is reported and skipped. */
-function declarations(
-  options: AddOptions,
-  setup: Setup,
-  source: Source,
-  choices: readonly Choice[],
-): { tables: Table[]; added: string[]; present: string[]; notices: Notice[] } {
-  if (options.as !== undefined && choices.length !== 1)
-    throw new TackroomError("usage", "--as takes exactly one item.");
-  const harnesses = options.harnesses && harnessesNamed(setup.known, options.harnesses).map(({ key }) => key);
-  const declared = setup.configs.flatMap(({ settings }) => declarationsOf(settings));
-  const holders = new Map<string, { id: string; source: string | undefined }>([
-    ...declared.map((each) => [installKey(each), { id: idOf(each), source: each.declared.source }] as const),
-    ...setup.items.map((item) => [installKey(item), { id: idOf(item), source: item.source }] as const),
-  ]);
-  const [tables, added, present, notices]: [Table[], string[], string[], Notice[]] = [[], [], [], []];
-  for (const { offer, name: asked } of choices) {
-    const name = options.as ?? asked;
-    const id = idOf({ kind: offer.kind, name });
-    const holder = holders.get(installKey({ kind: offer.kind, name }));
-    if (holder?.id === id && holder.source === source.name) {
-      if (!options.all) present.push(id);
-      continue;
-    }
-    try {
-      if (holder) {
-        const whose = holder.source === undefined ? "your own" : `from "${holder.source}"`;
-        throw new TackroomError(
-          "name_taken",
-          `${id}: the name is taken by ${holder.id}, ${whose}. Add it under an alias, with --as NAME.`,
-        );
-      }
-      const faults: Notice[] = [];
-      const parts = offer.read(name, (notice) => faults.push(notice));
-      for (const part of parts) {
-        const rival = part.kind === "plugin" || idOf(part) === id ? undefined : holders.get(installKey(part));
-        if (rival && rival.id !== idOf(part))
-          faults.push({ level: "error", item: idOf(part), message: `the name is taken by ${rival.id}.` });
-        else if (part.kind !== "plugin" || idOf(part) === id)
-          holders.set(installKey(part), { id: idOf(part), source: source.name });
-      }
-      tables.push([
-        [TABLES[offer.kind], name],
-        { source: source.name, ...(name !== offer.name && { from: offer.name }), ...(harnesses && { harnesses }) },
-      ]);
-      added.push(id);
-      // A part that cannot be installed is switched off, or it would fail every later apply.
-      for (const fault of faults) {
-        const part = parseId(fault.item);
-        if (fault.level !== "error" || !part?.name.startsWith(`${name}/`) || part.kind === "instructions") continue;
-        tables.push([[TABLES[part.kind], part.name], { enabled: false }]);
-        notices.push(fault);
-      }
-    } catch (error) {
-      if (!(error instanceof TackroomError) || choices.length === 1 || (!options.all && error.code === "name_taken"))
-        throw error;
-      notices.push({ level: "error", item: id, message: messageOf(error).replace(`${id}: `, "") });
-    }
-  }
-  for (const item of present) notices.push({ level: "info", item, message: "is installed already." });
-  return { tables, added, present, notices };
-}
-
-export interface AddOptions extends ChangeOptions {
-  /** `owner/repo`, a git URL, a folder, or the name of a declared source. */
-  readonly source: string;
+export interface AddOptions extends ChangeOptions, Selection {
   readonly items?: readonly string[] | undefined;
-  readonly all?: boolean | undefined;
+  /** Take all that the source offers, now and at each `update`. */
+  readonly follow?: boolean | undefined;
   /** Only say what the source offers. */
   readonly list?: boolean | undefined;
-  /** Install the one item under this name. */
-  readonly as?: string | undefined;
   /** What to call the source in tackroom.toml. */
   readonly name?: string | undefined;
-  /** Install for these harnesses only. */
-  readonly harnesses?: readonly string[] | undefined;
   /** Install in the personal layer. */
   readonly local?: boolean | undefined;
 }
@@ -154,6 +67,8 @@ export interface Added extends SetupChanged {
   readonly added: readonly string[];
   /** Those that were asked for by name, and were installed already. */
   readonly present: readonly string[];
+  /** What the added items put in each harness's every request. */
+  readonly cost: readonly InstallCost[];
 }
 
 export interface Offered {
@@ -177,7 +92,12 @@ export type AddResult = Result<Added | Offered>;
 export async function add(options: AddOptions): Promise<AddResult> {
   const context = contextOf(options);
   const { cwd, global, machine } = context;
-  const { local = false, all, items = [] } = options;
+  const { local = false, all, follow, items = [] } = options;
+  if (follow && (items.length > 0 || (options.as ?? options.harnesses) !== undefined))
+    throw new TackroomError(
+      "usage",
+      "--follow takes all of a source as it is, so it goes with no items, --as or --harness.",
+    );
   if (local && global)
     throw new TackroomError("usage", "--local is for a project; the global scope is personal already.");
   const withCatalog = async <T>(setup: Setup, work: (source: Source, catalog: Catalog) => T): Promise<T> =>
@@ -196,28 +116,57 @@ export async function add(options: AddOptions): Promise<AddResult> {
   const scope = scopeOf(context);
   if (options.list) return resultOf(await withCatalog(await loadConfigs(scope), offered));
   const texts =
-    all || items.length > 0
+    all || follow || items.length > 0
       ? items
       : await askForItems(context, options, await withCatalog(await loadConfigs(scope), offered));
 
+  let [added, cost, limits]: [readonly string[], readonly InstallCost[], readonly Notice[]] = [[], [], []];
   const { plan, edited } = await changeSetup(context, scope, {
     words: ["add", options.source, ...items],
     async edit(edits) {
       const setup = await currentSetup(context, scope);
       const { source, pins, tables, ...said } = await withCatalog(setup, (source, catalog) => {
-        const found = declarations(options, setup, source, choose(options, texts, catalog));
-        return { ...found, source, pins: catalog.pins(), notices: [...(all ? catalog.notices : []), ...found.notices] };
+        const choices = follow ? [] : choose(options, texts, catalog);
+        const found = declarations(options, setup, { name: source.name, catalog }, choices);
+        return {
+          ...found,
+          source,
+          pins: catalog.pins(),
+          notices: [...(all && !follow ? catalog.notices : []), ...found.notices],
+        };
       });
-      const head: Table[] =
-        source.isNew && tables.length > 0 ? [[["sources", source.name], { ...source.settings } as JsonObject]] : [];
-      edits.declare([...head, ...tables], local);
+      const isUsed = follow || tables.length > 0;
+      const settings = { ...source.settings, ...(follow && { follow }) } as JsonObject;
+      edits.declare(
+        [...(source.isNew && isUsed ? [[["sources", source.name], settings] as const] : []), ...tables],
+        local,
+      );
+      if (follow && !source.isNew)
+        edits.set(["sources", source.name, "follow"], true, !setup.configs[0]?.settings.sources?.[source.name]);
       edits.pins = pins;
-      return { source: source.name, ...said };
+      return { source: source.name, had: new Set(setup.items.map(idOf)), ...said };
+    },
+    check(planned, { source, had, added: declared }) {
+      const isAdded = (item: Item): boolean => item.source === source && !had.has(idOf(item));
+      added = follow ? followedIn(planned, options, source).filter(isAdded).map(idOf) : declared;
+      ({ cost, notices: limits } = installCost(planned, isAdded));
+      const most = Math.max(0, ...cost.map(({ tokens }) => tokens));
+      if (most > 0 && !context.dryRun)
+        context.progress({ message: `This adds up to ${most.toLocaleString("en")} tokens to every request.` });
     },
   });
   rememberFolders(context, scope);
-  const { notices, ...fields } = edited;
-  return changedResult(context, plan, fields, notices);
+  const { source, present, notices } = edited;
+  return changedResult(context, plan, { source, added, present, cost }, [...notices, ...limits]);
+}
+
+/** What a followed source brings, apart from its plugins' parts. Nothing is written for one that cannot be followed. */
+function followedIn({ setup }: Plan, options: AddOptions, source: string): Item[] {
+  const fault = setup.notices.find(({ level, item }) => level === "error" && item === sourceId(source));
+  if (fault) throw new TackroomError("invalid_source", fault.message);
+  if (!setup.items.some((item) => item.source === source) && !setup.notices.some(({ level }) => level === "error"))
+    throw emptySource(options, []);
+  return setup.items.filter(({ followed, plugin }) => followed && plugin === undefined);
 }
 
 function offered(source: Source, { offers, layout, notices }: Catalog): Offered {
@@ -241,9 +190,4 @@ async function askForItems(
     throw new TackroomError("usage", "name the items to add, or pass --all. --list shows what the source offers.");
   const choices = items.map((item) => ({ value: idOf(item), hint: item.description }));
   return choose({ message: "Type to search, Tab to select, Enter to add", choices, several: true });
-}
-
-function emptySource({ source }: AddOptions, notices: readonly Notice[]): TackroomError {
-  const cause = notices[0]?.message ?? "It has no SKILL.md, plugin or catalog folder.";
-  return new TackroomError("empty_source", `${source}: offers no items. ${cause}`);
 }

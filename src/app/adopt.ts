@@ -1,16 +1,17 @@
 import { type Candidate, candidatesOf } from "../adopt/candidates.ts";
 import { toolsUsedIn } from "../adopt/from/tools.ts";
+import { raiseLimits } from "../adopt/limits.ts";
 import { adoptInto } from "../adopt/move.ts";
 import { mendReferences } from "../adopt/references.ts";
 import { keepTracked } from "../adopt/tracking.ts";
 import { findScope, projectScope, type Scope } from "../config/scope.ts";
 import type { EditSet } from "../engine/edits.ts";
-import { makePlan } from "../engine/plan.ts";
-import type { Setup } from "../engine/setup.ts";
+import { makePlan, type Plan } from "../engine/plan.ts";
 import { harnessNamed } from "../harness/load.ts";
+import { NotAdoptable } from "../kinds/shared/native-copy.ts";
 import type { Effect, Loss } from "../model/adoption.ts";
 import { TackroomError } from "../model/errors.ts";
-import { idOf, named } from "../model/item-id.ts";
+import { idOf, named, singular } from "../model/item-id.ts";
 import type { Kind } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
 import type { ChangeOptions } from "../model/options.ts";
@@ -69,7 +70,7 @@ export async function adopt(options: AdoptOptions = {}): Promise<AdoptResult> {
   const scope = isFirst ? projectScope(context.cwd, context.machine) : scopeOf(context);
   if (options.prove && scope.kind === "global") throw new TackroomError("usage", "--prove needs a project.");
   const { all, items = [], asFound = false } = options;
-  const look = async (): Promise<ReturnType<typeof candidatesOf> & { setup: Setup; isWaiting: boolean }> => {
+  const look = async (): Promise<ReturnType<typeof candidatesOf> & { plan: Plan; isWaiting: boolean }> => {
     const plan = await currentPlan(context, scope);
     const prefer = options.prefer === undefined ? undefined : harnessNamed(plan.setup.known, options.prefer).key;
     const { candidates, notices } = candidatesOf(plan, { prefer, asFound });
@@ -82,7 +83,7 @@ export async function adopt(options: AdoptOptions = {}): Promise<AdoptResult> {
     );
     // A subfolder's AGENTS.md is taken over where it stands, by what the plan adds for it.
     const isWaiting = plan.changes.length > 0 && plan.setup.items.some(({ dir }) => dir !== undefined);
-    return { candidates, notices: [...hints, ...notices], setup: plan.setup, isWaiting };
+    return { candidates, notices: [...hints, ...notices], plan, isWaiting };
   };
 
   if (options.from !== undefined) {
@@ -99,24 +100,66 @@ export async function adopt(options: AdoptOptions = {}): Promise<AdoptResult> {
   return takeOver(context, scope, options, {
     words: ["adopt", ...items],
     async edit(edits) {
-      const { candidates, notices, setup } = await look();
-      const chosen = all ? candidates : [...new Set(texts.flatMap((text) => named(text, candidates)))];
+      const { candidates, notices, plan } = await look();
+      const { setup } = plan;
+      const isNamed =
+        (text: string) =>
+        (each: { kind: Kind; name: string }): boolean =>
+          [idOf(each), each.name].includes(singular(text));
+      const managed = texts.filter((text) => !candidates.some(isNamed(text)) && setup.items.some(isNamed(text)));
+      const edited = await editsTaken(edits, plan, managed);
+      const unmanaged = texts.filter((text) => !managed.includes(text));
+      const chosen = all ? candidates : [...new Set(unmanaged.flatMap((text) => named(text, candidates)))];
       const taken = chosen.filter(({ obstacle }) => !obstacle);
       adoptInto(edits, setup, taken);
       const mended = scope.kind === "project" && taken.length > 0 ? await mend(context, scope, edits, taken) : [];
       const remarks = chosen.flatMap((each) => noticesOn(each, !all));
-      return { adopted: taken.map(idOf), notices: [...notices, ...remarks, ...mended] };
+      return {
+        adopted: taken.map(idOf),
+        edited: edited.ids,
+        notices: [...notices, ...edited.notices, ...remarks, ...mended],
+      };
     },
   });
+}
+
+/** For items of the set-up: what was edited in their installed copies goes into their sources. */
+async function editsTaken(
+  edits: EditSet,
+  plan: Plan,
+  texts: readonly string[],
+): Promise<{ ids: string[]; notices: Notice[] }> {
+  const [ids, notices]: [string[], Notice[]] = [[], []];
+  for (const item of new Set(texts.flatMap((text) => named(text, plan.setup.items)))) {
+    const { takeEdits } = await import("../adopt/take-edits.ts");
+    try {
+      const remarks = takeEdits(edits, plan, item);
+      if (!remarks)
+        throw new TackroomError(
+          "unknown_item",
+          `${idOf(item)} is in the set-up already, and no installed copy of it was edited.`,
+        );
+      ids.push(idOf(item));
+      notices.push(...remarks.map((message): Notice => ({ level: "warning", item: idOf(item), message })));
+    } catch (error) {
+      if (!(error instanceof NotAdoptable)) throw error;
+      notices.push({ level: "error", item: idOf(item), message: `its edit was not taken: ${error.message}` });
+    }
+  }
+  return { ids, notices };
 }
 
 /** What must be mended shows only once it is known where everything goes. */
 async function mend(context: Context, scope: Scope, edits: EditSet, taken: readonly Candidate[]): Promise<Notice[]> {
   const trial = makePlan(await currentSetup(context, scope, { edits: new Map(edits.edits) }));
-  return [...mendReferences(edits, trial, taken), ...keepTracked(edits, trial, taken)];
+  return [...mendReferences(edits, trial, taken), ...keepTracked(edits, trial, taken), ...raiseLimits(edits, trial)];
 }
 
-type TakeOver = SetupChange<{ readonly adopted: readonly string[]; readonly notices: readonly Notice[] }>;
+type TakeOver = SetupChange<{
+  readonly adopted: readonly string[];
+  readonly edited?: readonly string[];
+  readonly notices: readonly Notice[];
+}>;
 
 /** Carries the result of a take-over that did not pass its proof. */
 class NotProved extends Error {
@@ -153,7 +196,12 @@ async function takeOver(
   };
   try {
     const { plan, edited } = await changeSetup(context, scope, { ...change, check });
-    return await changedResult(context, plan, { adopted: edited.adopted, ...preview }, edited.notices);
+    return await changedResult(
+      context,
+      plan,
+      { adopted: [...edited.adopted, ...(edited.edited ?? [])], ...preview },
+      edited.notices,
+    );
   } catch (error) {
     if (error instanceof NotProved) return error.result;
     throw error;

@@ -23,6 +23,10 @@ export const PROVIDERS: readonly Provider[] = [
     async () => (await import("../sources/declared.ts")).sourcesProvider,
   ),
   whenUsed(
+    ({ config }) => Object.values(config.settings.sources ?? {}).some(({ follow }) => follow),
+    async () => (await import("../sources/follow.ts")).followProvider,
+  ),
+  whenUsed(
     ({ config: { settings } }) => Boolean(settings.sources ?? settings.capsules ?? settings["capsule-agents"]),
     async () => (await import("../capsules/provider.ts")).capsulesProvider,
   ),

@@ -6,7 +6,7 @@ import type { EditSet } from "../engine/edits.ts";
 import { unmanagedIn } from "../engine/inventory.ts";
 import type { Plan } from "../engine/plan.ts";
 import { TackroomError } from "../model/errors.ts";
-import { idOf, named } from "../model/item-id.ts";
+import { idOf, named, sourceId } from "../model/item-id.ts";
 import { TABLES } from "../model/kinds.ts";
 import type { ChangeOptions } from "../model/options.ts";
 import type { SetupChanged } from "../model/plan-view.ts";
@@ -33,8 +33,13 @@ export async function remove(options: RemoveOptions): Promise<RemoveResult> {
 }
 
 /** Gives the ids of what it removes. */
-function removeItems(edits: EditSet, plan: Plan, texts: readonly string[]): string[] {
+function removeItems(edits: EditSet, plan: Plan, given: readonly string[]): string[] {
   const { scope, items, configs } = plan.setup;
+  const followed = configs.flatMap(({ settings, personal }) =>
+    Object.entries(settings.sources ?? {}).flatMap(([name, { follow }]) => (follow ? { name, personal } : [])),
+  );
+  const unfollowed = followed.filter(({ name }) => given.includes(sourceId(name)));
+  const texts = given.filter((text) => !unfollowed.some(({ name }) => text === sourceId(name)));
   const declared = configs.flatMap((config) => declarationsOf(config.settings).map((each) => ({ ...each, config })));
   const { found } = unmanagedIn(plan);
   const targets = texts.flatMap((text) => named(text, [...items, ...declared, ...found]).slice(0, 1));
@@ -60,7 +65,8 @@ function removeItems(edits: EditSet, plan: Plan, texts: readonly string[]): stri
     const viaPlugin = declared.some(
       (each) => each.kind === "plugin" && each.name === item?.plugin && !going.includes(each),
     );
-    if (kind !== "plugin" && viaPlugin) edits.set([TABLES[kind], name, "enabled"], false, item?.personal);
+    if ((kind !== "plugin" && viaPlugin) || item?.followed)
+      edits.set([TABLES[kind], name, "enabled"], false, item?.personal);
     else if (item?.source !== undefined && !isPart(name) && !going.some((each) => idOf(each) === idOf(item))) {
       const message = `${idOf(item)} comes with "${item.source}". Switch it off with \`tackroom disable\` instead.`;
       throw new TackroomError("usage", message);
@@ -73,12 +79,22 @@ function removeItems(edits: EditSet, plan: Plan, texts: readonly string[]): stri
     }
   }
 
+  const isStillNamed = (source: string): boolean =>
+    declared.some((each) => each.declared.source === source && !going.includes(each));
   for (const source of new Set(going.flatMap((each) => each.declared.source ?? []))) {
     const others = items.some(
       (item) => item.source === source && !removed.includes(idOf(item)) && !isPart(item.name) && item.kind !== "plugin",
     );
-    if (others || declared.some((each) => each.declared.source === source && !going.includes(each))) continue;
+    if (others || isStillNamed(source) || followed.some(({ name }) => name === source)) continue;
     for (const config of configs) edits.unset(["sources", source], config.personal);
   }
-  return removed;
+  for (const { name, personal } of unfollowed) {
+    const hasCapsules = items.some(({ source, followed: follows }) => source === name && !follows);
+    edits.unset(isStillNamed(name) || hasCapsules ? ["sources", name, "follow"] : ["sources", name], personal);
+    // A table that only adjusts one of its items would name nothing.
+    for (const item of items.filter(({ via }) => via?.includes(sourceId(name))))
+      if (declared.some((each) => idOf(each) === idOf(item)) && item.kind !== "instructions")
+        edits.unset([TABLES[item.kind], item.name], personal);
+  }
+  return [...removed, ...unfollowed.map(({ name }) => sourceId(name))];
 }

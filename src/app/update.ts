@@ -1,9 +1,16 @@
+import { globalScope, projectScope } from "../config/scope.ts";
 import type { Plan } from "../engine/plan.ts";
+import { layersOf, recordsPath } from "../engine/records.ts";
 import { loadConfigs } from "../engine/setup.ts";
 import { suggestion, TackroomError } from "../model/errors.ts";
+import { idOf, sourceId } from "../model/item-id.ts";
 import type { ChangeOptions } from "../model/options.ts";
+import type { Path } from "../model/paths.ts";
 import type { SetupChanged } from "../model/plan-view.ts";
 import type { Result } from "../model/result.ts";
+import { pruneSnapshots } from "../sources/git/cache.ts";
+import { readBytes } from "../system/disk.ts";
+import type { Machine } from "../system/machine.ts";
 import { changeSetup } from "./change-setup.ts";
 import { contextOf, scopeOf } from "./context.ts";
 import { changedResult } from "./views.ts";
@@ -18,13 +25,20 @@ function changedItems({ drift, setup }: Plan): { item: string; change: "added" |
       .flatMap(({ items }) => items),
   );
   const has = new Set(setup.items.flatMap(({ kind, name, via = [] }) => [`${kind}/${name}`, ...via]));
-  const touched = [...new Set(drift.flatMap(({ items }) => items))].sort();
+  // A file that several items share, such as the relay, changes none of them.
+  const isShared = ({ place, items }: Plan["drift"][number]): boolean =>
+    items.length > 1 && /\/runtime\/([^/]+|dialects\/.+)$/.test(place);
+  const touched = [...new Set(drift.flatMap((each) => (isShared(each) ? [] : each.items)))]
+    .filter((id) => !id.startsWith(sourceId("")))
+    .sort();
   return touched.map((item) => ({ item, change: !has.has(item) ? "removed" : had.has(item) ? "changed" : "added" }));
 }
 
 export interface UpdateOptions extends ChangeOptions {
   /** The default is every source. */
   readonly sources?: readonly string[] | undefined;
+  /** Change nothing, and fail if there is something to update. */
+  readonly check?: boolean | undefined;
 }
 
 export type UpdateResult = Result<
@@ -36,7 +50,7 @@ export type UpdateResult = Result<
 >;
 
 export async function update(options: UpdateOptions = {}): Promise<UpdateResult> {
-  const context = contextOf(options);
+  const context = contextOf(options.check ? { ...options, dryRun: true } : options);
   const scope = scopeOf(context);
   const names = options.sources ?? [];
   const { plan } = await changeSetup(context, scope, {
@@ -54,5 +68,27 @@ export async function update(options: UpdateOptions = {}): Promise<UpdateResult>
   const sources = Object.entries({ ...pins.personal, ...pins.shared })
     .map(([name, { commit }]) => ({ name, from: before[name]?.commit, to: commit }))
     .filter(({ from, to }) => from !== to);
-  return changedResult(context, plan, { sources, items: changedItems(plan) });
+  const items = changedItems(plan);
+  const result = await changedResult(context, plan, { sources, items });
+  if (!context.dryRun && result.ok && sources.length > 0) {
+    // `undo` needs the commits from before.
+    const kept = Object.values(before).map(({ commit }) => commit);
+    pruneSnapshots(scope.machine, scope.base, kept, (base) => locksAt(base, scope.machine));
+  }
+  const isFromSource = ({ item }: { item: string }): boolean =>
+    !plan.setup.items.some((each) => idOf(each) === item && each.source === undefined);
+  if (!options.check || !result.ok || (sources.length === 0 && !items.some(isFromSource))) return result;
+  return {
+    ...result,
+    ok: false,
+    error: { code: "behind", message: "The set-up is behind its sources. Run `tackroom update`." },
+  };
+}
+
+/** The text of a scope's locks, which holds each commit that it pins, even in the midst of a merge. */
+function locksAt(base: Path, machine: Machine): string {
+  const scope = base === machine.configDir ? globalScope(machine) : projectScope(base, machine);
+  return layersOf(scope)
+    .map((layer) => readBytes(machine.disk, recordsPath(scope, layer)) ?? "")
+    .join("\n");
 }

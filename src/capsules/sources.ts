@@ -42,10 +42,13 @@ export function capsuleSources(configs: readonly Config[]): Set<string> {
   return new Set(tables.flatMap((table) => Object.values(table).map(({ source }) => source)));
 }
 
-/** The sources that skills and other items are taken from one by one. */
+/** The sources that skills and other items are taken from. */
 export function itemSources(configs: readonly Config[]): Set<string> {
   return new Set(
-    configs.flatMap(({ settings }) => declarationsOf(settings).flatMap((each) => each.declared.source ?? [])),
+    configs.flatMap(({ settings }) => [
+      ...declarationsOf(settings).flatMap((each) => each.declared.source ?? []),
+      ...Object.entries(settings.sources ?? {}).flatMap(([name, { follow }]) => (follow ? name : [])),
+    ]),
   );
 }
 

@@ -87,7 +87,7 @@ function checkHarnesses(config: Config, harnesses: Harnesses): void {
   for (const table of ["agent-frontmatter", "model-bindings"] as const) {
     for (const key of Object.keys(settings[table] ?? {})) check(key, [table, key]);
   }
-  for (const table of ["mcp", "hooks", "commands"] as const) {
+  for (const table of ["mcp", "hooks", "commands", "skills"] as const) {
     for (const [name, { native = {} }] of Object.entries(settings[table] ?? {}))
       for (const key of Object.keys(native)) check(key, [table, name, "native", key]);
   }

@@ -30,6 +30,7 @@ const source = z.strictObject({
   rev: maybe(filled),
   subdir: maybe(filled),
   auto: maybe(z.boolean()),
+  follow: maybe(z.boolean()),
 });
 
 export const serverSchema = z.strictObject({
@@ -37,6 +38,7 @@ export const serverSchema = z.strictObject({
   command: maybe(filled),
   args: maybe(texts),
   env: variables,
+  cwd: maybe(filled),
   url: maybe(filled),
   headers: table(text),
   transport: maybe(z.enum(TRANSPORTS)),
@@ -98,7 +100,7 @@ export const configSchema = z.strictObject({
   "extra-instructions": maybe(z.strictObject({ all: maybe(text), skills: maybe(text), agents: maybe(text) })),
   sources: table(source),
   rules: table(z.strictObject({ ...prose, "keep-folder": command["keep-folder"] })),
-  skills: table(z.strictObject({ ...prose, method: skillMethod, "in-place": maybe(z.boolean()) })),
+  skills: table(z.strictObject({ ...prose, method: skillMethod, "in-place": maybe(z.boolean()), native })),
   agents: table(z.strictObject(prose)),
   commands: table(z.strictObject({ ...prose, ...command })),
   mcp: table(serverSchema),

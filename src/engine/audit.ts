@@ -1,6 +1,6 @@
 import { findSecrets, looksSecret } from "../formats/secrets.ts";
 import { type Item, kindModule } from "../kinds/index.ts";
-import { loosePassages } from "../kinds/shared/passages.ts";
+import { filePassages, loosePassages } from "../kinds/shared/passages.ts";
 import type { AuditFinding } from "../model/checks.ts";
 import { idOf } from "../model/item-id.ts";
 
@@ -9,11 +9,13 @@ type Hit = Pick<AuditFinding, "rule" | "message">;
 /** What a person should look at before trusting an item. No message holds a secret's value. */
 export function auditItem(item: Item): AuditFinding[] {
   const { passages, settings, findings: own = [] } = kindModule(item.kind).audit(item);
-  const findings = [...loosePassages(item, item.name, item.extra), ...passages].flatMap(({ file, text, numbered }) =>
-    findingsIn(text).map(({ line, rule, message }): AuditFinding => {
-      const where = !numbered && "body" in item && text === item.body ? `line ${line} of its body ` : "";
-      return { item: idOf(item), file, ...(numbered && { line }), rule, message: where + message };
-    }),
+  const linked = filePassages(item.references?.linked ?? [], (path) => path.replace("/", ":"));
+  const findings = [...loosePassages(item, item.name, item.extra), ...passages, ...linked].flatMap(
+    ({ file, text, numbered }) =>
+      findingsIn(text).map(({ line, rule, message }): AuditFinding => {
+        const where = !numbered && "body" in item && text === item.body ? `line ${line} of its body ` : "";
+        return { item: idOf(item), file, ...(numbered && { line }), rule, message: where + message };
+      }),
   );
   findings.push(...own.map((finding) => ({ item: idOf(item), file: item.origin, ...finding })));
   for (const [where, key, value] of settings) {

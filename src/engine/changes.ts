@@ -1,3 +1,4 @@
+import { parseId } from "../model/item-id.ts";
 import type { Path, Place } from "../model/paths.ts";
 import type { FileState } from "../system/disk.ts";
 import { digest } from "../system/hash.ts";
@@ -48,6 +49,16 @@ export const WAYS_OUT = {
   foreign:
     "is in the way, and tackroom did not write it. Rename it, `tackroom adopt` it, or `tackroom apply --force` moves it to the trash.",
 } as const;
+
+/** What to do about an edit. `adopt` can take it into the source of an item that is a text or a server. */
+export function wayOutOfEdit(items: readonly string[], place: string): string {
+  const [id = "", ...others] = items.filter((each) => parseId(each) && !each.startsWith("plugin/"));
+  const isAdoptable =
+    others.length === 0 && /^(skill|agent|command|rule|mcp)\//.test(id) && !place.includes("/runtime/");
+  return isAdoptable
+    ? `was edited by hand. \`tackroom adopt ${id}\` takes the edit into its source, or \`tackroom apply --force\` replaces it.`
+    : WAYS_OUT.edited;
+}
 
 export function sameState(a: FileState | undefined, b: FileState | undefined): boolean {
   if (a?.kind === "file" && b?.kind === "file") return a.bytes.equals(b.bytes);

@@ -1,6 +1,6 @@
 import { sameValueMeaning } from "../formats/formatting/index.ts";
 import { valueDigest } from "../system/hash.ts";
-import { type Conflict, type Drift, WAYS_OUT } from "./changes.ts";
+import { type Conflict, type Drift, WAYS_OUT, wayOutOfEdit } from "./changes.ts";
 import { type Address, addressKey, type EntryEditor } from "./entry-editor.ts";
 import { type EntryJudge, entryRecordOf, type SharedFile } from "./entry-judge.ts";
 import type { Planning } from "./planning.ts";
@@ -57,7 +57,13 @@ export function reconcile(planning: Planning, file: SharedFile, judge: EntryJudg
     }
     if (standing === "users" && !force) {
       const cause = last ? "edited" : "foreign";
-      result.conflicts.push({ place, cause, items, harnesses, message: `${entryName(entry)} ${WAYS_OUT[cause]}` });
+      result.conflicts.push({
+        place,
+        cause,
+        items,
+        harnesses,
+        message: `${entryName(entry)} ${last ? wayOutOfEdit(items, place) : WAYS_OUT.foreign}`,
+      });
       if (last) result.entries.push(last);
       continue;
     }

@@ -3,13 +3,13 @@ import { pathOf } from "../config/scope.ts";
 import { valueAt } from "../formats/editor.ts";
 import { formattersSkip } from "../formats/formatting/languages.ts";
 import { isLeftBehind } from "../kinds/shared/item-root.ts";
-import type { TreeFile } from "../model/item.ts";
 import type { Path } from "../model/paths.ts";
+import type { TreeFile } from "../model/tree-file.ts";
 import type { Entry, Output } from "../render/context.ts";
 import { type Disk, type FileState, fileState } from "../system/disk.ts";
 import { contentDigest } from "../system/hash.ts";
 import { toPosix } from "../system/paths.ts";
-import { type Change, type Conflict, WAYS_OUT } from "./changes.ts";
+import { type Change, type Conflict, WAYS_OUT, wayOutOfEdit } from "./changes.ts";
 import { compareText, essenceDigest, isReformatted, type TextRecord } from "./compare-text.ts";
 import type { Location } from "./path-resolver.ts";
 import type { Planning } from "./planning.ts";
@@ -186,7 +186,7 @@ export function planOwned(
       if (!isKnown) return refuse("foreign", WAYS_OUT.foreign);
       return refuse(
         "edited",
-        output ? WAYS_OUT.edited : planning.releasing ? WAYS_OUT.released : WAYS_OUT.orphaned,
+        output ? wayOutOfEdit(output.items, output.place) : planning.releasing ? WAYS_OUT.released : WAYS_OUT.orphaned,
         inner,
       );
     }

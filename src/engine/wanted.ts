@@ -5,8 +5,9 @@ import { type Item, kindModule, render } from "../kinds/index.ts";
 import { INSTRUCTIONS_FILE } from "../model/item.ts";
 import { idOf } from "../model/item-id.ts";
 import type { Layer } from "../model/vocabulary.ts";
-import { type Delivery, type Output, type Rendered, textFile } from "../render/context.ts";
+import { type Delivery, type Installed, type Output, type Rendered, textFile } from "../render/context.ts";
 import { factsOf } from "../render/facts.ts";
+import { installedBy } from "../render/installed.ts";
 import { runtimePlace } from "../render/runtime.ts";
 import { compare } from "../system/hash.ts";
 import { addressKey } from "./entry-editor.ts";
@@ -17,12 +18,13 @@ import type { Setup } from "./setup.ts";
 export function renderSetup(setup: Setup): Rendered {
   const { scope, known, configs, selected, extra } = setup;
   const facts = factsOf(scope, setup.disk);
-  const layer = (name: Layer, harnesses: readonly Harness[], items: readonly Item[]): Rendered =>
+  const layer = (name: Layer, harnesses: readonly Harness[], items: readonly Item[], installed?: Installed): Rendered =>
     render(
       {
         scope,
         known,
         facts,
+        installed,
         layer: name,
         selected: harnesses,
         configs: name === "local" ? configs.toReversed() : configs.slice(0, 1),
@@ -43,7 +45,8 @@ export function renderSetup(setup: Setup): Rendered {
   // What needs a runtime is rendered for a personal harness as a personal item, with a runtime of its own.
   const needsRuntime = ({ kind }: Item): boolean => kindModule(kind).needsRuntime;
   const borrowed = extra.length > 0 ? shared.filter(needsRuntime).map(forExtra) : [];
-  const local = layer("local", everyone, [...setup.items.filter(isPersonal), ...borrowed]);
+  const personal = [...setup.items.filter(isPersonal), ...borrowed];
+  const local = layer("local", everyone, personal, personal.length > 0 ? installedBy(committed) : undefined);
   const parts = [committed, withoutLeaksOf(local, borrowed, extraKeys)];
   if (extra.length > 0)
     parts.push(

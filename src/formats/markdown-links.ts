@@ -24,3 +24,16 @@ export function mentionsIn(markdown: string): Mention[] {
   };
   return fromMarkdown(markdown).children.flatMap(within);
 }
+
+/** Gives the type of the innermost node at an offset, such as `link`, `inlineCode` or `text`. */
+export function nodeTypes(markdown: string): (offset: number) => string {
+  const root = fromMarkdown(markdown);
+  const typeIn = (node: Node | typeof root, offset: number): string => {
+    const holds = ({ position }: Node): boolean =>
+      (position?.start.offset ?? 0) <= offset && offset < (position?.end.offset ?? 0);
+    const inner = "children" in node ? (node.children as Node[]).find(holds) : undefined;
+    return inner ? typeIn(inner, offset) : node.type;
+  };
+  // The parser's offsets start after a byte order mark.
+  return (offset) => typeIn(root, offset - Number(markdown.startsWith("\ufeff")));
+}

@@ -5,6 +5,16 @@ export interface Reference {
 
 const REFERENCE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 
+export const PROJECT_ROOT = "${CLAUDE_PROJECT_DIR}";
+
+/** The text with each harness's variable for the project's root in the one spelling. */
+export function withProjectRoot(text: string): string {
+  return text.replace(
+    /\$\{(?:(?:CLAUDE|GEMINI)_PROJECT_DIR(?::-[^}]*)?|workspace(?:Folder|Root|Path))\}/g,
+    () => PROJECT_ROOT,
+  );
+}
+
 /** Literal text and `${VAR}` references, in order. */
 export function splitReferences(text: string): (string | Reference)[] {
   const parts: (string | Reference)[] = [];

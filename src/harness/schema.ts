@@ -37,6 +37,7 @@ const surfaceObject = z.strictObject({
   instead: maybe(texts),
   hides: maybe(texts),
   masks: maybe(texts),
+  if_env: maybe(text),
   unless_env: maybe(text),
   caveat: maybe(text),
 });
@@ -83,6 +84,7 @@ const context = z.strictObject({
   hidden_by_ancestors: flag,
   import_in: maybe(text),
   max_bytes: maybe(z.number()),
+  max_setting: maybe(z.strictObject({ in: texts, at: texts })),
   max_omits_file: flag,
   nested: maybe(z.enum(["on-use", "at-start"])),
   max_is_per_file: flag,
@@ -98,6 +100,7 @@ const agents = z.strictObject({
   ...section,
   format: documentFormat,
   fields: maybe(template),
+  special: maybe(pattern),
   carried: flag,
   portable: flag,
   drops,
@@ -139,6 +142,7 @@ const commands = z.strictObject({
   ),
   as_skill: maybe(z.enum(["only", "also"])),
   skill_files: maybe(textMap),
+  skill_labels: maybe(textMap),
   yields_to_skill: flag,
   listed: flag,
   separator: maybe(text),
@@ -314,6 +318,7 @@ const pack = z.strictObject({
   context_chars: maybe(z.number()),
   launcher: maybe(z.strictObject({ args: z.array(json), entry: maybe(template) })),
   files: z.record(text, json),
+  marketplace: maybe(text),
   loader: maybe(z.strictObject({ bundle, path: text })),
   install: texts,
   validate: maybe(texts),
@@ -324,6 +329,10 @@ const pluginFormat = z.strictObject({
   rank: z.number(),
   /** The keys whose paths are read beside the usual place, not in its stead. */
   adds: maybe(texts),
+  /** Whether it finds only the skills that lie right in a folder. */
+  flat: flag,
+  /** Where its harness installs the plugin `{plugin}`. A text that names that folder means the plugin's own. */
+  installed_at: maybe(text),
   /** The unit of a hook's timeout. */
   milliseconds: flag,
   /** A file of instructions that is always loaded, unless the manifest names another. */
@@ -374,7 +383,14 @@ export const manifestSchema = z.strictObject({
     }),
   ),
   skills: maybe(
-    z.strictObject({ ...section, target: maybe(text), drops, text_keys: maybe(texts), listing: maybe(skillListing) }),
+    z.strictObject({
+      ...section,
+      target: maybe(text),
+      drops,
+      text_keys: maybe(texts),
+      expands: flag,
+      listing: maybe(skillListing),
+    }),
   ),
   agents: maybe(agents),
   commands: maybe(commands),

@@ -84,7 +84,10 @@ export function toSurface(harness: Harness, kind: Kind, spec: SurfaceSpec, machi
 export function surfacesOf(harness: Harness, kind: Kind, layer: Layer, machine: Machine): Surface[] {
   const listed = (list: "project" | "local" | "global"): Surface[] =>
     specsOf(harness, kind, list)
-      .filter((spec) => !(spec.unless_env && machine.env[spec.unless_env]))
+      .filter(
+        ({ if_env: needed, unless_env: barred }) =>
+          (!needed || machine.env[needed]) && !(barred && machine.env[barred]),
+      )
       .map((spec) => toSurface(harness, kind, spec, machine));
   if (layer !== "local") return listed(layer === "global" ? "global" : "project");
   if (sectionOf(harness, kind)?.local) return listed("local");

@@ -87,8 +87,18 @@ function callsFor(spec: HookSpec, event: PortableEvent, location: HookLocation, 
   if (dialect.events[spec.event]?.verbatim) return [event];
   if (!TOOL_EVENTS.includes(spec.event)) return matchesEvent(spec, event) ? [event] : [];
   if (spec.exact && spec.event === "PostToolUse" && event.is_error === true) return [];
-  const calls = toolCalls(dialect, event, spec.matcher).filter((call) => meetsCondition(spec, call, location, firing));
+  const calls = toolCalls(dialect, event, spec.matcher, Object.keys(spec.servers ?? {}))
+    .filter((call) => meetsCondition(spec, call, location, firing))
+    .map((call) => withSourcesName(spec, call));
   return spec.exact && !dialect.verbatim ? calls.map(inClaudesShape) : calls;
+}
+
+function withSourcesName({ servers = {} }: HookSpec, call: PortableEvent): PortableEvent {
+  const tool = String(call.tool_name);
+  const server = Object.keys(servers).find((name) => tool.startsWith(`mcp__${name}__`));
+  return server === undefined
+    ? call
+    : { ...call, tool_name: `mcp__${servers[server]}${tool.slice(`mcp__${server}`.length)}` };
 }
 
 /** A patch is approved only if each of its files is. */

@@ -36,6 +36,8 @@ export interface HookSpec {
   readonly async?: boolean | undefined;
   /** Leaves out all that tackroom adds to Claude Code's protocol. */
   readonly exact?: boolean | undefined;
+  /** By a server's installed name, the name that the script knows it by. */
+  readonly servers?: Readonly<Record<string, string>> | undefined;
   /** Where `script` or `module` is, from the runtime folder; absent for the scope's own folder. */
   readonly folder?: string | undefined;
   /** The plugin's root, from the runtime folder. */

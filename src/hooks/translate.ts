@@ -49,8 +49,13 @@ function withPortableNames(dialect: Dialect, input: JsonObject): JsonObject {
 }
 
 /** The calls that a hook with this matcher is to see: none, one, or one for each file of a patch or member of a batch. */
-export function toolCalls(dialect: Dialect, event: PortableEvent, matcher: string | undefined): PortableEvent[] {
-  const { native, input, names } = toolOf(dialect, event, matcher);
+export function toolCalls(
+  dialect: Dialect,
+  event: PortableEvent,
+  matcher: string | undefined,
+  servers: readonly string[] = [],
+): PortableEvent[] {
+  const { native, input, names } = toolOf(dialect, event, [...servers, ...serversIn(matcher)]);
   const matches = matcherTest(matcher);
   // A hook that names Claude Code's own tool knows it from the one that it stands for.
   if (dialect.verbatim && matcher?.split("|").includes(native)) return [event];
@@ -71,7 +76,7 @@ export function toolCalls(dialect: Dialect, event: PortableEvent, matcher: strin
 function toolOf(
   dialect: Dialect,
   event: PortableEvent,
-  matcher: string | undefined,
+  servers: readonly string[],
 ): { native: string; input: JsonObject; names: readonly string[] } {
   const native = String(event.tool_name ?? "");
   const input = isObject(event.tool_input) ? event.tool_input : {};
@@ -92,13 +97,19 @@ function toolOf(
   const names = Object.hasOwn(dialect.tools, native)
     ? dialect.tools[native]?.filter((name) => !isOfAMode(name))
     : undefined;
-  return { native, input, names: names ?? [mcpName(dialect, native, matcher) ?? native] };
+  return { native, input, names: names ?? [mcpName(dialect, native, servers) ?? native] };
 }
 
-/** Most harnesses join a server and its tool so that the seam cannot be told, so the matcher's own servers are tried first. */
-function mcpName({ mcp_tool: template }: Dialect, native: string, matcher: string | undefined): string | undefined {
+/** The servers that a matcher may name. A plugin's has `__` in its own name, so the longer reading comes first. */
+function serversIn(matcher = ""): string[] {
+  return [/mcp__([\w-]+?__[\w-]+?)__/g, /mcp__([\w-]+?)__/g].flatMap((pattern) =>
+    [...matcher.matchAll(pattern)].map(([, server = ""]) => server),
+  );
+}
+
+/** Most harnesses join a server and its tool so that the seam cannot be told, so the `named` servers are tried first. */
+function mcpName({ mcp_tool: template }: Dialect, native: string, named: readonly string[]): string | undefined {
   if (template === undefined) return undefined;
-  const named = [...(matcher ?? "").matchAll(/mcp__([\w-]+?)__/g)].map(([, server = ""]) => server);
   const partsFor = (server: string): Record<string, string> | undefined =>
     new RegExp(`^${template.replace("{server}", `(?<server>${server})`).replace("{tool}", "(?<tool>.+)")}$`).exec(
       native,

@@ -3,7 +3,7 @@ import type { Hook } from "../kinds/hook/item.ts";
 import type { Item } from "../kinds/index.ts";
 import { ruleFrom } from "../kinds/rule/item.ts";
 import { SKILL_FILE, skillFrom } from "../kinds/skill/item.ts";
-import type { TreeFile } from "../model/item.ts";
+import type { TreeFile } from "../model/tree-file.ts";
 import type { HookEvent } from "../model/vocabulary.ts";
 import type { Provided, ProviderContext } from "../sources/provider.ts";
 import { readAsset } from "../system/assets.ts";
@@ -17,6 +17,11 @@ export interface MemoryItemOptions {
 
 const FOLDER = "builtin/memory";
 const TIMEOUT_SECONDS = 15;
+const LABELS = {
+  enable: { title: "Enable Project Memory", summary: "Switch this project's memory on" },
+  disable: { title: "Disable Project Memory", summary: "Pause this project's memory, and keep its records" },
+  status: { title: "Project Memory Status", summary: "Show whether the memory is on, and what it holds" },
+};
 
 function file(path: string, asset: string): TreeFile {
   return { path, bytes: Buffer.from(readAsset(asset)), executable: false };
@@ -57,7 +62,7 @@ export function memoryItems({ tutor, instructions }: MemoryItemOptions): Item[] 
     { ...hook("compact", "PreCompact", "Has the project's memory given again after a compaction."), optional: true },
     skill(MEMORY_SKILL, { ...script, path: `scripts/${script.path}` }),
     ...(tutor ? [skill(TUTOR_SKILL)] : []),
-    ...CONTROLS.map((control) => prose(commandFrom, "commands", `memory-${control}`)),
+    ...CONTROLS.map((control) => ({ ...prose(commandFrom, "commands", `memory-${control}`), labels: LABELS[control] })),
     ...(instructions ? [{ ...prose(ruleFrom, "rules", "memory"), inInstructions: true }] : []),
   ];
   return items.map((item) => ({ ...item, source: "memory", builtin: true }));

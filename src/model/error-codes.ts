@@ -9,6 +9,7 @@ export type ErrorCode =
   | "ambiguous_registry"
   | "bad_cwd"
   | "bad_folder"
+  | "behind"
   | "budget_too_small"
   | "cancelled"
   | "changed_since"

@@ -32,3 +32,8 @@ export function parseId(id: string | undefined = ""): Named | undefined {
   const kind = KINDS.find((each) => id.startsWith(`${each}/`));
   return kind && { kind, name: id.slice(kind.length + 1) };
 }
+
+/** Stands for all that a followed source brings. */
+export function sourceId(name: string): string {
+  return `source/${name}`;
+}

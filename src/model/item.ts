@@ -1,12 +1,6 @@
 import type { JsonObject } from "../formats/editor.ts";
 import type { Kind } from "./kinds.ts";
-
-export interface TreeFile {
-  /** Relative to the tree, with `/`. */
-  readonly path: string;
-  readonly bytes: Buffer;
-  readonly executable: boolean;
-}
+import type { References } from "./references.ts";
 
 export interface ItemBase {
   readonly kind: Kind;
@@ -28,11 +22,12 @@ export interface ItemBase {
   /** Ships with tackroom, and so is no third party's. */
   readonly builtin?: boolean;
   /** The plugin that it is a part of, and whose folder its root variable names. */
-  readonly plugin?: string;
+  readonly plugin?: string | undefined;
   /** What brought it, such as `capsule/billing`. An error about that keeps this item's output as it is. */
   readonly via?: readonly string[];
   /** The user's extra instructions, which go into a marked block. */
   readonly extra?: string;
+  readonly references?: References | undefined;
   /** What reading had to assume or leave out. */
   readonly remarks?: readonly string[];
 }

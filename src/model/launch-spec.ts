@@ -3,6 +3,7 @@ export interface LaunchSpec {
   readonly command: string;
   readonly args: readonly string[];
   readonly env: Readonly<Record<string, string>>;
+  /** From the project's root. */
   readonly cwd?: string | undefined;
   /** The project's root, from the runtime folder, for a server that must start there. */
   readonly root?: string | undefined;

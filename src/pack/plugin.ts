@@ -4,13 +4,15 @@ import { fillText } from "../formats/template.ts";
 import type { Harnesses } from "../harness/load.ts";
 import type { Agent } from "../kinds/agent/item.ts";
 import type { Hook } from "../kinds/hook/item.ts";
-import { type Item, render } from "../kinds/index.ts";
+import { type Item, installedAmong, render } from "../kinds/index.ts";
 import type { Rule } from "../kinds/rule/item.ts";
 import { renderRules } from "../kinds/rule/render.ts";
-import { PLUGIN_ROOT, type TreeFile } from "../model/item.ts";
+import { PLUGIN_ROOT } from "../model/item.ts";
 import { idOf } from "../model/item-id.ts";
 import type { Notice } from "../model/notice.ts";
+import type { TreeFile } from "../model/tree-file.ts";
 import { type Delivery, type Facts, note, type Output, type RenderContext, renderContext } from "../render/context.ts";
+import { renderLinkedFiles } from "../render/relocate.ts";
 import { safeName } from "../render/runtime.ts";
 import { readAsset } from "../system/assets.ts";
 import { digest } from "../system/hash.ts";
@@ -42,6 +44,7 @@ const NOTHING_THERE: Facts = {
   inAncestor: () => false,
   nested: () => [],
   packages: () => [],
+  instructionsLimit: () => Number.POSITIVE_INFINITY,
   runtime: (name) => readAsset(`dist/runtime/${name}`),
 };
 
@@ -64,9 +67,10 @@ export function packFor(given: PackTarget, { about, items, scope, known, configs
     packed: { name: about.name, root, rootInText: inText ? root : undefined },
   } as const;
   const own = items.filter(({ harnesses }) => harnesses?.includes(target.key) ?? true);
-  const context: RenderContext = renderContext(inputs, own);
+  const context: RenderContext = renderContext({ ...inputs, installed: installedAmong(inputs, own) }, own);
   const rules = own.filter((item) => item.kind === "rule");
   renderRules(context, rules);
+  renderLinkedFiles(context);
   const carried = target.context ? carryContext(context, target, rules) : { hooks: [], files: [] };
   warnOfRoots(context, target, own);
 
@@ -77,7 +81,10 @@ export function packFor(given: PackTarget, { about, items, scope, known, configs
   // Without instructions, nothing falls back on them.
   const bare = { ...target, context: undefined };
   const rendered = render({ ...inputs, selected: [bare] }, [...rest, ...carried.hooks]);
-  const outputs: Output[] = [...(target.context ? [] : context.outputs), ...rendered.outputs];
+  const outputs: Output[] = [
+    ...context.outputs.filter(({ kind }) => !target.context || kind === "tree"),
+    ...rendered.outputs,
+  ];
   const isOwn = ({ item }: { item?: string }): boolean => !carried.hooks.some((hook) => idOf(hook) === item);
   const { files, notices } = assemble(target, about, outputs, root);
   return {

@@ -6,6 +6,7 @@ import { Packing } from "../kinds/shared/packing.ts";
 import { located, TackroomError } from "../model/errors.ts";
 import { idOf } from "../model/item-id.ts";
 import type { Notice } from "../model/notice.ts";
+import { withReferences } from "../sources/references/index.ts";
 import type { Disk } from "../system/disk.ts";
 
 export interface Prepared {
@@ -29,7 +30,8 @@ function refuseSecrets(item: Item): void {
 
 export function standalone(items: readonly Item[], scope: Scope, disk: Disk): Prepared {
   const packing = new Packing(scope, disk);
-  const freed = items.flatMap((item) => kindModule(item.kind).pack(item, packing) as Item[]);
+  const packed = items.flatMap((item) => kindModule(item.kind).pack(item, packing) as Item[]);
+  const freed = withReferences(scope, packed, () => {}, { isPacked: true });
   for (const item of freed) refuseSecrets(item);
   return { items: freed, notices: packing.notices };
 }

@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import type { Change } from "../engine/changes.ts";
 import { jsonEditor } from "../formats/json.ts";
 import { TackroomError } from "../model/errors.ts";
+import type { TreeFile } from "../model/tree-file.ts";
 import { dataFile } from "../render/runtime.ts";
 import { type FileState, fileState, liveDisk } from "../system/disk.ts";
 import { compare, contentDigest } from "../system/hash.ts";
@@ -29,6 +30,11 @@ function readRecord(out: string): Map<string, string> {
   return new Map(Object.entries(files));
 }
 
+/** A plugin's own marketplace, for the folder above it. Each harness reads another file there, and finds its own plugin. */
+function aboveThePlugin({ bytes }: TreeFile, folder: string): string {
+  return dataFile(JSON.parse(bytes.toString(), (_key, value: unknown) => (value === "./" ? `./${folder}` : value)));
+}
+
 /** What makes `out`, a real path, hold these plugins. Only files that an earlier run wrote, unedited, are replaced or removed. */
 export function planOutput(out: string, plugins: readonly PackedPlugin[], force: boolean): Change[] {
   const record = readRecord(out);
@@ -36,6 +42,8 @@ export function planOutput(out: string, plugins: readonly PackedPlugin[], force:
   for (const path of record.keys())
     if (plugins.some(({ target }) => path.startsWith(`${target.key}/`))) wanted.set(path, undefined);
   for (const { target, files } of plugins) {
+    const marketplace = files.find(({ path }) => path === target.pack.marketplace);
+    if (marketplace) wanted.set(marketplace.path, fileState(aboveThePlugin(marketplace, target.key)));
     for (const { path, bytes, executable } of files)
       wanted.set(`${target.key}/${path}`, fileState(bytes, executable ? 0o755 : 0o644));
   }

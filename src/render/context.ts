@@ -7,11 +7,13 @@ import type { Harness } from "../harness/schema.ts";
 import type { Surface } from "../harness/surfaces.ts";
 import type { AgentSpec } from "../hooks/carrier-setup.ts";
 import type { DeliveryState } from "../model/inventory.ts";
-import type { ItemBase, TreeFile } from "../model/item.ts";
+import type { ItemBase } from "../model/item.ts";
 import { idOf } from "../model/item-id.ts";
 import type { Kind } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Place } from "../model/paths.ts";
+import type { LinkedFile } from "../model/references.ts";
+import type { TreeFile } from "../model/tree-file.ts";
 import type { HookEvent, Layer } from "../model/vocabulary.ts";
 
 /** How a file that tackroom shares with the user is read. */
@@ -79,6 +81,8 @@ export interface Facts {
   packages(patterns: readonly string[]): Place[];
   /** Whether a folder above the project holds a non-empty file at `relativePath`, other than those in `except`. */
   inAncestor(relativePath: string, except: readonly string[]): boolean;
+  /** How many bytes of instructions the harness reads, by its own setting or else by default. */
+  instructionsLimit(harness: Harness): number;
   /** A bundle that the build made for `.tackroom/runtime`. */
   runtime(name: string): string;
 }
@@ -88,6 +92,12 @@ export interface Rendered {
   readonly deliveries: Delivery[];
   readonly notices: Notice[];
 }
+
+/** By item: its own files or folders, and by harness its name there. */
+export type Installed = ReadonlyMap<
+  string,
+  { readonly places: ReadonlySet<Place>; readonly names: ReadonlyMap<string, string> }
+>;
 
 export interface Packed {
   readonly name: string;
@@ -110,6 +120,12 @@ export interface RenderContext extends Rendered {
   readonly packed?: Packed;
   /** The layer's enabled items, of every kind. */
   readonly items: readonly ItemBase[];
+  /** Holds at least the items that those point at. */
+  readonly installed?: Installed | undefined;
+  /** The files to copy along, each with the items that lead to it. */
+  readonly linked: Map<LinkedFile, Set<ItemBase>>;
+  /** What `noteOnce` has said. */
+  readonly said: Set<string>;
   readonly carriers: Map<Harness, CarrierContents>;
   /** Taken once every kind has rendered. */
   readonly lastSteps: (() => void)[];
@@ -148,6 +164,13 @@ export function note(
   context.notices.push({ level, item: idOf(item), harnesses: [harness.key], message });
 }
 
+/** For what is found anew at each place that an item goes to. */
+export function noteOnce(context: RenderContext, notice: Notice): void {
+  const key = JSON.stringify(notice);
+  if (!context.said.has(key)) context.notices.push(notice);
+  context.said.add(key);
+}
+
 export function unsupported(context: RenderContext, item: Named, harness: Harness, reason: string): void {
   deliver(context, item, harness, { state: "unsupported", reason });
   note(context, "warning", item, harness, `not ${context.packed ? "packed" : "installed"}: ${reason}.`);
@@ -166,11 +189,21 @@ export function recipients(context: RenderContext, item: ItemBase): Harness[] {
 
 export type RenderInputs = Pick<
   RenderContext,
-  "scope" | "layer" | "selected" | "known" | "configs" | "facts" | "packed"
+  "scope" | "layer" | "selected" | "known" | "configs" | "facts" | "packed" | "installed"
 >;
 
 export function renderContext(inputs: RenderInputs, items: readonly ItemBase[]): RenderContext {
-  return { ...inputs, items, outputs: [], deliveries: [], notices: [], carriers: new Map(), lastSteps: [] };
+  return {
+    ...inputs,
+    items,
+    outputs: [],
+    deliveries: [],
+    notices: [],
+    linked: new Map(),
+    said: new Set(),
+    carriers: new Map(),
+    lastSteps: [],
+  };
 }
 
 /** What a harness's carrier, a plugin that tackroom generates for it, has to bring. */

@@ -2,8 +2,11 @@ import { dirname, join } from "node:path";
 import { nestedFiles, packageFolders } from "../config/nested-folders.ts";
 import { pathOf, type Scope } from "../config/scope.ts";
 import { usersMarkdown } from "../formats/block-merges.ts";
-import { FormatError } from "../formats/editor.ts";
+import { FormatError, type Json, valueAt } from "../formats/editor.ts";
 import { decode } from "../formats/text.ts";
+import { editorFor } from "../harness/editors.ts";
+import { settingsSyntax } from "../harness/settings.ts";
+import { resolvePath } from "../harness/surfaces.ts";
 import { errorCode } from "../model/errors.ts";
 import { readAsset } from "../system/assets.ts";
 import { type Disk, readBytes } from "../system/disk.ts";
@@ -12,6 +15,17 @@ import { withLf } from "../system/read.ts";
 import { remembered } from "../system/real-paths.ts";
 import type { Facts } from "./context.ts";
 
+/** A file that cannot be read sets nothing. */
+function settingAt(disk: Disk, path: string, at: readonly string[]): Json | undefined {
+  try {
+    const bytes = readBytes(disk, path);
+    return bytes && valueAt(editorFor(settingsSyntax(path)).parse(decode(bytes).text), at);
+  } catch (error) {
+    if (error instanceof FormatError || errorCode(error)) return undefined;
+    throw error;
+  }
+}
+
 export function factsOf(scope: Scope, disk: Disk): Facts {
   const real = remembered((place) => disk.realPath(pathOf(scope, place)));
   return {
@@ -19,6 +33,12 @@ export function factsOf(scope: Scope, disk: Disk): Facts {
     sameFile: (a, b) => real(a) === real(b),
     nested: (names) => nestedFiles(scope, disk, names),
     packages: (patterns) => packageFolders(scope, disk, patterns),
+    instructionsLimit(harness) {
+      const { max_bytes: usual = Number.POSITIVE_INFINITY, max_setting: setting } = harness.context ?? {};
+      const places = setting?.in.map((path) => resolvePath(harness, path, scope.machine)) ?? [];
+      const set = places.map((place) => settingAt(disk, real(place), setting?.at ?? []));
+      return set.find((value) => typeof value === "number") ?? usual;
+    },
     runtime: remembered((name) => readAsset(`dist/runtime/${name}`)),
     usersText: remembered((place) => {
       const leaves = scope.kind === "project" && !isInside(scope.root, real(place));

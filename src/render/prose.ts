@@ -1,6 +1,8 @@
 import { posix } from "node:path";
+import { pathOf } from "../config/scope.ts";
 import type { JsonObject } from "../formats/editor.ts";
 import { formatFrontmatter } from "../formats/frontmatter.ts";
+import { type PathReference, pathReferencesIn, spelledAs, withReplaced } from "../formats/text-references.ts";
 import { stringifyToml } from "../formats/toml-write.ts";
 import { type ItemBase, PLUGIN_ROOT } from "../model/item.ts";
 import type { Place } from "../model/paths.ts";
@@ -8,6 +10,9 @@ import type { RenderContext } from "./context.ts";
 import { pluginPlace } from "./runtime.ts";
 
 export const DESCRIPTION_LIMIT = 1024;
+
+/** Follows a text in which a dollar sign had to be kept from a harness that has no escape for it. */
+export const BACKSLASH_LEGEND = "Above, a backslash right after a dollar sign is no part of the text. Leave it out.";
 
 /** Cuts at the last sentence end within the limit, else at a word's, else at the limit. */
 export function cutDescription(description: string): string {
@@ -61,12 +66,28 @@ export function formatDocument(
 /** The text of a file that moves from one folder to another, with its relative links and imports leading where they did. */
 export function rebased(text: string, from: Place, to: Place, exists: (place: Place) => boolean): string {
   if (from === to) return text;
-  const moved = (whole: string, lead: string, target: string): string => {
-    const [old, now] = [posix.join(from, target), posix.join(to, target)];
+  return withReplaced(text, pathReferencesIn(text), (reference) => {
+    const [old, now] = [posix.join(from, reference.path), posix.join(to, reference.path)];
     const isLost = !old.startsWith("..") && exists(old) && (now.startsWith("..") || !exists(now));
-    return isLost ? lead + (posix.relative(`/${to}`, `/${old}`) || ".") + (target.endsWith("/") ? "/" : "") : whole;
-  };
-  return outsideCode(text, (prose) =>
-    prose.replace(/(\]\(|^\[[^\]\n]+\]: *|(?<=^|\s)@)(?![/~]|\w+:)([^\s()#?<>]*[\w/])/gm, moved),
-  );
+    return isLost && /\w/.test(reference.path) ? pathBetween(to, old, reference) : undefined;
+  });
+}
+
+/** The path from a folder to a place, as the reference spells one. */
+export function pathBetween(folder: Place, place: Place, reference: PathReference): string {
+  const path = posix.relative(`/${folder}`, `/${place}`) || ".";
+  return spelledAs(reference, reference.path.endsWith("/") ? `${path}/` : path);
+}
+
+const SKILL_FOLDER = /\$\{CLAUDE_SKILL_DIR\}/g;
+const PROJECT_FOLDER = /\$\{CLAUDE_PROJECT_DIR\}/g;
+
+export function namesFolders(text: string): boolean {
+  return text.search(SKILL_FOLDER) >= 0 || text.search(PROJECT_FOLDER) >= 0;
+}
+
+/** For a harness that fills in neither the variable for a skill's folder nor that for the project's. */
+export function withFolders(context: RenderContext, text: string, folder: Place): string {
+  const own = context.packed ? "." : context.layer === "global" ? pathOf(context.scope, folder) : folder;
+  return text.replace(SKILL_FOLDER, () => own).replace(PROJECT_FOLDER, ".");
 }

@@ -8,6 +8,7 @@ import { KINDS, TABLES } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
 import { compare } from "../system/hash.ts";
 import type { Pins, Provided, Provider, ProviderContext } from "./provider.ts";
+import { withReferences } from "./references/index.ts";
 
 /** All that one config asks for, with the user's settings laid on each item. */
 export async function gather(providers: readonly Provider[], context: ProviderContext): Promise<Required<Provided>> {
@@ -29,7 +30,7 @@ export async function gather(providers: readonly Provider[], context: ProviderCo
   }
   const declarations = new Map(declarationsOf(config.settings).map((each) => [idOf(each), each.declared]));
   const items = withoutClashes(
-    found.map((item) => settle(item, config, declarations)),
+    withoutOverridden(found, notices).map((item) => settle(item, config, declarations)),
     notices,
   );
   for (const item of items.filter((each) => !each.disabled)) {
@@ -40,12 +41,14 @@ export async function gather(providers: readonly Provider[], context: ProviderCo
     const own = items.filter((item) => item.kind === kind);
     notices.push(...(kindModule(kind).checkSettings?.(config, context.harnesses, own) ?? []));
   }
-  return { items: items.sort((a, b) => compare(idOf(a), idOf(b))), notices, pins };
+  items.sort((a, b) => compare(idOf(a), idOf(b)));
+  return { items: withReferences(context.scope, items, (notice) => notices.push(notice)), notices, pins };
 }
 
 function settle(item: Item, config: Config, declarations: ReadonlyMap<string, Declaration>): Item {
   const { settings, personal } = config;
-  const own: Declaration = (item.kind === "instructions" ? settings.instructions : declarations.get(idOf(item))) ?? {};
+  const declared = item.kind === "instructions" ? settings.instructions : declarations.get(idOf(item));
+  const own: Declaration = { ...item.followed, ...declared };
   const plugin = item.plugin === undefined ? undefined : declarations.get(`plugin/${item.plugin}`);
   const chosen = own.harnesses ?? plugin?.harnesses;
   const extra = own.instructions?.trim();
@@ -58,6 +61,18 @@ function settle(item: Item, config: Config, declarations: ReadonlyMap<string, De
     ...(extra && { extra }),
   };
   return kindModule(item.kind).configure?.(settled, own, settings) ?? settled;
+}
+
+/** What comes with a followed source gives way to an item of that name that the user wrote or declared. */
+function withoutOverridden(items: readonly Item[], notices: Notice[]): readonly Item[] {
+  if (!items.some(({ followed }) => followed)) return items;
+  const chosen = new Map(items.flatMap((item) => (item.followed ? [] : [[installKey(item), item] as const])));
+  return items.filter((item) => {
+    const own = item.followed && chosen.get(installKey(item));
+    if (own && own.origin !== item.origin)
+      notices.push({ level: "info", item: idOf(own), message: `${own.origin} is used in place of ${item.origin}.` });
+    return !own;
+  });
 }
 
 /** Names that are one file on some system are both refused, as neither may silently replace the other. */
@@ -82,6 +97,8 @@ function strayDeclarations(config: Config, items: readonly Item[], notices: read
   return declarationsOf(config.settings).flatMap(({ kind, name, declared }): Notice[] => {
     const plugin = name.includes("/") && config.settings.plugins?.[name.split("/")[0] ?? ""];
     if (known.has(idOf({ kind, name })) || plugin || declared.enabled === false) return [];
+    // It may be an item of a followed source that cannot be read just now.
+    if (notices.some(({ level, item }) => level === "error" && item?.startsWith("source/"))) return [];
     const message = `there is no ${kind} "${name}". Give it a "source", write it, or delete this table.`;
     const where = located(config.file, config.lineOf([TABLES[kind], name]), message);
     return [{ level: "error", item: idOf({ kind, name }), message: where }];

@@ -10,6 +10,7 @@ import { ignoreTest } from "../system/ignored.ts";
 import { abbreviateHome, expandHome, isInside, toPosix } from "../system/paths.ts";
 import { badSource, checkAddress, FULL_COMMIT, localFolder, shown } from "./address.ts";
 import { locate, type SourceFolder } from "./catalog/files.ts";
+import { noteReader } from "./git/cache.ts";
 import { fetchCommit, gitFetch, resolveRev, type ScratchRepository, unreachable } from "./git/remote.ts";
 import { findSnapshot, makeSnapshot, type Snapshot } from "./git/snapshot.ts";
 import { snapshotDisk } from "./git/snapshot-disk.ts";
@@ -96,6 +97,7 @@ function openGit(request: Request, git: string, focus: string, context: SourceCo
   if (folder !== undefined) requireConsent(request, folder, context);
   const url = folder === undefined ? git : pathToFileURL(folder).href;
   const snapshot = snapshotOf(url, heldCommit(request, context) ?? rev, focus, request, context);
+  noteReader(context.scope.machine, url, context.scope.base);
   const label = labeller(request.label, snapshot.file);
   return {
     itemRoot: { disk: snapshotDisk(snapshot, label), boundary: snapshot.file, exactModes: true, label },

@@ -2,9 +2,9 @@
 
 import type { SourceSettings } from "../../config/schema.ts";
 import type { JsonObject } from "../../formats/editor.ts";
-import type { TreeFile } from "../../model/item.ts";
 import type { DeclaredKind } from "../../model/kinds.ts";
 import type { Place } from "../../model/paths.ts";
+import type { TreeFile } from "../../model/tree-file.ts";
 
 /** Where the tool fetched an item from. */
 export interface Upstream {

@@ -20,9 +20,9 @@ import { type ItemRoot, isLitter, itemRootOf, readFile, readTree } from "../../k
 import { NotAdoptable } from "../../kinds/shared/native-copy.ts";
 import { readSkill, SKILL_FILE, skillFrom } from "../../kinds/skill/item.ts";
 import { errorCode, messageOf, TackroomError } from "../../model/errors.ts";
-import type { TreeFile } from "../../model/item.ts";
 import type { Kind } from "../../model/kinds.ts";
 import type { Place } from "../../model/paths.ts";
+import type { TreeFile } from "../../model/tree-file.ts";
 import { someOf } from "../../model/wording.ts";
 import { isInside, toPosix } from "../../system/paths.ts";
 import { inFile, withLf } from "../../system/read.ts";

@@ -2,12 +2,12 @@ import * as app from "../../app/add.ts";
 import { idOf } from "../../model/item-id.ts";
 import { count } from "../../model/wording.ts";
 import { type Invocation, keysIn, type Outcome } from "../command.ts";
-import { pad } from "../layout.ts";
+import { pad, wrap } from "../layout.ts";
 import { noticeLines, paragraphs, reportChange } from "../plan-report.ts";
 import { columns, dim } from "../terminal.ts";
 import { shorten } from "../text-width.ts";
 
-type Options = Record<"list" | "all" | "local", boolean> & Record<"as" | "name" | "harness", string>;
+type Options = Record<"list" | "all" | "follow" | "local", boolean> & Record<"as" | "name" | "harness", string>;
 
 export async function add({ call, args: [source = "", ...items], options }: Invocation<Options>): Promise<Outcome> {
   const result = await app.add({ ...options, ...call, source, items, harnesses: keysIn(options.harness) });
@@ -15,9 +15,15 @@ export async function add({ call, args: [source = "", ...items], options }: Invo
   const { added, present, dryRun } = result;
   const lead = `${dryRun ? "Would add" : "Added"} ${count(added.length, "item")} from "${result.source}".`;
   return reportChange(result, {
-    lead: added.length > 0 ? [lead] : [],
+    lead: added.length > 0 ? [lead, ...costLines(result)] : [],
     shows: ({ item = "" }) => present.includes(item),
   });
+}
+
+function costLines({ cost }: app.Added): string[] {
+  const amounts = cost.map(({ harness, tokens }) => `${harness}\u00a0${tokens.toLocaleString("en")}`);
+  const lines = wrap(`Tokens that this adds to every request: ${amounts.join(", ")}.`);
+  return cost.some(({ tokens }) => tokens > 0) ? lines.map((line) => line.replaceAll("\u00a0", " ")) : [];
 }
 
 function offerLines({ items, notices }: app.Offered): string[] {

@@ -12,6 +12,7 @@ export const SHARE: readonly CommandSpec[] = [
     options: {
       "--list": "show what the source offers",
       "--all": "install all that it offers",
+      "--follow": "install all that it offers, now and at each update",
       "--as <name>": "install the one item under another name",
       "--name <name>": "what to call the source in tackroom.toml",
       "--harness <keys>": "install for these harnesses only",
@@ -19,22 +20,50 @@ export const SHARE: readonly CommandSpec[] = [
       ...DRY_RUN,
     },
     completes: { harness: harnessKeys },
-    examples: ["add anthropics/skills --list", "add anthropics/skills skill/pdf", "add ../team-agents --all"],
+    examples: ["add anthropics/skills --list", "add anthropics/skills skill/pdf", "add acme/agents --follow"],
     load: async () => (await import("../commands/add.ts")).add,
+  },
+  {
+    usage: "mcp",
+    summary: "Add an MCP server",
+    examples: ["mcp add docs --url https://example.com/mcp"],
+    subcommands: [
+      {
+        usage: "add <name> [command...]",
+        summary: "Write a server's entry in tackroom.toml, and install it",
+        scoped: true,
+        options: {
+          "--url <url>": "the address of a remote server",
+          "--header <name=value...>": "a header to send to it",
+          "--transport <transport>": "http, or sse for an older server",
+          "--env <name=value...>": "a variable for the command",
+          "--start-in <folder>": "where the command starts, from the project's root",
+          "--harness <keys>": "for these harnesses only",
+          "--local": "in the personal layer, for this checkout only",
+          ...DRY_RUN,
+        },
+        completes: { harness: harnessKeys, transport: async () => ["http", "sse"] },
+        examples: [
+          "mcp add docs --url https://example.com/mcp",
+          "mcp add db --env 'DB_URL=${DB_URL}' -- node tools/db.js",
+        ],
+        load: async () => (await import("../commands/mcp-add.ts")).add,
+      },
+    ],
   },
   {
     usage: "remove <item...>",
     summary: "Take items out of the set-up and the harnesses",
     ...onItems,
-    examples: ["remove skill/pdf"],
+    examples: ["remove skill/pdf", "remove source/team"],
     load: async () => (await import("../commands/remove.ts")).remove,
   },
   {
     usage: "update [source...]",
     summary: "Move sources to their newest commit, and show what changes",
     scoped: true,
-    options: DRY_RUN,
-    examples: ["update --dry-run", "update team"],
+    options: { "--check": "change nothing, and exit 1 if a source has moved on", ...DRY_RUN },
+    examples: ["update --dry-run", "update team", "update --check"],
     load: async () => (await import("../commands/update.ts")).update,
   },
   {
@@ -53,7 +82,7 @@ export const SHARE: readonly CommandSpec[] = [
   },
   {
     usage: "adopt [item...]",
-    summary: "Take over what the harnesses already hold",
+    summary: "Take over what the harnesses hold, or an edit made there",
     scoped: true,
     options: {
       "--all": "all that can be taken over",

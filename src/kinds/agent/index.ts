@@ -13,8 +13,8 @@ import { checkAgentSettings, strayOverrides } from "./settings.ts";
 export const agentKind: KindModule<Agent> = {
   readFile: fileReader(agentFrom),
   readOwn: null,
-  configure: (agent, _declared, { "extra-instructions": extra }) =>
-    withExtraInstructions(agent, extra?.all, extra?.agents),
+  configure: (agent, { native }, { "extra-instructions": extra }) =>
+    withExtraInstructions(native ? { ...agent, native } : agent, extra?.all, extra?.agents),
   checkSettings(config, known, agents) {
     checkAgentSettings(config, known);
     // The personal layer may override a shared agent.

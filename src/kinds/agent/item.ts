@@ -1,3 +1,4 @@
+import type { JsonObject } from "../../formats/editor.ts";
 import { suggestion } from "../../model/errors.ts";
 import type { ProseItem } from "../../model/item.ts";
 import { EFFORTS } from "../../model/vocabulary.ts";
@@ -11,6 +12,8 @@ export interface Agent extends ProseItem {
   /** Undefined inherits every tool; empty grants none. */
   readonly tools?: readonly string[] | undefined;
   readonly denied: readonly string[];
+  /** By harness, the `[agent-frontmatter]` that a followed source has for it. */
+  readonly native?: Readonly<Record<string, JsonObject>> | undefined;
 }
 
 export function agentFrom(name: string, bytes: Buffer, origin: string): Agent {

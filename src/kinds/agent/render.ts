@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from "../../formats/editor.ts";
+import { withNames } from "../../formats/field-references.ts";
 import { fillObject, fillText, merge, slotPath } from "../../formats/template.ts";
 import type { Harness } from "../../harness/schema.ts";
 import type { AgentSpec } from "../../hooks/carrier-setup.ts";
@@ -15,7 +16,8 @@ import {
 } from "../../render/context.ts";
 import { entryFor } from "../../render/entries.ts";
 import { accepting, type Destination, destinationsFor, nameAt, placer } from "../../render/place.ts";
-import { bodyOf, formatDocument, outsideCode, trimLines } from "../../render/prose.ts";
+import { BACKSLASH_LEGEND, bodyOf, formatDocument, outsideCode, trimLines } from "../../render/prose.ts";
+import { relocated, renamer } from "../../render/relocate.ts";
 import type { Agent } from "./item.ts";
 import {
   DEFAULT_AGENT_FIELDS,
@@ -65,8 +67,16 @@ function emitAgent(context: RenderContext, source: Agent, name: string, { surfac
     unsupported(context, source, harness, "each agent is a tool there, and a built-in tool has this name");
     return;
   }
-  const { fields, body, entry } = sharedFile(context, source, name, harness, serves);
   const place = isTool ? surface.path : `${surface.path}/${name}${surface.ext}`;
+  const rename = renamer(context, source, serves);
+  const agent: Agent = {
+    ...relocated(context, source, { place, serves }),
+    ...(source.references && {
+      tools: source.tools?.map((tool) => withNames(tool, rename)),
+      denied: source.denied.map((tool) => withNames(tool, rename)),
+    }),
+  };
+  const { fields, body, entry } = sharedFile(context, agent, name, harness, serves);
   const content = isTool ? entryFor(surface, name, fields) : textFile(formatDocument(format, fields, body));
   emit(context, source, serves, place, content, surface.local);
   // An override may give it another name than its file's.
@@ -127,6 +137,7 @@ function fileFor(context: RenderContext, source: Agent, name: string, harness: H
     known.filter((each) => each.origin === "built-in" || each === harness),
     hasOwnList ? undefined : limits.tools,
     hasOwnList && !slotPath(template, "denied") ? [] : limits.denied,
+    () => context.items.flatMap(({ kind, name }) => (kind === "mcp" ? name.replace("/", "__") : [])),
   );
   for (const message of grant.warnings) note(context, "warning", agent, harness, message);
   for (const message of grant.remarks) note(context, "info", agent, harness, message);
@@ -134,7 +145,7 @@ function fileFor(context: RenderContext, source: Agent, name: string, harness: H
   const model = modelFor(context, agent, harness, explicitModel);
   const suffix = model !== undefined && model !== models?.inherit ? models?.effort_suffix : undefined;
   const effort = effortFor(context, agent, harness, Boolean(suffix ?? slotPath(template, "effort")));
-  const body = reworded(bodyOf(context, agent), harness);
+  const body = withoutVariables(reworded(bodyOf(context, agent), harness), harness);
   const values = {
     name,
     scope: context.scope.kind,
@@ -160,7 +171,7 @@ function overridden(
   harness: Harness,
 ): { agent: Agent; explicitModel: boolean; overrides: JsonObject } {
   const tables = context.configs.map(({ settings }) => settings["agent-frontmatter"]?.[harness.key]?.[source.name]);
-  const given = Object.entries(Object.assign({}, ...tables) as JsonObject);
+  const given = Object.entries(Object.assign({}, source.native?.[harness.key], ...tables) as JsonObject);
   if (given.length === 0) return { agent: source, explicitModel: false, overrides: {} };
   const keys = settingKeys(harness);
   for (const [key, value] of given) if (isOwnForm(harness, key, value)) keys.delete(key);
@@ -239,6 +250,12 @@ function carriedKeys(context: RenderContext, agent: Agent, harness: Harness, ove
       `it cannot use ${lost.map((key) => `"${key}"`).join(", ")}, so that is left out.`,
     );
   return Object.fromEntries(kept);
+}
+
+/** Keeps text from a harness that would take it for a variable of its own. */
+function withoutVariables(body: string, { agents }: Harness): string {
+  const kept = agents?.special ? body.replace(new RegExp(agents.special, "g"), "$&\\") : body;
+  return kept === body ? body : `${kept.trimEnd()}\n\n${BACKSLASH_LEGEND}\n`;
 }
 
 /** "The Read tool" becomes this harness's name for it. Code is never touched. */

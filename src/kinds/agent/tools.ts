@@ -1,5 +1,6 @@
 import type { Json } from "../../formats/editor.ts";
 import { fillText } from "../../formats/template.ts";
+import { escapeRegExp } from "../../formats/values.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { portableTool } from "../../harness/tools.ts";
 
@@ -26,6 +27,7 @@ export function grantTools(
   known: readonly Harness[],
   allowed: readonly string[] | undefined,
   denied: readonly string[],
+  servers: () => readonly string[] = () => [],
 ): ToolGrant {
   if (allowed === undefined && denied.length === 0) return { warnings: [], remarks: [] };
   const {
@@ -46,7 +48,11 @@ export function grantTools(
     return { base: portableTool(name, known) ?? name, scope };
   };
   const native = (base: string): string | undefined => {
-    const [, server, tool = "*"] = /^mcp__(.+?)(?:__(.+))?$/.exec(base) ?? [];
+    // A plugin's server has `__` in its own name.
+    const whole =
+      base.startsWith("mcp__") && servers().find((name) => name.includes("__") && covers(`mcp__${name}`, base));
+    const [, server, tool = "*"] =
+      new RegExp(`^mcp__(${whole ? escapeRegExp(whole) : ".+?"})(?:__(.+))?$`).exec(base) ?? [];
     if (server === undefined) return Object.hasOwn(names, base) ? names[base] : undefined;
     return mcp === undefined || (exact && tool.includes("*")) ? undefined : fillText(mcp, { server, tool });
   };

@@ -8,6 +8,8 @@ export interface Command extends ProseItem {
   readonly keepsFolder?: boolean | undefined;
   /** Its text is in one harness's own placeholders, and is not translated. */
   readonly verbatim?: boolean | undefined;
+  /** How a harness that lists it as a skill labels it for people. */
+  readonly labels?: { readonly title: string; readonly summary: string };
   /** By harness, frontmatter to write as it is. */
   readonly native?: Readonly<Record<string, JsonObject>> | undefined;
 }

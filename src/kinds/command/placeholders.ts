@@ -1,66 +1,113 @@
+import { posix } from "node:path";
 import { fillText } from "../../formats/template.ts";
 import { escapeRegExp } from "../../formats/values.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { note, type RenderContext } from "../../render/context.ts";
-import { bodyOf } from "../../render/prose.ts";
+import { BACKSLASH_LEGEND, bodyOf, withFolders } from "../../render/prose.ts";
+import type { Arrival } from "../../render/relocate.ts";
+import { membersOf } from "../shared/item-document.ts";
 import type { Command } from "./item.ts";
 
 export type Placeholders = NonNullable<NonNullable<Harness["commands"]>["arguments"]>;
 
-/** Claude Code's placeholders: all arguments, one by its index from 0, and a shell command's output. */
-const PLACEHOLDER = /\$ARGUMENTS\[(\d+)\]|\$ARGUMENTS\b|\$(\d)(?![\w.,]\d|\w)|(?<=^|\s)!`([^`\n]+)`/g;
+const ARGUMENT = String.raw`\$ARGUMENTS\[(?<bracketed>\d+)\]|\$ARGUMENTS\b|\$(?<digit>\d)(?![\w.,]\d|\w)`;
+/** One backslash keeps a placeholder from being filled in. Two do not. */
+const ESCAPE = String.raw`(?<!\\)\\`;
+const SHELL = String.raw`(?<=^|\s)!\x60(?<inline>[^\x60\n]+)\x60|\x60{3}![ \t]*\n(?<block>[\s\S]*?)\n[ \t]*\x60{3}`;
+
+/** Claude Code's placeholders: all arguments, one by its index from 0 or by its name, and a shell command's output. */
+function placeholderPattern(names: readonly string[]): RegExp {
+  const named = `(?:${names.map(escapeRegExp).join("|") || "(?!)"})(?![\\w[])`;
+  return new RegExp(
+    `${ESCAPE}(?<escaped>\\$(?:\\d|ARGUMENTS|${named}))|${ARGUMENT}|\\$(?<named>${named})|${SHELL}`,
+    "g",
+  );
+}
+
+type Gap = "all" | "indexed" | "shell" | "dollar";
 
 /** The body in a harness's placeholders. What it cannot expand is spelled out for the model instead. */
 export function translate(
   context: RenderContext,
   command: Command,
   to: Placeholders | undefined,
-  serves: readonly Harness[],
+  { place, serves }: Arrival,
 ): string {
-  const source = bodyOf(context, command);
-  if (command.verbatim) return source;
-  const special = to?.special === undefined ? undefined : new RegExp(to.special, "g");
-  const literal = (text: string): string =>
-    special ? text.replace(special, (hit) => `${hit[0]}\\${hit.slice(1)}`) : text;
-  const unexpanded = new Set<"all" | "indexed" | "shell">();
-  const spelled = (what: "all" | "indexed" | "shell", text: string): string => {
-    unexpanded.add(what);
+  if (command.verbatim) return bodyOf(context, command);
+  const source = withFolders(context, bodyOf(context, command), posix.dirname(place));
+  const names = membersOf(command.fields.arguments, /\s/) ?? [];
+  const pattern = placeholderPattern(names);
+  const hasEscapes = new RegExp(`${ESCAPE}\\$\\d`).test(source);
+  const gaps = new Set<Gap>();
+  const spelled = (gap: Gap, text: string): string => {
+    gaps.add(gap);
     return text;
   };
-  let result = "";
-  let from = 0;
-  for (const match of source.matchAll(PLACEHOLDER)) {
-    const [whole, bracketed, digit, shell] = match;
-    const index = bracketed ?? digit;
-    result += literal(source.slice(from, match.index));
-    from = match.index + whole.length;
-    if (shell !== undefined) {
-      const inner = shell.replace(PLACEHOLDER, (hit, a?: string, b?: string) => {
-        const position = a ?? b;
-        if (position === undefined) return to?.all ?? spelled("all", hit);
-        return to?.first === undefined ? spelled("indexed", hit) : `$${Number(position) + to.first}`;
-      });
-      result += to?.shell
-        ? fillText(to.shell, { command: inner })
-        : spelled("shell", `(run \`${inner}\` and use its output)`);
-    } else if (index === undefined) result += to?.all ?? spelled("all", whole);
-    else
-      result +=
-        to?.first === undefined ? spelled("indexed", whole) : to.first === 0 ? whole : `$${Number(index) + to.first}`;
-  }
-  result += literal(source.slice(from));
+  const dollars = [to?.first !== undefined && "\\d", to?.all.startsWith("$") && escapeRegExp(to.all.slice(1))].filter(
+    Boolean,
+  );
+  const taken = new RegExp(`\\$(?=${dollars.join("|") || "(?!)"})`, "g");
+  const withoutDollars = (text: string): string => text.replace(taken, () => spelled("dollar", "$\\"));
+  const literal = (text: string): string =>
+    withoutDollars(
+      to?.special ? text.replace(new RegExp(to.special, "g"), (hit) => `${hit[0]}\\${hit.slice(1)}`) : text,
+    );
+
+  const argument = ({ 0: whole, groups = {} }: RegExpExecArray): string => {
+    const index = groups.bracketed ?? groups.digit ?? (groups.named && names.indexOf(groups.named));
+    if (index === undefined) return to?.all ?? spelled("all", whole);
+    if (to?.first !== undefined) return `$${Number(index) + to.first}`;
+    const isClear = !hasEscapes && groups.named === undefined && !(groups.bracketed && to?.all.startsWith("$"));
+    return spelled("indexed", isClear ? whole : `<argument ${index}>`);
+  };
+  const shell = (line: string): string => {
+    const asTyped = filled(line, (text) => text);
+    // A harness would change such a command before it runs it, or not find its end.
+    const isChanged = line.replace(pattern, (...hit) => hit.at(-1).escaped ?? "").search(taken) >= 0;
+    const isCut = to?.shell?.includes("`") ? line.includes("`") : line.split("{").length !== line.split("}").length;
+    if (to?.shell && !isChanged && !isCut) return fillText(to.shell, { command: asTyped });
+    const shown = filled(line, literal);
+    return spelled(
+      "shell",
+      line.includes("\n")
+        ? `Run this, and use its output:\n\n\`\`\`sh\n${shown}\n\`\`\``
+        : `(run \`${shown}\` and use its output)`,
+    );
+  };
+  const filled = (text: string, plain: (text: string) => string): string => {
+    let [result, from] = ["", 0];
+    for (const match of text.matchAll(pattern)) {
+      const { escaped, inline, block } = match.groups ?? {};
+      const line = inline ?? block;
+      result += plain(text.slice(from, match.index));
+      result += escaped !== undefined ? plain(escaped) : line !== undefined ? shell(line) : argument(match);
+      from = match.index + match[0].length;
+    }
+    return result + plain(text.slice(from));
+  };
+  const result = filled(source, literal);
 
   const typed = to ? `these arguments: ${to.all}` : "what the user typed after the command's name.";
   const legend = [
-    unexpanded.has("all") && `Above, $ARGUMENTS stands for ${typed}`,
-    unexpanded.has("indexed") && `Above, a numbered placeholder stands for one word, counted from 0, of ${typed}`,
+    gaps.has("all") && `Above, $ARGUMENTS stands for ${typed}`,
+    gaps.has("indexed") &&
+      `Above, ${result.includes("<argument ") ? "<argument N>" : "a numbered placeholder"} stands for one word, counted from 0, of ${typed}`,
+    gaps.has("dollar") && BACKSLASH_LEGEND,
   ].filter(Boolean);
-  const gaps = [unexpanded.has("indexed") && "numbered arguments", unexpanded.has("shell") && "shell output"].filter(
-    Boolean,
-  );
-  const message = `it does not expand ${gaps.join(" or ")}, so the model is told what is meant.`;
-  if (gaps.length > 0) for (const harness of serves) note(context, "info", command, harness, message);
+  const unexpanded = [gaps.has("indexed") && "numbered arguments", gaps.has("shell") && "shell output"].filter(Boolean);
+  const messages = [
+    ...(unexpanded.length > 0
+      ? [`it does not expand ${unexpanded.join(" or ")}, so the model is told what is meant.`]
+      : []),
+    ...(/\$\{CLAUDE_(SESSION_ID|EFFORT)\}/.test(source) ? ["it does not fill in the session's id or effort."] : []),
+  ];
+  for (const message of messages) for (const harness of serves) note(context, "info", command, harness, message);
   return legend.length > 0 ? `${result.trimEnd()}\n\n${legend.join("\n")}\n` : result;
+}
+
+/** Plain text, so that none of it is taken for an argument. */
+export function withEscapes(text: string): string {
+  return text.replace(/(?<!\\)\$(?=\d|ARGUMENTS)/g, "\\$&");
 }
 
 /** The inverse of `translate`: a harness's own command in Claude Code's placeholders. */
@@ -76,7 +123,9 @@ export function portableBody(native: string, { all, shell, first }: Placeholders
 
 /** Whether plain text would be taken for a numbered argument or a shell command. */
 export function readsAsPlaceholder(text: string): boolean {
-  return [...text.matchAll(PLACEHOLDER)].some(([, , digit, shell]) => (digit ?? shell) !== undefined);
+  return [...text.matchAll(placeholderPattern([]))].some(
+    ({ groups = {} }) => groups.digit ?? groups.escaped ?? groups.inline ?? groups.block,
+  );
 }
 
 /** Whether invoking a harness's own command would run a shell command. */

@@ -1,12 +1,14 @@
 import type { JsonObject } from "../../formats/editor.ts";
 import { formatFrontmatter } from "../../formats/frontmatter.ts";
+import { fillText } from "../../formats/template.ts";
 import { capabilitiesOf } from "../../harness/capabilities.ts";
 import { installKey } from "../../harness/names.ts";
 import type { Harness } from "../../harness/schema.ts";
 import type { Surface } from "../../harness/surfaces.ts";
 import { deliver, emit, note, type RenderContext, recipients, textFile, unsupported } from "../../render/context.ts";
 import { accepting, type Destination, destinationsFor, nameAt, placer, surfacesFor } from "../../render/place.ts";
-import { cutDescription, formatDocument, trimLines } from "../../render/prose.ts";
+import { bodyOf, cutDescription, formatDocument, trimLines } from "../../render/prose.ts";
+import { relocated } from "../../render/relocate.ts";
 import { SKILL_FILE } from "../skill/item.ts";
 import { emitSkill } from "../skill/render.ts";
 import type { Command } from "./item.ts";
@@ -69,19 +71,22 @@ function optionsFor(command: Command, surfaces: readonly Surface[]): Surface[] {
     .map((surface) => (needsFile(surface) && !ownFiles.includes(surface) ? { ...surface, use: "sees" } : surface));
 }
 
-function emitCommand(context: RenderContext, command: Command, destination: Destination): void {
+function emitCommand(context: RenderContext, source: Command, destination: Destination): void {
   const { surface, serves } = destination;
-  const separator = inFolder(command) ? surface.harness.commands?.separator : undefined;
-  const file = separator ? command.name : flatName(context, command, [destination]);
+  const separator = inFolder(source) ? surface.harness.commands?.separator : undefined;
+  const file = separator ? source.name : flatName(context, source, [destination]);
   if (file === undefined) return;
+  const place = `${surface.path}/${file}${surface.ext}`;
+  const command = relocated(context, source, { place, serves });
   const name = file.replace("/", separator ?? "/");
   const { format, keeps = [], body_key: bodyKey = "prompt", arguments: placeholders } = surface.harness.commands ?? {};
-  const body = translate(context, command, placeholders, serves);
+  const body = surface.harness.skills?.expands
+    ? bodyOf(context, command)
+    : translate(context, command, placeholders, { place, serves });
   const { name: _name, ...given }: JsonObject = { ...command.fields, description: command.description };
   const native = command.native?.[surface.harness.key] ?? {};
   const kept = keeps === "all" ? given : pick(context, command, given, [...keeps, ...Object.keys(native)], serves);
   const fields = { ...kept, ...native };
-  const place = `${surface.path}/${file}${surface.ext}`;
   const text = formatDocument(
     format,
     format === "toml" ? { ...fields, [bodyKey]: `${trimLines(body)}\n` } : fields,
@@ -91,11 +96,13 @@ function emitCommand(context: RenderContext, command: Command, destination: Dest
   for (const harness of serves) deliver(context, command, harness, { name, places: [place] });
 }
 
-function emitAsSkill(context: RenderContext, command: Command, destinations: readonly Destination[]): void {
-  const name = flatName(context, command, destinations);
+function emitAsSkill(context: RenderContext, source: Command, destinations: readonly Destination[]): void {
+  const name = flatName(context, source, destinations);
   if (name === undefined) return;
   for (const destination of destinations) {
     const { serves } = destination;
+    const arrival = { place: `${destination.surface.path}/${name}/${SKILL_FILE}`, serves };
+    const command = relocated(context, source, arrival);
     const [first, ...others] = serves.map((harness) =>
       harness.commands?.as_skill === "only" ? harness.commands.arguments : undefined,
     );
@@ -103,7 +110,7 @@ function emitAsSkill(context: RenderContext, command: Command, destinations: rea
       context,
       command,
       others.every((each) => each?.all === first?.all) ? first : undefined,
-      serves,
+      arrival,
     );
     const kept = pick(context, command, command.fields, ["argument-hint"], serves);
     const fields = {
@@ -112,11 +119,21 @@ function emitAsSkill(context: RenderContext, command: Command, destinations: rea
       ...kept,
       "disable-model-invocation": true,
     };
-    const extras = serves.flatMap((harness) => Object.entries(harness.commands?.skill_files ?? {}));
+    const extras = serves.flatMap((harness) => filesBeside(command, harness));
     const files = [[SKILL_FILE, formatFrontmatter(fields, body)] as const, ...new Map(extras)];
     const tree = files.map(([path, text]) => ({ path, bytes: Buffer.from(text), executable: false }));
-    emitSkill(context, command, name, [destination], tree);
+    emitSkill(context, command, name, [destination], () => tree);
   }
+}
+
+/** What a harness needs beside the SKILL.md of a command. */
+function filesBeside({ labels }: Command, { commands = {} }: Harness): [string, string][] {
+  const files = { ...commands.skill_files };
+  for (const [path, template] of Object.entries((labels && commands.skill_labels) ?? {})) {
+    const values = { title: JSON.stringify(labels?.title), summary: JSON.stringify(labels?.summary) };
+    files[path] = fillText(template, values) + (files[path] ?? "");
+  }
+  return Object.entries(files);
 }
 
 function pick(

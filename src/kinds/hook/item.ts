@@ -4,7 +4,8 @@ import { isTypeScript } from "../../hooks/interpreter.ts";
 import { parseRule } from "../../hooks/permissions/rule.ts";
 import type { Rules } from "../../hooks/protocol.ts";
 import { TOOL_EVENTS } from "../../hooks/protocol.ts";
-import type { ItemBase, TreeFile } from "../../model/item.ts";
+import type { ItemBase } from "../../model/item.ts";
+import type { TreeFile } from "../../model/tree-file.ts";
 import type { HookEvent } from "../../model/vocabulary.ts";
 import { type FieldPath, invalid, type SourceFile } from "../../system/validate.ts";
 import { nativeEntries } from "./read.ts";
@@ -29,6 +30,8 @@ export interface Hook extends ItemBase {
   readonly exact?: boolean | undefined;
   /** By harness and then by its name for the event, an entry to register there in place of the relay. */
   readonly native?: Readonly<Record<string, JsonObject>> | undefined;
+  /** By the installed name of a server that came with it, the name that its script knows that server by. */
+  readonly servers?: Readonly<Record<string, string>> | undefined;
   /** For the built-in check of a policy: its rules, and the item that its output belongs to. */
   readonly rules?: Rules;
   readonly owner?: ItemBase;

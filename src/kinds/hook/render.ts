@@ -132,6 +132,7 @@ export function specOf(hook: Hook, layer: Layer, runners: readonly Harness[]): H
     if: hook.if,
     async: hook.async ? true : undefined,
     exact: hook.exact,
+    servers: hook.servers,
     module,
     folder: files && `scripts/${safeName(hook.filesName ?? hook.name)}`,
     plugin: plugin && pluginFolder(plugin),

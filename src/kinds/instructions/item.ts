@@ -7,6 +7,7 @@ import { INSTRUCTIONS_FILE, type ItemBase } from "../../model/item.ts";
 import type { Facts } from "../../render/context.ts";
 import { inFile, withLf } from "../../system/read.ts";
 import { type ItemRoot, readFile } from "../shared/item-root.ts";
+import type { Provenance } from "../shared/provenance.ts";
 
 export interface Instructions extends ItemBase {
   readonly kind: "instructions";
@@ -27,7 +28,7 @@ export function readNestedInstructions(facts: Facts): Instructions[] {
     }));
 }
 
-export function readInstructions(itemRoot: ItemRoot, path: string): Instructions {
+export function readInstructions(itemRoot: ItemRoot, path: string): Instructions & Provenance {
   const origin = itemRoot.label(path);
   const { bytes } = readFile(itemRoot, path);
   const { text, encoding } = inFile(origin, "invalid_item", () => decode(bytes));
@@ -39,5 +40,5 @@ export function readInstructions(itemRoot: ItemRoot, path: string): Instructions
   const body = withLf(inFile(origin, "invalid_item", () => usersMarkdown(text)));
   const garbled = itemRoot.boundary !== undefined && !encoding.startsWith("utf8");
   const remarks = garbled ? [`${origin} is not UTF-8, so the harnesses will garble it. Save it as UTF-8.`] : [];
-  return { kind: "instructions", name: INSTRUCTIONS_FILE, origin, body, remarks };
+  return { kind: "instructions", name: INSTRUCTIONS_FILE, origin, body, remarks, home: { itemRoot, path } };
 }

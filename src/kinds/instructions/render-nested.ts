@@ -2,8 +2,8 @@
 
 import { posix } from "node:path";
 import type { Harness } from "../../harness/schema.ts";
-import type { TreeFile } from "../../model/item.ts";
 import { idOf } from "../../model/item-id.ts";
+import type { TreeFile } from "../../model/tree-file.ts";
 import { deliver, note, type RenderContext, recipients, unsupported } from "../../render/context.ts";
 import { dataFile } from "../../render/runtime.ts";
 import type { Hook } from "../hook/item.ts";

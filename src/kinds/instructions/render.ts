@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { capabilitiesOf } from "../../harness/capabilities.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { INSTRUCTIONS_FILE } from "../../model/item.ts";
@@ -6,6 +7,7 @@ import { block } from "../../render/entries.ts";
 import { packagesOf } from "../../render/packages.ts";
 import { destinationsFor, placer } from "../../render/place.ts";
 import { trimLines } from "../../render/prose.ts";
+import { relocatedText, warnOfImports } from "../../render/relocate.ts";
 import { ruleRenderer } from "../rule/render.ts";
 import type { Instructions } from "./item.ts";
 import {
@@ -27,10 +29,11 @@ const BLOCK_MARKERS = 50;
 /** Each harness has a global file of its own, so the text is copied into a block there. */
 function renderGlobalInstructions(context: RenderContext, item: Instructions): void {
   const wanted = recipients(context, item);
+  warnOfImports(context, item, wanted);
   const asRule = wanted.filter((harness) => capabilitiesOf(harness).instructions.global.installsAs === "rule");
   const placement = placer(context, "instructions")(wanted.filter((harness) => !asRule.includes(harness)));
   for (const { surface, serves } of destinationsFor(context, item, placement)) {
-    const body = trimLines(item.body);
+    const body = trimLines(relocatedText(context, item, item.body, { place: surface.path, serves }));
     const there = context.facts.usersText(surface.path).includes(body);
     if (!there) emit(context, item, serves, surface.path, block(BLOCK, body));
     for (const harness of serves) deliver(context, item, harness, { places: [surface.path] });
@@ -103,12 +106,13 @@ function warnOfLimits(context: RenderContext, item: Instructions, nested: readon
       .reduce((sum, { body }) => sum + Buffer.byteLength(body), 0);
   const own = Buffer.byteLength(item.body);
   for (const harness of context.selected) {
-    const { max_bytes: limit = Number.POSITIVE_INFINITY, max_is_per_file: isPerFile } = harness.context ?? {};
+    if (added === 0) break;
+    const [limit, isPerFile] = [context.facts.instructionsLimit(harness), harness.context?.max_is_per_file];
     const chains = [
       { name: "", size: own },
       ...(isPerFile ? [] : nested).map((each) => ({ name: ` with ${each.name}`, size: own + above(each) })),
     ];
-    const over = chains.find(({ size }) => size + added > limit && added > 0);
+    const over = chains.find(({ size }) => size + added > limit);
     if (!over) continue;
     const amount = `${INSTRUCTIONS_FILE}${over.name} comes to ${Math.ceil((over.size + added) / 1024)} KiB, of which the rules are ${Math.ceil(added / 1024)}`;
     note(
@@ -128,6 +132,10 @@ export function renderInstructions(context: RenderContext, items: readonly Instr
   const root = written ?? { kind: "instructions", name: INSTRUCTIONS_FILE, origin: INSTRUCTIONS_FILE, body: "" };
   const nested = items.filter(({ dir }) => dir !== undefined);
   renderNested(context, root, nested);
+  for (const item of items) {
+    const readers = context.selected.filter(({ key }) => item.harnesses?.includes(key) ?? true);
+    warnOfImports(context, item, readers, (path) => context.facts.exists(posix.join(item.dir ?? "", path)));
+  }
   // Other kinds put blocks in AGENTS.md, and those need it read even where the user wrote nothing in it.
   context.lastSteps.push(() => {
     const hasBlocks = context.outputs.some(

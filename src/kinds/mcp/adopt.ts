@@ -1,6 +1,8 @@
+import { posix } from "node:path";
 import { pathOf } from "../../config/scope.ts";
 import { commentsLost } from "../../formats/comments.ts";
 import type { Json, JsonObject } from "../../formats/editor.ts";
+import { PROJECT_ROOT } from "../../formats/references.ts";
 import { findSecrets } from "../../formats/secrets.ts";
 import { decode } from "../../formats/text.ts";
 import { editorFor, lenient } from "../../harness/editors.ts";
@@ -13,7 +15,7 @@ import { holdsSecret, Secrets } from "./secrets.ts";
 
 export function adoptServer(found: Found, site: NativeSite): NativeCopy {
   const { harness } = found.surface;
-  const { transport, isGuessed, command, args, url = "", rest: native, ...tables } = readFoundServer(found);
+  const { transport, isGuessed, command, args, cwd, url = "", rest: native, ...tables } = readFoundServer(found);
   if (isSwitchedOff(native))
     throw new NotAdoptable(
       `its entry in ${found.place} says that it is off, and it would be on in the other harnesses.`,
@@ -28,6 +30,7 @@ export function adoptServer(found: Found, site: NativeSite): NativeCopy {
           command: secrets.hide("", command ?? "", secrets.named("secret")),
           ...(args.length > 0 && { args: args.map((arg, index) => secrets.hideInArgument(arg, args[index - 1])) }),
           ...(env.length > 0 && { env: table(env, (key) => secrets.forVariable(key)) }),
+          ...(cwd !== undefined && { cwd }),
         }
       : {
           url: secrets.hide("", url, secrets.named("url")),
@@ -42,7 +45,7 @@ export function adoptServer(found: Found, site: NativeSite): NativeCopy {
     throw new NotAdoptable(
       `${found.place} has a secret in a setting that only ${harness.key} knows. Move that to a variable first.`,
     );
-  const { headers: _headers, env: _env, args: _args, transport: _transport, ...rest } = settings;
+  const { headers: _headers, env: _env, args: _args, transport: _transport, cwd: _cwd, ...rest } = settings;
   const sorted = (value: Json | undefined): string => JSON.stringify(Object.entries(value ?? {}).sort());
   const variables = secrets.variables.join(", ");
   const comments = commentsIn(site, found).join(" ");
@@ -62,11 +65,12 @@ export function adoptServer(found: Found, site: NativeSite): NativeCopy {
       ...(rest as Record<string, string>),
       args: JSON.stringify(settings.args ?? []),
       env: sorted(settings.env),
+      cwd: posix.join(cwd?.replace(PROJECT_ROOT, ".") ?? ".", "./"),
       headers: sorted(settings.headers),
       secret: secrets.values.sort().join(),
     },
     // Some harnesses have one form for both, so a copy that names its transport knows better.
-    rank: alone ? -1 : isGuessed ? 0 : transport === "sse" ? 2 : 1,
+    rank: alone ? -1 : isGuessed ? 0 : transport === "sse" || cwd !== undefined ? 2 : 1,
     specifics: () => (Object.keys(native).length > 0 ? [[["mcp", found.name, "native", harness.key], native]] : []),
     remarks: [
       variables &&

@@ -10,7 +10,11 @@ export function serverRunnable(server: Server, { items }: ItemSite): Runnable {
   const { url, command = "", args, env, headers } = server;
   const words =
     url === undefined
-      ? [...variableWords(env), ...[command, ...args].map(quoted)]
+      ? [
+          ...variableWords(env),
+          ...[command, ...args].map(quoted),
+          ...(server.cwd && !server.plugin ? [`(in ${server.cwd})`] : []),
+        ]
       : [url, ...Object.entries(headers).map(([key, value]) => quoted(`${key}: ${value}`))];
   return runnable(words, pluginFilesOf(server, items));
 }

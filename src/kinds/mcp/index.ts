@@ -20,7 +20,7 @@ export const serverKind: KindModule<Server> = {
       add(idOf(server), () => server);
     }
   },
-  configure: null,
+  configure: (server, { native }) => (native ? { ...server, native } : server),
   checkSettings: null,
 
   render: renderServers,

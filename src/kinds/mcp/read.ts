@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject } from "../../formats/editor.ts";
+import { withProjectRoot } from "../../formats/references.ts";
 import { extract, slotPath } from "../../formats/template.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { TRANSPORTS, type Transport } from "../../model/vocabulary.ts";
@@ -20,7 +21,10 @@ function portableText(harness: Harness, value: Json | undefined, place: string):
   if (script) return `\${${script}}`;
   if (typeof value === "object") throw new NotAdoptable(`its entry in ${place} has a value that is not text.`);
   const pattern = syntax?.replace(/\W/g, "\\$&").replace("NAME", "([A-Za-z_]\\w*)");
-  let text = String(value).replace(new RegExp(pattern ?? "(?!)", "g"), (_whole, name: string) => `\${${name}}`);
+  let text = withProjectRoot(String(value)).replace(
+    new RegExp(pattern ?? "(?!)", "g"),
+    (_whole, name: string) => `\${${name}}`,
+  );
   if (expands && new RegExp(expands).test("$NAME"))
     text = text.replace(/\$([A-Za-z_]\w*)/g, (_whole, name: string) => `\${${name}}`);
   const rest = withoutOwnReferences(harness, text).replace(/\$\{[A-Z_]\w*(:-[^}]*)?\}|\$\{[a-z_]+\}/g, "");
@@ -141,8 +145,18 @@ export function readFoundServer({
   const texts = (table: JsonObject): Record<string, string> =>
     Object.fromEntries(Object.entries(table).map(([key, each]) => [key, text(each)]));
   const [command, ...args] = words.map(text);
-  const address = url === undefined ? { command } : { url: text(url) };
-  return { transport, isGuessed, ...address, args, env: texts(env), headers: texts(headers), rest };
+  const { cwd, ...others } = rest;
+  const hasFolder = url === undefined && typeof cwd === "string" && cwd !== "";
+  const address = url === undefined ? { command, ...(hasFolder && { cwd: text(cwd) }) } : { url: text(url) };
+  return {
+    transport,
+    isGuessed,
+    ...address,
+    args,
+    env: texts(env),
+    headers: texts(headers),
+    rest: hasFolder ? others : rest,
+  };
 }
 
 /** Undefined for an entry that cannot be read as a server. */

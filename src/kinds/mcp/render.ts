@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Json } from "../../formats/editor.ts";
-import { type Reference, referencesIn, splitReferences } from "../../formats/references.ts";
+import { PROJECT_ROOT, type Reference, referencesIn, splitReferences } from "../../formats/references.ts";
 import { fillObject, merge, type Values } from "../../formats/template.ts";
 import { capabilitiesOf } from "../../harness/capabilities.ts";
 import type { Harness } from "../../harness/schema.ts";
@@ -91,23 +91,43 @@ function emitServer(context: RenderContext, source: Server, destination: Destina
   const texts = [source.cwd ?? "", ...textsOf(source).map(([, , text]) => text)];
   const usesRoot = source.plugin !== undefined && texts.some((text) => text.search(PLUGIN_ROOT) >= 0);
   const direct = !usesRoot && serves.every((harness) => textsOf(source).every((text) => canSay(harness, text)));
-  const launched = source.transport === "stdio" && (!direct || needsRoot(context, source));
+  const needsLauncher = !direct || source.cwd !== undefined || namesProject(source) || needsRoot(context, source);
+  const launched = source.transport === "stdio" && needsLauncher;
   const server = launched ? throughLauncher(context, source, destination) : source;
   const values = { name, scope: context.scope.kind, ...valuesFor(surface.harness, server) };
   const natives = context.configs.flatMap(({ settings }) =>
     serves.map(({ key }) => settings.mcp?.[source.name]?.native?.[key] ?? {}),
   );
-  const entry = natives.reduce(merge, fillObject(entryTemplates(surface.harness)[server.transport] ?? {}, values));
+  const entry = [...serves.map(({ key }) => source.native?.[key] ?? {}), ...natives].reduce(
+    merge,
+    fillObject(entryTemplates(surface.harness)[server.transport] ?? {}, values),
+  );
   emit(context, source, serves, surface.path, entryFor(surface, name, entry), surface.local);
   for (const harness of serves) deliver(context, source, harness, { name, places: [surface.path] });
 }
 
+function namesProject(server: Server): boolean {
+  return [server.cwd, ...textsOf(server).map(([, , text]) => text)].some((text) => text?.includes(PROJECT_ROOT));
+}
+
+const RELATIVE = /^(?![/\\~@-]|\w+:)[^\s$]*[./][^\s$]*$/;
+/** By its form alone, as a file may not be built yet. A package or an image has neither such a start nor such an ending. */
+const PROJECT_FILE =
+  /^\.\.?[/\\]|^\.env\b|\.([cm]?[jt]s|py|rb|php|sh|bash|ps1|jar|dll|csproj|json|toml|ya?ml|db|sqlite3?)$/;
+
 /** A harness starts a server in the folder that it was started in itself, where a path from the root leads nowhere. */
-function needsRoot(context: RenderContext, { command = "", args, env, plugin }: Server): boolean {
-  const words = [command, ...args, ...Object.values(env)].map((word) => word.replace(/^-[\w-]+=/, ""));
-  const isPath = (word: string): boolean =>
-    /^(?![/\\~@-]|\w+:)[^\s$]*[./][^\s$]*$/.test(word) && context.facts.exists(word);
-  return plugin === undefined && packagesOf(context).length > 0 && words.some(isPath);
+function needsRoot(context: RenderContext, server: Server): boolean {
+  const { command = "", args, env, cwd, plugin } = server;
+  if (context.scope.kind !== "project" || context.packed) return false;
+  if (namesProject(server)) return true;
+  const paths = [command, ...args, ...Object.values(env)]
+    .map((word) => word.replace(/^-[\w-]+=/, ""))
+    .filter((word) => RELATIVE.test(word));
+  const isFile = (word: string): boolean =>
+    PROJECT_FILE.test(word) ||
+    (word === command && word.includes("/")) ||
+    ((word !== "." || packagesOf(context).length > 0) && context.facts.exists(word));
+  return plugin === undefined && (cwd !== undefined || paths.some(isFile));
 }
 
 /** The same server, started by a launcher that fills in its references from the environment. */
@@ -127,10 +147,14 @@ function throughLauncher(context: RenderContext, server: Server, { serves }: Des
   emit(context, server, serves, `${runtimePlace(context)}/${landmark}`, textFile(dataFile(spec)));
   emit(context, server, serves, `${runtimePlace(context)}/launch.cjs`, textFile(context.facts.runtime("launch.cjs")));
   const inherits = serves.every((harness) => harness.mcp?.references?.inherits ?? !harness.mcp?.references);
-  const needed = referencesIn([spec.command, ...spec.args, ...Object.values(spec.env)]).map(({ variable }) => variable);
+  const needed = referencesIn([spec.command, spec.cwd, ...spec.args, ...Object.values(spec.env)]).map(
+    ({ variable }) => variable,
+  );
   const env = inherits
     ? []
-    : needed.filter((variable) => variable !== "PLUGIN_ROOT").map((variable) => [variable, `\${${variable}}`]);
+    : needed
+        .filter((variable) => !["PLUGIN_ROOT", "CLAUDE_PROJECT_DIR"].includes(variable))
+        .map((variable) => [variable, `\${${variable}}`]);
   const args = [...nodeArguments(context, { program: "launch.cjs", landmark, exitWhenLost: 1 }), file];
   return { ...server, command: "node", args, env: Object.fromEntries(env) };
 }

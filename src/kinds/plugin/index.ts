@@ -1,4 +1,6 @@
 import { valueAt } from "../../formats/editor.ts";
+import { idOf } from "../../model/item-id.ts";
+import type { Notice } from "../../model/notice.ts";
 import { emit } from "../../render/context.ts";
 import { pluginFolder, runtimePlace } from "../../render/runtime.ts";
 import type { KindModule } from "../kind-module.ts";
@@ -12,7 +14,18 @@ export const pluginKind: KindModule<Plugin> = {
   readFile: null,
   readOwn: null,
   configure: null,
-  checkSettings: null,
+  checkSettings: (_config, _known, plugins) =>
+    plugins.flatMap(({ kind, name, source, disabled, needs = [] }) =>
+      needs
+        .filter((needed) => !disabled && !plugins.some((each) => each.offeredAs === needed && !each.disabled))
+        .map(
+          (needed): Notice => ({
+            level: "warning",
+            item: idOf({ kind, name }),
+            message: `it depends on the plugin ${JSON.stringify(needed)}, which is not installed. Look for that with \`tackroom add ${source} --list\`.`,
+          }),
+        ),
+    ),
 
   render(context, plugins) {
     for (const plugin of plugins.filter(({ files }) => files.length > 0))

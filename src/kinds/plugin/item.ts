@@ -1,4 +1,5 @@
-import type { ItemBase, TreeFile } from "../../model/item.ts";
+import type { ItemBase } from "../../model/item.ts";
+import type { TreeFile } from "../../model/tree-file.ts";
 
 /** A plugin's parts are items of their own. This one holds the folder that their root variable names. */
 export interface Plugin extends ItemBase {
@@ -6,6 +7,9 @@ export interface Plugin extends ItemBase {
   readonly description: string;
   /** Empty where no part uses the root variable. */
   readonly files: readonly TreeFile[];
+  /** Its name at its source, and those of the plugins that it depends on. */
+  readonly offeredAs?: string;
+  readonly needs?: readonly string[];
 }
 
 /** The files of the plugin that an item is a part of. */

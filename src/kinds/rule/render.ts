@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import type { JsonObject } from "../../formats/editor.ts";
 import { expandBraces } from "../../formats/globs.ts";
 import { fillObject } from "../../formats/template.ts";
@@ -8,7 +7,8 @@ import { INSTRUCTIONS_FILE, type ItemBase } from "../../model/item.ts";
 import { type Delivery, deliver, emit, note, type RenderContext, recipients, textFile } from "../../render/context.ts";
 import { block } from "../../render/entries.ts";
 import { type Destination, destinationsFor, nameAt, placer, surfacesFor } from "../../render/place.ts";
-import { bodyOf, formatDocument, oneLine, rebased, trimLines } from "../../render/prose.ts";
+import { bodyOf, formatDocument, oneLine, trimLines } from "../../render/prose.ts";
+import { relocatedText, warnOfImports } from "../../render/relocate.ts";
 import { runtimePlace, safeName } from "../../render/runtime.ts";
 import type { Rule } from "./item.ts";
 
@@ -26,6 +26,7 @@ export function renderRules(context: RenderContext, rules: readonly Rule[]): voi
   const render = ruleRenderer(context);
   for (const rule of rules) {
     const [body, wanted] = [bodyOf(context, rule), recipients(context, rule)];
+    warnOfImports(context, rule, wanted);
     if (rule.inInstructions && context.layer === "committed") {
       emit(context, rule, wanted, INSTRUCTIONS_FILE, block(`rule/${safeName(rule.name)}`, trimLines(body)));
       for (const harness of wanted)
@@ -62,13 +63,8 @@ export function ruleRenderer(context: RenderContext): RuleRenderer {
     };
     const waits = rule.paths.length > 0 || rule.when !== undefined;
     const scopers = waits ? wanted.filter((harness) => holdsBack(harness, rule)) : [];
-    const textAt = (place: string, { path: folder, ext }: Surface): string => {
-      // A link to another rule holds where the rules keep their names, whether or not that one is written yet.
-      const exists = (each: string): boolean =>
-        each.startsWith(`${folder}/`) ? ext === ".md" : context.facts.exists(each);
-      const isOwn = item.source === undefined && context.scope.kind === "project" && !context.packed;
-      return isOwn ? rebased(rule.body, posix.dirname(item.origin), posix.dirname(place), exists) : rule.body;
-    };
+    const textAt = (place: string, serves: readonly Harness[]): string =>
+      relocatedText(context, item, rule.body, { place, serves });
     const rest = wanted.filter((harness) => !scopers.includes(harness));
     const unscoped = always(rest);
     // The harnesses that scope the rule see only a pointer to it there, which is no leak.
@@ -82,7 +78,7 @@ export function ruleRenderer(context: RenderContext): RuleRenderer {
         item,
         destination.serves,
         place,
-        textFile(ruleFile(destination.surface.harness, { ...rule, body: textAt(place, destination.surface) })),
+        textFile(ruleFile(destination.surface.harness, { ...rule, body: textAt(place, destination.serves) })),
       );
       install(destination.serves, place, "rule");
       file ??= place;
@@ -93,7 +89,9 @@ export function ruleRenderer(context: RenderContext): RuleRenderer {
       const inFolder = surface.kind === "rule";
       const place = inFolder ? placeIn(destination) : surface.path;
       if (waits) file ??= fileToRead(context, item, rule, serves);
-      const body = waits ? conditional(rule, file) : textAt(place, surface);
+      const body = waits
+        ? conditional(file === undefined ? { ...rule, body: textAt(place, serves) } : rule, file)
+        : textAt(place, serves);
       const content = inFolder
         ? textFile(ruleFile(surface.harness, { ...rule, body, paths: [], when: undefined }))
         : block(`${item.kind}/${safeName(item.name)}`, trimLines(body));
@@ -131,7 +129,7 @@ function fileToRead(
   if (context.packed) return undefined;
   if (item.source === undefined && item.extra === undefined) return item.origin;
   const place = `${runtimePlace(context)}/rules/${safeName(rule.name)}.md`;
-  emit(context, item, readers, place, textFile(rule.body));
+  emit(context, item, readers, place, textFile(relocatedText(context, item, rule.body, { place, serves: readers })));
   return place;
 }
 

@@ -3,7 +3,7 @@ import { configPath } from "../../config/config.ts";
 import { placeOf, type Scope } from "../../config/scope.ts";
 import { fold } from "../../harness/names.ts";
 import { TackroomError } from "../../model/errors.ts";
-import type { TreeFile } from "../../model/item.ts";
+import type { TreeFile } from "../../model/tree-file.ts";
 import type { Disk, DiskFiles, NodeKind } from "../../system/disk.ts";
 import { type IgnoreTest, ignoreTest } from "../../system/ignored.ts";
 import { isInside } from "../../system/paths.ts";

@@ -3,8 +3,8 @@ import type { Json, JsonObject, KeyPath } from "../../formats/editor.ts";
 import { parseFrontmatter } from "../../formats/frontmatter.ts";
 import { decode } from "../../formats/text.ts";
 import { tomlEditor } from "../../formats/toml.ts";
-import type { TreeFile } from "../../model/item.ts";
 import { TABLES } from "../../model/kinds.ts";
+import type { TreeFile } from "../../model/tree-file.ts";
 import { inFile, withLf } from "../../system/read.ts";
 import type { Found, NativeSite } from "./found.ts";
 import { itemRootOf, readFile } from "./item-root.ts";
@@ -20,6 +20,8 @@ export interface NativeCopy {
   readonly table?: JsonObject;
   /** What holds for its own harness alone, as further tables. `base` is the copy that becomes the item. */
   specifics?(base: NativeCopy): (readonly [KeyPath, JsonObject])[];
+  /** Whether `specifics` holds all in which this aspect differs from that of `base`. */
+  keepsApart?(aspect: string, base: NativeCopy): boolean;
   /** For copies that add up to one item, which may be there already: the values to set in `config`. `only` limits its harnesses. */
   join?(copies: readonly NativeCopy[], config: Json, only: readonly string[] | undefined): (readonly [KeyPath, Json])[];
   /** It is where tackroom would write it, so it can be its own source there. */

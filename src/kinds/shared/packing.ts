@@ -1,9 +1,10 @@
 import { basename, dirname, join } from "node:path";
 import type { Scope } from "../../config/scope.ts";
-import type { ItemBase, TreeFile } from "../../model/item.ts";
+import type { ItemBase } from "../../model/item.ts";
 import { idOf } from "../../model/item-id.ts";
 import type { Notice } from "../../model/notice.ts";
 import type { Path } from "../../model/paths.ts";
+import type { TreeFile } from "../../model/tree-file.ts";
 import type { Disk } from "../../system/disk.ts";
 import { isInside, leavesFolder } from "../../system/paths.ts";
 import { type ItemRoot, isIgnored, itemRootOf, readFile, refuse } from "./item-root.ts";

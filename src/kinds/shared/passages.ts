@@ -2,7 +2,8 @@ import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import type { Json } from "../../formats/editor.ts";
 import type { AuditFinding } from "../../model/checks.ts";
-import type { ItemBase, ProseItem, TreeFile } from "../../model/item.ts";
+import type { ItemBase, ProseItem } from "../../model/item.ts";
+import type { TreeFile } from "../../model/tree-file.ts";
 
 export interface Passage {
   readonly file: string;

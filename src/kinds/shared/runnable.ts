@@ -1,6 +1,7 @@
 import type { Scope } from "../../config/scope.ts";
 import type { Json } from "../../formats/editor.ts";
-import type { ItemBase, TreeFile } from "../../model/item.ts";
+import type { ItemBase } from "../../model/item.ts";
+import type { TreeFile } from "../../model/tree-file.ts";
 import type { Disk } from "../../system/disk.ts";
 import { contentDigest } from "../../system/hash.ts";
 

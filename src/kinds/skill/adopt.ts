@@ -1,5 +1,7 @@
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { pathOf } from "../../config/scope.ts";
+import type { JsonObject } from "../../formats/editor.ts";
 import { someOf } from "../../model/wording.ts";
 import { DESCRIPTION_LIMIT, trimLines } from "../../render/prose.ts";
 import { contentDigest } from "../../system/hash.ts";
@@ -36,12 +38,25 @@ export function adoptSkill(found: Found, { scope, disk }: NativeSite): NativeCop
   const others = tree
     .filter(({ path }) => path !== SKILL_FILE)
     .map(({ path, bytes }) => `${path} ${contentDigest(bytes)}`);
+  const { name: _name, ...fields } = skill.fields;
+  const fieldsOf = (base: NativeCopy): JsonObject => Object.fromEntries(JSON.parse(base.essence.frontmatter ?? "[]"));
+  const addedTo = (base: NativeCopy): JsonObject =>
+    Object.fromEntries(Object.entries(fields).filter(([key]) => !Object.hasOwn(fieldsOf(base), key)));
+  const isOwnFolder = !found.place.endsWith(`${SHARED_SKILLS}/${found.name}`);
   return {
     found,
+    // The copy with the fewest keys suits every harness, and what another adds stays with its own.
+    rank: -Object.keys(fields).length,
+    keepsApart: (aspect, base) =>
+      aspect === "frontmatter" && isOwnFolder && isDeepStrictEqual({ ...fieldsOf(base), ...addedTo(base) }, fields),
+    specifics: (base) =>
+      Object.keys(addedTo(base)).length > 0
+        ? [[["skills", found.name, "native", found.surface.harness.key], addedTo(base)]]
+        : [],
     staysInPlace: staysInPlace && found.place === `${SHARED_SKILLS}/${found.name}`,
     essence: {
       text: trimLines(skill.body),
-      frontmatter: JSON.stringify(Object.entries({ ...skill.fields, name: "" }).sort()),
+      frontmatter: JSON.stringify(Object.entries(fields).sort()),
       files: others.join(),
     },
     files: tree.map((file) => ({ ...file, path: `skills/${found.name}/${file.path}` })),

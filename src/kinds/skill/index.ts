@@ -5,6 +5,7 @@ import { locationsOf } from "../shared/found.ts";
 import { listingCost } from "../shared/listing.ts";
 import { withExtraInstructions } from "../shared/own-items.ts";
 import { below, filePassages, loosePassages, stringsIn } from "../shared/passages.ts";
+import type { Provenance } from "../shared/provenance.ts";
 import { adoptSkill } from "./adopt.ts";
 import { readSkill, SHARED_SKILLS, type Skill } from "./item.ts";
 import { judgeSkill, skillFlaw } from "./prove.ts";
@@ -16,16 +17,22 @@ export const skillKind: KindModule<Skill> = {
     for (const [name, declared] of Object.entries(config.settings.skills ?? {})) {
       if (!declared["in-place"] || declared.enabled === false) continue;
       const folder = join(scope.root, SHARED_SKILLS, name);
-      add(
-        `skill/${name}`,
-        (): Skill => ({ ...readSkill(itemRoot, confined(folder), name), inPlace: true, ignored: false }),
-      );
+      add(`skill/${name}`, (): Skill & Provenance => ({
+        ...readSkill(itemRoot, confined(folder), name),
+        inPlace: true,
+        ignored: false,
+        home: { itemRoot, path: folder },
+      }));
     }
   },
   configure(skill, declared, { method, "extra-instructions": extra }) {
     const chosen = declared.method ?? method;
     const copied: Skill = chosen === "copy" || chosen === "source" ? { ...skill, method: chosen } : skill;
-    return withExtraInstructions(copied, extra?.all, extra?.skills);
+    return withExtraInstructions(
+      declared.native ? { ...copied, native: declared.native } : copied,
+      extra?.all,
+      extra?.skills,
+    );
   },
   checkSettings: null,
 

@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import type { Json } from "../../formats/editor.ts";
+import type { Json, JsonObject } from "../../formats/editor.ts";
 import { parseFrontmatter, setFrontmatterField } from "../../formats/frontmatter.ts";
-import type { ProseItem, TreeFile } from "../../model/item.ts";
+import type { ProseItem } from "../../model/item.ts";
+import type { TreeFile } from "../../model/tree-file.ts";
 import { descriptionOf, parseDocument } from "../shared/item-document.ts";
 import { follow, type ItemRoot, isIgnored, readTree, refuse } from "../shared/item-root.ts";
 
@@ -15,6 +16,8 @@ export interface Skill extends ProseItem {
   readonly skipped?: readonly string[];
   /** With `source`, every harness's folder links to the skill's own, as long as no loader needs it changed. */
   readonly method?: "link" | "copy" | "source" | undefined;
+  /** By harness, frontmatter that only its copy gets. */
+  readonly native?: Readonly<Record<string, JsonObject>> | undefined;
   /** Authored in the shared tree itself, and so only linked, never rendered there. */
   readonly inPlace?: boolean;
   /** A carrier that can register skills registers this one too, wherever its harness was started. */

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import { FormatError } from "../../formats/editor.ts";
-import { formatFrontmatter, setFrontmatterField } from "../../formats/frontmatter.ts";
 import type { Harness } from "../../harness/schema.ts";
-import type { ItemBase, TreeFile } from "../../model/item.ts";
+import type { Surface } from "../../harness/surfaces.ts";
+import type { ItemBase } from "../../model/item.ts";
 import { idOf } from "../../model/item-id.ts";
+import type { TreeFile } from "../../model/tree-file.ts";
 import { someOf } from "../../model/wording.ts";
 import { carrierOf, deliver, emit, note, type RenderContext, recipients } from "../../render/context.ts";
 import { block } from "../../render/entries.ts";
@@ -16,8 +16,9 @@ import {
   placer,
   surfacesFor,
 } from "../../render/place.ts";
-import { bodyOf, cutDescription, DESCRIPTION_LIMIT, withPluginRoot } from "../../render/prose.ts";
-import { isNoText, SHARED_SKILLS, SKILL_FILE, type Skill, withTextAt } from "./item.ts";
+import { DESCRIPTION_LIMIT, namesFolders } from "../../render/prose.ts";
+import { dependsOnFolder, filesAt } from "./files.ts";
+import { SHARED_SKILLS, SKILL_FILE, type Skill } from "./item.ts";
 
 export function renderSkills(context: RenderContext, skills: readonly Skill[]): void {
   if (skills.length === 0) return;
@@ -26,7 +27,8 @@ export function renderSkills(context: RenderContext, skills: readonly Skill[]): 
   const place: Placer = placer(context, "skill", options, shared);
   for (const skill of skills) {
     const wanted = accepting(context, skill, recipients(context, skill));
-    const destinations = destinationsFor(context, skill, place(wanted));
+    const placeIt = skill.native ? placer(context, "skill", withOwnFolders(skill, options, shared), shared) : place;
+    const destinations = destinationsFor(context, skill, placeIt(wanted));
     const [first] = destinations;
     if (!first) continue;
     // The one tree stays in the shared folder even where no selected harness reads it, so that selecting one moves nothing.
@@ -37,13 +39,13 @@ export function renderSkills(context: RenderContext, skills: readonly Skill[]): 
         : [];
     const name = skill.inPlace ? skill.name : nameAt(context, skill, [...home, ...destinations]);
     if (name === undefined) continue;
-    emitSkill(
-      context,
-      skill,
-      name,
-      [...home, ...destinations],
-      withPolicy(context, skill, wanted, filesOf(context, skill, name)),
-    );
+    let files: TreeFile[] | undefined;
+    const policy = policyFiles(context, skill, wanted);
+    emitSkill(context, skill, name, [...home, ...destinations], (destination) => {
+      if (!files || dependsOnFolder(skill)) files = [...filesAt(context, skill, name, destination), ...policy];
+      return files;
+    });
+    reportUnfilled(context, skill, wanted);
     if (skill.skipped && !skill.inPlace) {
       const message = `git ignores its ${someOf(skill.skipped)}, so that is not copied to the harnesses.`;
       context.notices.push({ level: "warning", item: idOf(skill), message });
@@ -52,30 +54,41 @@ export function renderSkills(context: RenderContext, skills: readonly Skill[]): 
   }
 }
 
-/** The tree goes to the first destination, and the others link to it. */
+/** Only a folder of its own can hold a harness's own keys. */
+function withOwnFolders({ native = {} }: Skill, options: readonly Surface[], shared: string): Surface[] {
+  const isOwn = ({ use, path }: Surface): boolean => use === "own" && path !== shared;
+  const needsOwn = ({ harness }: Surface): boolean =>
+    Object.hasOwn(native, harness.key) && options.some((each) => each.harness === harness && isOwn(each));
+  return options.map((surface) => (needsOwn(surface) && !isOwn(surface) ? { ...surface, use: "sees" } : surface));
+}
+
+function isSame(a: readonly TreeFile[], b: readonly TreeFile[]): boolean {
+  return a === b || (a.length === b.length && a.every((file, index) => b[index]?.bytes.equals(file.bytes)));
+}
+
+/** The tree goes to the first destination. The others link to it, unless their files must differ. */
 export function emitSkill(
   context: RenderContext,
   item: ItemBase,
   name: string,
   destinations: readonly Destination[],
-  files: readonly TreeFile[],
+  filesFor: (destination: Destination) => readonly TreeFile[],
 ): void {
   const skill = item.kind === "skill" ? (item as Skill) : undefined;
-  const tree = { kind: "tree", files, verbatim: item.source === undefined ? skill?.files : undefined } as const;
-  const first = `${destinations[0]?.surface.path}/${name}`;
-  const source = skill && servingSource(context, skill, name, files);
-  const to = source ?? first;
+  const verbatim = item.source === undefined ? skill?.files : undefined;
   const everyone = [...new Set(destinations.flatMap((destination) => destination.serves))];
-  if (!skill?.inPlace) emit(context, item, everyone, first, source ? { kind: "link", to, files } : tree);
-  for (const { surface, serves } of destinations.slice(1)) {
-    if (context.facts.sameFile(surface.path, destinations[0]?.surface.path ?? "")) continue;
-    emit(
-      context,
-      item,
-      serves,
-      `${surface.path}/${name}`,
-      skill && skill.method !== "copy" ? { kind: "link", to, files } : tree,
-    );
+  const trees: { place: string; files: readonly TreeFile[] }[] = [];
+  for (const [index, destination] of destinations.entries()) {
+    const { path } = destination.surface;
+    if (index > 0 && context.facts.sameFile(path, destinations[0]?.surface.path ?? "")) continue;
+    const [place, files] = [`${path}/${name}`, filesFor(destination)];
+    const twin = skill && skill.method !== "copy" ? trees.find((tree) => isSame(tree.files, files)) : undefined;
+    const to = (skill && servingSource(context, skill, name, files)) ?? twin?.place;
+    if (to === undefined) trees.push({ place, files });
+    if (index === 0 && skill?.inPlace) continue;
+    const content =
+      to === undefined ? ({ kind: "tree", files, verbatim } as const) : ({ kind: "link", to, files } as const);
+    emit(context, item, index === 0 ? everyone : destination.serves, place, content);
   }
   for (const harness of everyone) {
     const places = destinations
@@ -83,7 +96,7 @@ export function emitSkill(
       .map(({ surface }) => `${surface.path}/${name}`);
     deliver(context, item, harness, { name, places, ...(!skill && { installsAs: "skill" }) });
     if (skill?.carried)
-      carrierOf(context, harness).skills.push({ name, description: skill.description, place: places[0] ?? to });
+      carrierOf(context, harness).skills.push({ name, description: skill.description, place: places[0] as string });
   }
 }
 
@@ -96,28 +109,39 @@ function servingSource(
 ): string | undefined {
   const folder = posix.dirname(skill.origin);
   const isAsWritten =
-    files[0]?.bytes.toString() === skill.text && files.length === skill.files.length + 1 && !skill.skipped;
+    skill.method === "source" && files[0]?.bytes.toString() === skill.text && isSame(files.slice(1), skill.files);
   const isOwn =
     skill.source === undefined && !skill.inPlace && layer === "committed" && posix.basename(folder) === name;
-  return skill.method === "source" && isOwn && isAsWritten ? folder : undefined;
+  return isOwn && isAsWritten && !skill.skipped ? folder : undefined;
 }
 
-function filesOf(context: RenderContext, skill: Skill, name: string): TreeFile[] {
-  const files = skill.files.map((file) =>
-    skill.plugin !== undefined && file.path.endsWith(".md") && file.bytes.includes("PLUGIN_ROOT")
-      ? { ...file, bytes: Buffer.from(withPluginRoot(context, skill, file.bytes.toString())) }
-      : file,
-  );
-  return [{ path: SKILL_FILE, bytes: Buffer.from(skillText(context, skill, name)), executable: false }, ...files];
+/** What Claude Code fills in or runs as it loads a skill. */
+const FILLED_IN: readonly (readonly [string, RegExp])[] = [
+  ["arguments", /(?<!\\)\$ARGUMENTS\b/],
+  ["shell output", /(^|\s)!`[^`\n]+`|^\s*```!/m],
+  ["session's id or effort", /\$\{CLAUDE_(SESSION_ID|EFFORT)\}/],
+];
+
+function reportUnfilled(
+  context: RenderContext,
+  { kind, name, body, inPlace }: Skill,
+  wanted: readonly Harness[],
+): void {
+  const gaps = FILLED_IN.flatMap(([what, pattern]) => (pattern.test(body) ? what : []));
+  if (inPlace && namesFolders(body)) gaps.push("folders");
+  const message = `it does not fill in a skill's ${gaps.join(" or ")}, so the model reads that as written.`;
+  for (const harness of gaps.length > 0 ? wanted : [])
+    if (!harness.skills?.expands) note(context, "info", { kind, name }, harness, message);
 }
 
 /** A skill that only the user may start has to say so in each harness's own way. */
-function withPolicy(context: RenderContext, skill: Skill, wanted: readonly Harness[], files: TreeFile[]): TreeFile[] {
+function policyFiles(context: RenderContext, skill: Skill, wanted: readonly Harness[]): TreeFile[] {
+  const files: TreeFile[] = [];
   if (skill.fields["disable-model-invocation"] !== true) return files;
   for (const harness of wanted) {
     let holds = !harness.skills?.listing?.lists_manual;
     for (const [path, text] of Object.entries(harness.commands?.skill_files ?? {})) {
-      const own = files.find((file) => file.path === path);
+      const own = [...skill.files, ...files].find((file) => file.path === path);
       if (!own && !skill.inPlace) files.push({ path, bytes: Buffer.from(text), executable: false });
       else holds &&= Boolean(own?.bytes.includes(text.trim().split("\n").at(-1)?.trim() ?? ""));
     }
@@ -125,36 +149,6 @@ function withPolicy(context: RenderContext, skill: Skill, wanted: readonly Harne
       note(context, "warning", skill, harness, 'it ignores "disable-model-invocation", so the model may start it.');
   }
   return files;
-}
-
-/** The author's own frontmatter where every loader can read it, changed only as far as they need. */
-function skillText(context: RenderContext, skill: Skill, name: string): string {
-  const description = cutDescription(skill.description);
-  if (description !== skill.description && !skill.inPlace) {
-    const message = `its description is cut to ${DESCRIPTION_LIMIT} characters, as a longer one makes some harnesses drop it.`;
-    context.notices.push({ level: "info", item: `skill/${skill.name}`, message });
-  }
-  const body = bodyOf(context, skill);
-  const { name: _name, description: authored, ...rest } = skill.fields;
-  const textKeys = [...context.known.values()]
-    .flatMap(({ skills }) => skills?.text_keys ?? [])
-    .filter((key) => isNoText(rest[key]));
-  const rewritten = (): string => {
-    const texts = textKeys.map((key) => [key, `[${[rest[key]].flat().join("] [")}]`]);
-    return formatFrontmatter({ name, description, ...rest, ...Object.fromEntries(texts) }, body);
-  };
-  if (skill.text === undefined) return rewritten();
-  let text = skill.text.slice(0, skill.text.length - skill.body.length) + body;
-  const fits = typeof authored === "string" && authored.trim() === description && authored.length <= DESCRIPTION_LIMIT;
-  try {
-    text = textKeys.reduce((each, key) => withTextAt(each, key), text);
-    if (skill.fields.name !== name) text = setFrontmatterField(text, "name", name);
-    return fits ? text : setFrontmatterField(text, "description", description);
-  } catch (error) {
-    // Valid YAML need not have a line for each key.
-    if (error instanceof FormatError) return rewritten();
-    throw error;
-  }
 }
 
 function annotateInPlace(context: RenderContext, skill: Skill, file: string, wanted: readonly Harness[]): void {

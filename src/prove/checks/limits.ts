@@ -6,6 +6,7 @@ import { bytesAt } from "../../kinds/shared/native-document.ts";
 import { amountOf, type Limit } from "../../model/checks.ts";
 import { errorCode } from "../../model/errors.ts";
 import { INSTRUCTIONS_FILE } from "../../model/item.ts";
+import { factsOf } from "../../render/facts.ts";
 import { liveDisk } from "../../system/disk.ts";
 import { type CheckInput, expectationsFor, mainScope } from "../input.ts";
 
@@ -53,10 +54,15 @@ function entriesOf(folder: string): ReturnType<typeof liveDisk.list> {
   }
 }
 
+export function instructionsLimit(input: CheckInput, harness: Harness): number {
+  return factsOf(mainScope(input), input.machine.disk).instructionsLimit(harness);
+}
+
 /** Every chain that is near the limit or over it, else the longest. */
 function chains(input: CheckInput, harness: Harness, folders: readonly string[][]): Limit[] {
-  const { max_bytes: limit, max_is_per_file: isPerFile, hidden_by: instead = [], reads = [] } = harness.context ?? {};
-  if (limit === undefined) return [];
+  const { max_bytes: usual, max_is_per_file: isPerFile, hidden_by: instead = [], reads = [] } = harness.context ?? {};
+  if (usual === undefined) return [];
+  const limit = instructionsLimit(input, harness);
   const filesIn = (folder: string): { path: string; bytes: Buffer }[] => {
     const read = (names: readonly string[]): { path: string; bytes: Buffer }[] =>
       names.flatMap((name) => {
@@ -82,7 +88,7 @@ function chains(input: CheckInput, harness: Harness, folders: readonly string[][
 export function isCut(input: CheckInput, harness: Harness, path: string): boolean {
   const place = placeOf(mainScope(input), path);
   return (
-    (bytesAt(path)?.length ?? 0) > (harness.context?.max_bytes ?? Number.POSITIVE_INFINITY) ||
+    (bytesAt(path)?.length ?? 0) > instructionsLimit(input, harness) ||
     chains(input, harness, [[...input.folders]]).some(({ state, files }) => state === "over" && files?.includes(place))
   );
 }

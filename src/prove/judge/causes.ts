@@ -12,7 +12,7 @@ import { Prompt } from "../../kinds/shared/prompt.ts";
 import { INSTRUCTIONS_FILE } from "../../model/item.ts";
 import { idOf } from "../../model/item-id.ts";
 import { liveDisk } from "../../system/disk.ts";
-import { isCut } from "../checks/limits.ts";
+import { instructionsLimit, isCut } from "../checks/limits.ts";
 import { configFilesOf } from "../config-files.ts";
 import { type CheckInput, expectationsFor, isText, mainScope, namesakeOf } from "../input.ts";
 import {
@@ -139,8 +139,8 @@ function limitFault(
   { reason }: Evidence,
   input: CheckInput,
 ): Fault | undefined {
-  const limit = harness.context?.max_bytes;
-  if (storedAs !== "instructions" || limit === undefined) return undefined;
+  if (storedAs !== "instructions" || harness.context?.max_bytes === undefined) return undefined;
+  const limit = instructionsLimit(input, harness);
   if (!copies.some(({ path }) => isCut(input, harness, path))) return undefined;
   const cut = harness.context?.max_omits_file
     ? `it leaves out a file that takes the instructions past ${limit / 1024} KiB.`

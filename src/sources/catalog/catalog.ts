@@ -7,11 +7,12 @@ import { badSource, isUrl, shown } from "../address.ts";
 import { type Opened, openSource, type Request, type SourceContext } from "../open.ts";
 import { manifestFormatOf, openPlugin } from "../plugins/manifest.ts";
 import type { Pin, Pins } from "../provider.ts";
-import { type Listing, withUsableNames } from "./entries.ts";
+import { type CatalogEntry, type Listing, withUsableNames } from "./entries.ts";
 import { attempt, kindAt, locate, type SourceFolder, textOf } from "./files.ts";
+import { submoduleRemarks } from "./incomplete.ts";
 import { isOwnLayout, ownItems, plainItems, publishedItems } from "./loose.ts";
 import { type Marketplace, type MarketplaceEntry, pluginName, readMarketplace } from "./marketplace.ts";
-import { itemOffer, type Located, type Offer, once, type PluginOffer, pluginOffer } from "./offers.ts";
+import { itemOffer, type Located, type Offer, once, type PluginOffer, pluginOffer, siblingTest } from "./offers.ts";
 
 export type { Offer } from "./offers.ts";
 
@@ -20,12 +21,15 @@ const MAX_OFFERS = 20_000;
 export interface Catalog {
   /** `marketplace`, `plugin`, `tackroom`, `catalog` or `skills`. */
   readonly layout: string;
+  readonly root: Opened;
   /** Whether it is a folder of the project that git ignores. */
   readonly ignored: boolean;
   /** Items, then each plugin followed by its parts. A remote plugin's parts are not known until it is fetched. */
   readonly offers: readonly Offer[];
   /** What the catalog holds but cannot offer. */
   readonly notices: readonly Notice[];
+  /** The items and plugins that make up all of it. `doubles` are a plugin's parts that an earlier plugin has too. */
+  everything(): { readonly offer: Offer; readonly doubles: readonly Offer[]; readonly isDouble: boolean }[];
   /** Takes a part's bare name too, and throws where that could mean several. */
   find(kind: DeclaredKind, name: string): Offer | undefined;
   /** The commits of all that has been opened so far. */
@@ -37,25 +41,37 @@ interface CatalogContents {
   readonly plugins: readonly PluginOffer[];
   /** The items that belong to no plugin. */
   loose(): Listing;
+  /** Items that are not offered, and can be asked for by name. */
+  unlisted?(): Listing;
 }
 
 /** `key` names the source's pin, and starts those of its remote plugins. */
-export function openCatalog(name: string, settings: SourceSettings, context: SourceContext, key = name): Catalog {
+export function openCatalog(
+  name: string,
+  settings: SourceSettings,
+  context: SourceContext,
+  key = name,
+  { label = name, secondhand = false } = {},
+): Catalog {
   const pins = new Map<string, Pin>();
   const open = (request: Omit<Request, "source">): Opened => {
     const opened = openSource({ ...request, source: name }, context);
     if (opened.pin) pins.set(request.key, opened.pin);
     return opened;
   };
-  const root = open({ label: name, key, settings });
+  const root = open({ label, key, settings, secondhand });
   const marketplace = readMarketplace(root);
   const contents = marketplace
     ? marketplaceContents(name, root, marketplace, context, (listed, remote) =>
-        open({ label: `${name}/${listed.name}`, key: `${key}/${listed.name}`, settings: remote, secondhand: true }),
+        open({ label: `${label}/${listed.name}`, key: `${key}/${listed.name}`, settings: remote, secondhand: true }),
       )
     : contentsOf(name, root, context);
   const loose = once(() => withUsableNames(contents.loose()));
-  const items = once(() => loose().entries.map((entry) => itemOffer(name, entry)));
+  const offersOf = (entries: readonly CatalogEntry[]): Located[] => {
+    const among = { hasSibling: siblingTest(entries) };
+    return entries.map((entry) => itemOffer(name, entry, among));
+  };
+  const items = once(() => offersOf(loose().entries));
   const offers = once(() => {
     const all: Offer[] = [...items()];
     for (const plugin of contents.plugins) {
@@ -66,19 +82,43 @@ export function openCatalog(name: string, settings: SourceSettings, context: Sou
   });
   return {
     layout: contents.layout,
+    root,
     ignored: root.ignored ?? false,
     get offers() {
       return offers();
     },
     get notices() {
-      return loose().notices;
+      const gaps = submoduleRemarks(root.itemRoot, root.folder).map(
+        (message): Notice => ({ level: "warning", message }),
+      );
+      return [...loose().notices, ...gaps];
+    },
+    everything() {
+      const seen = new Set<string>();
+      return offers()
+        .filter(({ plugin }) => !plugin)
+        .map((offer) => {
+          const parts = offer.kind === "plugin" ? localParts(offer as PluginOffer) : [];
+          const doubles = parts.filter(({ address }) => seen.has(address));
+          for (const { address } of parts) seen.add(address);
+          return { offer, doubles, isDouble: parts.length > 0 && doubles.length === parts.length };
+        });
     },
     pins: () => Object.fromEntries(pins),
     find(kind, wanted) {
       const is = (offer: Offer): boolean => offer.kind === kind && offer.name === wanted;
       if (kind === "plugin") return contents.plugins.find(is);
       const owner = contents.plugins.find((plugin) => wanted.startsWith(`${plugin.name}/`));
-      return owner?.parts().find(is) ?? items().find(is) ?? onlyPart(name, offers(), kind, wanted);
+      const unlisted = (): Offer | undefined =>
+        owner?.unlisted().find(is) ??
+        offersOf(contents.unlisted?.().entries ?? []).find(is) ??
+        onlyPart(
+          name,
+          contents.plugins.flatMap((plugin) => (plugin.remote ? [] : attempt(plugin.unlisted, () => []))),
+          kind,
+          wanted,
+        );
+      return owner?.parts().find(is) ?? items().find(is) ?? onlyPart(name, offers(), kind, wanted) ?? unlisted();
     },
   };
 }
@@ -119,7 +159,7 @@ function contentsOf(source: string, root: SourceFolder, context: SourceContext):
 function marketplaceContents(
   source: string,
   root: Opened,
-  { origin, entries, notices }: Marketplace,
+  { origin, entries: given, notices }: Marketplace,
   context: SourceContext,
   fetch: (listed: MarketplaceEntry, remote: SourceSettings) => SourceFolder,
 ): CatalogContents {
@@ -140,6 +180,10 @@ function marketplaceContents(
     }
     return fetch(listed, listed.source);
   };
+  const topName = pluginAtTop(root);
+  const entries = given.map((listed) =>
+    isThisRepository(root, topName, listed) ? { ...listed, source: "." } : listed,
+  );
   const plugins = entries.map((listed) => {
     const { name, entry } = listed;
     const remote = typeof listed.source === "string" ? undefined : shown(listed.source.git ?? "");
@@ -151,8 +195,8 @@ function marketplaceContents(
   });
   const loose = (): Listing => {
     // Where the top is itself a plugin, what that plugin does not list is not published.
-    const atTop = ({ source: path }: MarketplaceEntry): boolean =>
-      typeof path === "string" && !!kindAt(root, path) && locate(root, path) === root.folder;
+    const atTop = ({ name, source: path }: MarketplaceEntry): boolean =>
+      typeof path === "string" ? !!kindAt(root, path) && locate(root, path) === root.folder : name === topName;
     const published = entries.some(atTop) ? { entries: [], notices: [] } : publishedItems(root);
     const claimed = new Set<string>();
     for (const plugin of published.entries.length > 0 ? plugins : []) {
@@ -163,5 +207,34 @@ function marketplaceContents(
       notices: [...notices, ...published.notices],
     };
   };
-  return { layout: "marketplace", plugins, loose };
+  return {
+    layout: "marketplace",
+    plugins,
+    loose,
+    unlisted: () =>
+      given.some((each, at) => each !== entries[at])
+        ? withUsableNames(publishedItems(root))
+        : { entries: [], notices: [] },
+  };
+}
+
+function pluginAtTop(root: SourceFolder): string | undefined {
+  return attempt(
+    () => textOf(openPlugin(root).manifest.name),
+    () => undefined,
+  );
+}
+
+/** Whether an entry names, by its URL and with no revision, the plugin that is at the top of this very catalog. */
+function isThisRepository(root: Opened, topName: string | undefined, { name, source }: MarketplaceEntry): boolean {
+  if (typeof source === "string" || source.rev !== undefined || source.subdir) return false;
+  const plain = (url = ""): string =>
+    url
+      .toLowerCase()
+      .replace(/^\w+:\/\/|^git@|(\.git)?\/?$/g, "")
+      .replace(":", "/");
+  return (
+    (root.pin !== undefined && plain(source.git) === plain(root.pin.git) && root.folder === root.itemRoot.boundary) ||
+    name === topName
+  );
 }

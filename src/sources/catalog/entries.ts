@@ -4,7 +4,7 @@ import { formatFrontmatter, parseFrontmatter } from "../../formats/frontmatter.t
 import { tomlEditor } from "../../formats/toml.ts";
 import { fold, nameFault } from "../../harness/names.ts";
 import { type Command, commandFrom } from "../../kinds/command/item.ts";
-import { portableBody } from "../../kinds/command/placeholders.ts";
+import { portableBody, withEscapes } from "../../kinds/command/placeholders.ts";
 import { type Item, readItemFile } from "../../kinds/index.ts";
 import { type FileKind, type ItemFile, itemFilesIn } from "../../kinds/shared/item-files.ts";
 import { follow, type ItemRoot, isLitter, refuse } from "../../kinds/shared/item-root.ts";
@@ -79,14 +79,15 @@ export function skillFields(itemRoot: ItemRoot, folder: string): JsonObject {
 const TOML_PLACEHOLDERS = { all: "{{args}}", shell: "!{{command}}" };
 
 /** A command as extensions ship it in TOML. */
-function tomlCommand(itemRoot: ItemRoot, path: string, name: string): Command {
+function tomlCommand(itemRoot: ItemRoot, path: string, name: string): Item {
   const origin = itemRoot.label(path);
   const table = inFile(origin, "invalid_item", () => tomlEditor.parse(textAt(itemRoot, path)));
   const prompt = isObject(table) ? textOf(table.prompt) : undefined;
   if (!isObject(table) || prompt === undefined) throw refuse(itemRoot, path, 'has no "prompt".');
-  const body = portableBody(prompt, TOML_PLACEHOLDERS).replace(/@\{([^{}\s]+)\}/g, "@$1");
+  const body = portableBody(withEscapes(prompt), TOML_PLACEHOLDERS).replace(/@\{([^{}\s]+)\}/g, "@$1");
   const description = textOf(table.description);
-  return commandFrom(name, Buffer.from(formatFrontmatter(description ? { description } : {}, body)), origin);
+  const text = formatFrontmatter(description ? { description } : {}, body);
+  return { ...commandFrom(name, Buffer.from(text), origin), home: { itemRoot, path } };
 }
 
 export function isSkill(itemRoot: ItemRoot, folder: string): boolean {

@@ -1,20 +1,23 @@
 import { ITEMS_FOLDER } from "../../config/scope.ts";
+import { isObject } from "../../formats/editor.ts";
 import type { Harnesses } from "../../harness/load.ts";
 import { nameFault } from "../../harness/names.ts";
 import type { Item } from "../../kinds/index.ts";
 import type { Plugin } from "../../kinds/plugin/item.ts";
 import { type ItemRoot, readTree } from "../../kinds/shared/item-root.ts";
+import type { Offered } from "../../kinds/shared/provenance.ts";
 import { TackroomError } from "../../model/errors.ts";
-import type { TreeFile } from "../../model/item.ts";
 import { idOf } from "../../model/item-id.ts";
 import type { DeclaredKind } from "../../model/kinds.ts";
 import type { Notice } from "../../model/notice.ts";
+import type { TreeFile } from "../../model/tree-file.ts";
 import { shown } from "../address.ts";
 import type { PluginFolder } from "../plugins/manifest.ts";
 import { type Listed, listParts } from "../plugins/parts.ts";
-import { usesRoot } from "../plugins/root.ts";
-import type { CatalogEntry, Listing } from "./entries.ts";
-import { attempt, textOf } from "./files.ts";
+import { usesRoot, withPluginText } from "../plugins/root.ts";
+import type { CatalogEntry } from "./entries.ts";
+import { attempt, listOf, textOf } from "./files.ts";
+import { withGapsNamed } from "./incomplete.ts";
 
 export interface Offer {
   readonly kind: DeclaredKind;
@@ -60,11 +63,17 @@ function checkName(name: string, plain = false): void {
   if (fault) throw new TackroomError("invalid_item", `the name "${shown(name)}" ${fault}.`);
 }
 
-export function itemOffer(source: string, entry: CatalogEntry): Located {
+/** Tells whether one of these has an id. */
+export function siblingTest(entries: readonly CatalogEntry[]): Offered["hasSibling"] {
+  const ids = once(() => new Set(entries.map(idOf)));
+  return (id) => ids().has(id);
+}
+
+export function itemOffer(source: string, entry: CatalogEntry, among: Omit<Offered, "name">): Located {
   const { kind, name, address } = entry;
   const read = (as: string): Item[] => {
     checkName(as);
-    return [{ ...entry.read(as), source }];
+    return [withGapsNamed({ ...entry.read(as), source, offered: { ...among, name } })];
   };
   return { kind, name, address, describe: oneLine(entry.describe), read };
 }
@@ -72,6 +81,8 @@ export function itemOffer(source: string, entry: CatalogEntry): Located {
 export interface PluginOffer extends Offer {
   /** Opens the plugin, and so fetches a remote one. */
   parts(): readonly Located[];
+  /** Skills that do not come with it, and can be asked for by name. */
+  unlisted(): readonly Located[];
 }
 
 interface PluginSource extends Listed {
@@ -83,19 +94,27 @@ interface PluginSource extends Listed {
 export function pluginOffer(given: PluginSource, harnesses: Harnesses): PluginOffer {
   const { source, name, entry, remote } = given;
   const open = once(given.open);
-  const listing = once((): Listing => listParts(open(), given, harnesses));
+  const listing = once(() => listParts(open(), given, harnesses));
+  const among = once(() => ({ plugin: name, hasSibling: siblingTest(listing().entries) }));
+  const readPart = (part: CatalogEntry, as: string): Item =>
+    withPluginText(itemOffer(source, part, among()).read(as)[0] as Item, open());
   const files = once(() => filesOf(open()));
   const description = (): string => textOf(entry.description) ?? textOf(open().manifest.description) ?? "";
   const holder = (as: string, needed: boolean): Plugin => {
-    const { itemRoot, folder } = open();
-    return {
+    const { itemRoot, folder, manifest } = open();
+    const needs = listOf(entry.dependencies ?? manifest.dependencies).flatMap(
+      (each) => textOf(isObject(each) ? each.name : each)?.replace(/@.*/, "") ?? [],
+    );
+    return withGapsNamed({
       kind: "plugin",
       name: as,
       source,
       origin: itemRoot.label(folder),
       description: description(),
       files: needed ? files() : [],
-    };
+      offeredAs: name,
+      needs,
+    });
   };
   const readWhole: Offer["read"] = (as, report = () => {}) => {
     checkName(as, true);
@@ -111,7 +130,7 @@ export function pluginOffer(given: PluginSource, harnesses: Harnesses): PluginOf
     let needed = false;
     const parts = listing().entries.flatMap((part) =>
       orReport(idOf({ kind: part.kind, name: `${as}/${part.name}` }), () => {
-        const item = { ...part.read(`${as}/${part.name}`), source, plugin: as };
+        const item = { ...readPart(part, `${as}/${part.name}`), plugin: as };
         if (!usesRoot(item)) return item;
         needed = true;
         files();
@@ -121,9 +140,9 @@ export function pluginOffer(given: PluginSource, harnesses: Harnesses): PluginOf
     return [...orReport(`plugin/${as}`, () => holder(as, needed)), ...parts];
   };
   const partOffer = (part: CatalogEntry): Located => {
-    const alone = itemOffer(source, part);
+    const alone = itemOffer(source, part, among());
     const read = (as: string): Item[] => {
-      const items = alone.read(as);
+      const items = [readPart(part, as)];
       const plugin = as.includes("/") ? as.slice(0, as.indexOf("/")) : name;
       return items.some(usesRoot) ? [...items.map((item) => ({ ...item, plugin })), holder(plugin, true)] : items;
     };
@@ -136,6 +155,7 @@ export function pluginOffer(given: PluginSource, harnesses: Harnesses): PluginOf
     describe: oneLine(() => (remote === undefined ? description() : (textOf(entry.description) ?? remote))),
     read: readWhole,
     parts: once(() => listing().entries.map(partOffer)),
+    unlisted: once(() => listing().unlisted().map(partOffer)),
   };
 }
 

@@ -22,7 +22,7 @@ import { shown } from "../address.ts";
 import { type CatalogEntry, type Listing, slug, warn } from "../catalog/entries.ts";
 import { textOf, wordsOf } from "../catalog/files.ts";
 import type { PluginFolder } from "./manifest.ts";
-import { anchored, portable, stringsOf, workingFolder } from "./root.ts";
+import { anchored, portable, settingDefaults, stringsOf, variableFor, withDefaults, workingFolder } from "./root.ts";
 
 /** One command of a hooks file. */
 export interface Handler {
@@ -107,7 +107,12 @@ function readHook(plugin: PluginFolder, name: string, handler: Handler): Hook {
     remarks.push(`is written for ${dialect}, but gets the portable protocol's input and must answer in it.`);
   }
 
-  const convert = (text: string): string => portable(text, "${CLAUDE_PROJECT_DIR}", remarks);
+  const defaults = settingDefaults(plugin.manifest);
+  const options = Object.entries(defaults).map(([setting, value]) => [
+    `CLAUDE_PLUGIN_OPTION_${variableFor(setting)}`,
+    value,
+  ]);
+  const convert = (text: string): string => portable(text, defaults, remarks);
   const timeout = timeoutOf(fields, plugin.format.milliseconds || speakers.some(countsMilliseconds));
   const table = {
     event,
@@ -118,7 +123,7 @@ function readHook(plugin: PluginFolder, name: string, handler: Handler): Hook {
     // Its script may be written for another harness's payload, and keeps what tackroom adds.
     ...(speakers.length > 0 && { exact: false, timeout: undefined }),
     ...(timeout && { timeout: Math.ceil(timeout) }),
-    env: stringsOf(fields.env, convert),
+    env: { ...Object.fromEntries(options), ...stringsOf(fields.env, (text) => convert(withDefaults(text, defaults))) },
     "fail-closed": fields.failClosed === true,
   };
   const sourceFile: SourceFile = { file: origin, code: "invalid_item", lineOf: () => undefined };
@@ -134,7 +139,9 @@ function commandLine(plugin: PluginFolder, { command, fields }: Handler, convert
   const quoted = (word: string): string =>
     `"${(anchored(plugin, word) ?? word).replace(/["\\`]|\$(?!\{\w+\})/g, "\\$&")}"`;
   const line = Array.isArray(fields.args)
-    ? [command, ...fields.args].map((word) => quoted(convert(wordsOf(word)))).join(" ")
+    ? [command, ...fields.args]
+        .map((word) => quoted(convert(withDefaults(wordsOf(word), settingDefaults(plugin.manifest)))))
+        .join(" ")
     : convert(command);
   const folder = workingFolder(plugin, fields.cwd);
   if (folder !== undefined && (folder !== ROOT || fields.cwd !== ".")) return `cd "${folder}" && ${line}`;

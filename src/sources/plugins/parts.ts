@@ -14,36 +14,36 @@ import {
   fileEntry,
   isSkill,
   type Listing,
+  skillsBelow,
   warn,
   withUsableNames,
 } from "../catalog/entries.ts";
-import { has, kindAt, listOf, locate, objectAt, type SourceFolder, textOf, wordsOf } from "../catalog/files.ts";
+import { attempt, has, listOf, locate, objectAt, type SourceFolder, textOf, wordsOf } from "../catalog/files.ts";
+import { submoduleRemarks } from "../catalog/incomplete.ts";
 import { rootSkill } from "../catalog/loose.ts";
 import { type Handler, hookEntries, pluginHandlers } from "./hooks.ts";
+import { setupRemarks, unsupportedIn } from "./left-out.ts";
 import type { PluginFolder } from "./manifest.ts";
 import { serverEntries } from "./servers.ts";
 
 const HOOK_FILES = ["hooks/hooks.json", "hooks.json"];
 const SERVER_FILES = [".mcp.json", "mcp.json", "mcp_config.json"];
-const UNSUPPORTED = [
-  { what: "language servers", key: "lspServers", file: ".lsp.json" },
-  { what: "output styles", key: "outputStyles", file: "output-styles" },
-  { what: "monitors", key: "monitors", file: "monitors/monitors.json" },
-  { what: "app connectors", key: "apps", file: ".app.json" },
-  { what: "tool restrictions", key: "excludeTools" },
-  { what: "default settings", key: "settings", file: "settings.json" },
-];
 
 export interface Listed {
   readonly name: string;
-  /** The marketplace's entry, whose lists select exactly. */
+  /** The marketplace's entry, whose lists add to those of the manifest. */
   readonly entry: JsonObject;
   /** The marketplace's folder, for a plugin that lies in it. */
   readonly catalog?: SourceFolder | undefined;
 }
 
+export interface PartListing extends Listing {
+  /** Skills in its folder that its own harness would not load. */
+  unlisted(): CatalogEntry[];
+}
+
 /** The parts of a plugin under their bare names, and what of it cannot be installed. */
-export function listParts(plugin: PluginFolder, listed: Listed, harnesses: Harnesses): Listing {
+export function listParts(plugin: PluginFolder, listed: Listed, harnesses: Harnesses): PartListing {
   const listing: Listing = { entries: [], notices: [] };
   const { manifest, format } = plugin;
   // The open plugin format keeps a publisher's own lists under a key of theirs.
@@ -51,14 +51,18 @@ export function listParts(plugin: PluginFolder, listed: Listed, harnesses: Harne
   const stated = (key: string): Json | undefined =>
     [listed.entry, manifest, ...vendors].find((each) => each[key] !== undefined)?.[key];
   const placesOf = (key: string, usual: readonly string[]): Json[] => {
-    const given = stated(key);
-    const keepsUsual = given === undefined || (listed.entry[key] === undefined && format.adds?.includes(key));
+    const isMerged = format.adds !== undefined && listed.entry.strict !== false && manifest[key] !== undefined;
+    const given = isMerged ? [...listOf(manifest[key]), ...listOf(listed.entry[key])] : stated(key);
+    // Plugins at the top of a marketplace share its skills, and each lists its own.
+    const selects = listed.entry.strict === false || (key === "skills" && listed.catalog?.folder === plugin.folder);
+    const keepsUsual = given === undefined || (format.adds?.includes(key) && !selects);
     const found = keepsUsual ? usual.filter((path) => has(plugin, path)).slice(0, 1) : [];
     return [...new Set([...found, ...listOf(given)])];
   };
   for (const kind of FILE_KINDS) {
     for (const path of placesOf(TABLES[kind], [TABLES[kind]])) {
-      if (typeof path === "string") addEntries(listing, () => entriesAt(plugin, listed, path, kind));
+      if (typeof path === "string")
+        addEntries(listing, () => entriesAt(plugin, listed, path, kind, stated("skills") !== undefined));
       else warn(listing, `${plugin.origin}: "${TABLES[kind]}" holds something other than paths, which is left out.`);
     }
   }
@@ -92,10 +96,9 @@ export function listParts(plugin: PluginFolder, listed: Listed, harnesses: Harne
     return [];
   });
   addEntries(listing, () => hookEntries(plugin, handlers));
-  const lost = UNSUPPORTED.filter(({ key, file }) => stated(key) !== undefined || (file && kindAt(plugin, file))).map(
-    ({ what }) => what,
-  );
-  if (format.policies && kindAt(plugin, format.policies)) lost.push("policies");
+  const lost = unsupportedIn(plugin, stated);
+  for (const remark of setupRemarks(plugin)) warn(listing, `${plugin.origin}: ${remark}`);
+  for (const remark of submoduleRemarks(plugin.itemRoot, plugin.folder)) warn(listing, remark);
   if (vendors.some((vendor) => vendor.extensions !== undefined)) lost.push("app extensions");
   if (lost.length > 0)
     warn(listing, `${plugin.origin}: its ${lost.join(" and ")} are left out, as tackroom has no such kind of item.`);
@@ -103,7 +106,15 @@ export function listParts(plugin: PluginFolder, listed: Listed, harnesses: Harne
     warn(listing, `${plugin.origin}: the plugin has nothing to install.`);
   const entries = listing.entries.map((entry) => ({ ...entry, name: entry.name.replace("/", "-") }));
   const { entries: usable, notices } = withUsableNames({ entries, notices: listing.notices });
-  return { entries: usable, notices: [...new Map(notices.map((notice) => [notice.message, notice])).values()] };
+  return {
+    entries: usable,
+    notices: [...new Map(notices.map((notice) => [notice.message, notice])).values()],
+    unlisted: () =>
+      attempt(
+        () => entriesIn(plugin, "skills", "skill"),
+        () => [],
+      ).filter(({ address }) => !usable.some((each) => each.address === address)),
+  };
 }
 
 function relativePath(path: string): string {
@@ -111,7 +122,13 @@ function relativePath(path: string): string {
 }
 
 /** A path names one item or a folder of them. */
-function entriesAt(plugin: PluginFolder, { name, catalog }: Listed, given: string, kind: FileKind): CatalogEntry[] {
+function entriesAt(
+  plugin: PluginFolder,
+  { name, catalog }: Listed,
+  given: string,
+  kind: FileKind,
+  listsSkills: boolean,
+): CatalogEntry[] {
   const path = relativePath(given);
   // Some marketplaces keep items at their top, and copy them into each plugin only when they publish.
   const spellings = [path, path.replace(/\.md$/, ".agent.md")];
@@ -128,6 +145,9 @@ function entriesAt(plugin: PluginFolder, { name, catalog }: Listed, given: strin
   const isFile = itemRoot.disk.kind(real) !== "folder";
   if (kind === "skill" && (isFile || isSkill(itemRoot, real)))
     return [rootSkill({ itemRoot, folder: isFile ? dirname(real) : real }, name)];
+  const flat = kind === "skill" && plugin.format.flat ? skillsBelow(itemRoot, real, 1) : undefined;
+  // A publisher who sorts all skills into folders, and lists none, has another harness in mind.
+  if (flat && (flat.length > 0 || (listsSkills && path === "skills"))) return flat;
   if (!isFile) return entriesIn(found.place, found.each, kind);
   return [
     fileEntry(itemRoot, {

@@ -1,5 +1,6 @@
 import { serverSchema } from "../../config/schema.ts";
-import { isObject, type JsonObject } from "../../formats/editor.ts";
+import { isObject, type Json, type JsonObject } from "../../formats/editor.ts";
+import { PROJECT_ROOT, withProjectRoot } from "../../formats/references.ts";
 import { type Server, serverFrom } from "../../kinds/mcp/item.ts";
 import { isSwitchedOff, readServerEntry, type ServerEntry, unknownType } from "../../kinds/mcp/read.ts";
 import { type SourceFile, validate } from "../../system/validate.ts";
@@ -7,7 +8,7 @@ import { shown } from "../address.ts";
 import { type CatalogEntry, type Listing, slug, warn } from "../catalog/entries.ts";
 import { textOf, wordsOf } from "../catalog/files.ts";
 import type { PluginFolder } from "./manifest.ts";
-import { absentProgram, anchored, portable, stringsOf, workingFolder } from "./root.ts";
+import { absentProgram, anchored, portable, settingDefaults, stringsOf, withDefaults, workingFolder } from "./root.ts";
 
 const CARRIED =
   /^(\$\w+|_\w+|type|transport|command|args|env|env_vars|cwd|url|httpUrl|serverUrl|headers|http_headers|bearer_token_env_var|description|name|title|note|icons?|disabled|enabled)$/;
@@ -40,6 +41,11 @@ export function serverEntries(
   });
 }
 
+function projectFolder(cwd: Json | undefined): string | undefined {
+  const folder = withProjectRoot(textOf(cwd) ?? "");
+  return folder.startsWith(PROJECT_ROOT) ? folder : undefined;
+}
+
 function readServer(
   plugin: PluginFolder,
   name: string,
@@ -48,7 +54,10 @@ function readServer(
   origin: string,
 ): Server {
   const remarks: string[] = [];
-  const convert = (text: string): string => portable(text, ".", remarks);
+  const defaults = settingDefaults(plugin.manifest);
+  // Not every harness can fall back on a default in a URL or a header.
+  const convert = (text: string): string =>
+    portable(entry.url === undefined ? text : withDefaults(text, defaults), defaults, remarks);
   const reference = (text: string): string => convert(text).replace(/^((?:Bearer )?)\$([A-Z_][A-Z0-9_]*)$/, "$1${$2}");
   const url = textOf(entry.url);
   const table: JsonObject = {};
@@ -77,6 +86,6 @@ function readServer(
   }
   const sourceFile: SourceFile = { file: origin, code: "invalid_item", lineOf: () => undefined };
   const read = serverFrom(name, validate(serverSchema, table, sourceFile), sourceFile, []);
-  const cwd = url === undefined ? workingFolder(plugin, server.cwd) : undefined;
+  const cwd = url === undefined ? (workingFolder(plugin, server.cwd) ?? projectFolder(server.cwd)) : undefined;
   return { ...read, cwd, remarks: [...new Set(remarks)].map((remark) => `${origin}: server "${name}" ${remark}`) };
 }

@@ -1,0 +1,6 @@
+export interface TreeFile {
+  /** Relative to the tree, with `/`. */
+  readonly path: string;
+  readonly bytes: Buffer;
+  readonly executable: boolean;
+}
