@@ -59,7 +59,11 @@ mcp:
     stdio: { type: stdio, command: $command, args: $args, env: $env }
     http: { url: $url, headers: $headers }
     sse: { url: $url, headers: $headers }
-  references: { syntax: "${env:NAME}", fields: [command, args, env, url, headers], expands: '\$\{' }
+  references:
+    syntax: "${env:NAME}"
+    fields: [command, args, env, url, headers]
+    expands: '\$\{'
+    project_root: ${workspaceFolder}
 holds:
   - { kind: mcp, in: [.cursor/mcp.json, $config/mcp.json], at: [mcpServers, $name, disabled], equals: true }
 plugins:

@@ -101,6 +101,7 @@ mcp:
     fields: [command, args, env, url, headers]
     expands: '\$\{'
     own: '\$\{((input|config|command|workspaceFolder):[^}]+|workspaceFolderBasename|userHome|pathSeparator|/)\}'
+    project_root: ${workspaceFolder}
     inherits: true
 
 hooks:

@@ -5,6 +5,7 @@ import type { Setup } from "../engine/setup.ts";
 import type { JsonObject, KeyPath } from "../formats/editor.ts";
 import { harnessesNamed } from "../harness/load.ts";
 import { installKey } from "../harness/names.ts";
+import type { Selection } from "../model/adding.ts";
 import { messageOf, TackroomError } from "../model/errors.ts";
 import { idOf, named, parseId, singular } from "../model/item-id.ts";
 import { TABLES } from "../model/kinds.ts";
@@ -12,16 +13,6 @@ import type { Notice } from "../model/notice.ts";
 import type { Catalog, Offer } from "../sources/catalog/catalog.ts";
 
 export type Table = readonly [KeyPath, JsonObject];
-
-export interface Selection {
-  /** `owner/repo`, a git URL, a folder, or the name of a declared source. */
-  readonly source: string;
-  readonly all?: boolean | undefined;
-  /** Install the one item under this name. */
-  readonly as?: string | undefined;
-  /** Install for these harnesses only. */
-  readonly harnesses?: readonly string[] | undefined;
-}
 
 interface Choice {
   readonly offer: Offer;

@@ -6,6 +6,7 @@ import { emptySetup, loadConfigs, providerContext, type Setup } from "../engine/
 import type { JsonObject } from "../formats/editor.ts";
 import { loadHarnesses } from "../harness/load.ts";
 import type { Item } from "../kinds/index.ts";
+import type { InstallCost, Selection } from "../model/adding.ts";
 import { TackroomError } from "../model/errors.ts";
 import { idOf, sourceId } from "../model/item-id.ts";
 import type { Kind } from "../model/kinds.ts";
@@ -17,10 +18,10 @@ import { type Result, resultOf } from "../model/result.ts";
 import { type Catalog, openCatalog } from "../sources/catalog/catalog.ts";
 import type { Fetcher } from "../sources/fetcher.ts";
 import { parseSourceSpec } from "../sources/spec.ts";
-import { choose, declarations, emptySource, type Selection } from "./add-choices.ts";
+import { choose, declarations, emptySource } from "./add-choices.ts";
 import { changeSetup } from "./change-setup.ts";
 import { type Context, contextOf, scopeOf } from "./context.ts";
-import { type InstallCost, installCost } from "./install-cost.ts";
+import { installCost } from "./install-cost.ts";
 import { asNamed, currentSetup, rememberFolders, withSources } from "./load.ts";
 import { changedResult } from "./views.ts";
 

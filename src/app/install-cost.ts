@@ -3,17 +3,12 @@
 import type { Plan } from "../engine/plan.ts";
 import type { Harness } from "../harness/schema.ts";
 import type { Item } from "../kinds/index.ts";
+import type { InstallCost } from "../model/adding.ts";
 import { idOf } from "../model/item-id.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Delivery } from "../render/context.ts";
 import { remembered } from "../system/real-paths.ts";
 import { countTokens } from "../system/tokens.ts";
-
-export interface InstallCost {
-  readonly harness: string;
-  /** Of instructions, rules and listings. Servers' tools are not counted. */
-  readonly tokens: number;
-}
 
 /** The description that a harness lists among its skills; undefined for what it does not list there. */
 function listed(item: Item, { installsAs = item.kind }: Delivery, { skills, commands }: Harness): string | undefined {

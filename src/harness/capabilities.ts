@@ -22,7 +22,7 @@ export function capabilitiesOf(harness: Harness): Capabilities {
 function ownLocations(harness: Manifest, kind: Kind, scope: ScopeKind): string[] {
   if (kind === "instructions" && scope === "project") return harness.context ? ["AGENTS.md"] : [];
   if (kind === "hook" && !harness.hooks?.dialect) return [];
-  return specsOf(harness, kind, scope).flatMap((spec) => (spec.cross ? [] : [spec.path]));
+  return specsOf(harness, kind, scope).flatMap((spec) => (spec.cross || spec.if_env ? [] : [spec.path]));
 }
 
 function standIns({ commands }: Manifest, kind: Kind): readonly Kind[] {

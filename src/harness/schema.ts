@@ -165,6 +165,7 @@ const mcp = z.strictObject({
       variables: maybe(pattern),
       expands: maybe(pattern),
       own: maybe(pattern),
+      project_root: maybe(text),
       inherits: flag,
     }),
   ),

@@ -281,8 +281,9 @@ describe("a command", () => {
     expect(markdown(box.read(".claude/commands/fix.md")).body).toBe(
       "Fix $ARGUMENTS, first $0, for $5.50 on !`git status`.",
     );
-    expect(markdown(box.read(".opencode/commands/fix.md")).body).toBe(
-      "Fix $ARGUMENTS, first $1, for $5.50 on !`git status`.",
+    // OpenCode would send ".50".
+    expect(markdown(box.read(".opencode/commands/fix.md")).body).toMatch(
+      /^Fix \$ARGUMENTS, first \$1, for \$\\5\.50 on !`git status`\.\n\n.*backslash/,
     );
     expect(toml(box.read(".gemini/commands/fix.toml")).prompt).toMatch(
       /^Fix \{\{args\}\}, first \$0, for \$5\.50 on !\{git status\}\.\n\n.*counted from 0/,

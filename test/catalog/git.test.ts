@@ -107,7 +107,7 @@ describe("the cache", () => {
         import { withFetches } from ${source("sources/fetcher.ts")};
         import { liveDisk } from ${source("system/disk.ts")};
         import { machineOf } from ${source("system/machine.ts")};
-        const scope = { kind: "global", machine: machineOf(process.env) };
+        const scope = { kind: "global", base: process.env.HOME, machine: machineOf(process.env) };
         withFetches({}, (fetcher) => openCatalog("team", { git: process.argv[2] }, { scope, disk: liveDisk, pins: {}, fetcher }))
           .then((catalog) => console.log(catalog.find("skill", "pdf").read("pdf")[0].body.trim()));`,
       "package.json": {},

@@ -23,7 +23,9 @@ test("items are read under their declared names, each at its own rev", async () 
     "team@v1": { git: repo.url, rev: "v1", commit: repo.first },
   });
   repo.commit({ "skills/pdf/SKILL.md": skill("pdf", "three") });
-  expect(await world().provide(toml, { pins, frozen: true })).toEqual({ items, notices, pins });
+  // Where an item was read from is each machine's own.
+  const shared = (provided) => JSON.stringify(provided, (key, value) => (key === "home" ? undefined : value));
+  expect(shared(await world().provide(toml, { pins, frozen: true }))).toBe(shared({ items, notices, pins }));
 });
 
 test("an unreadable source is an error for each of its items, and keeps its pins", async () => {

@@ -69,7 +69,7 @@ test("a marketplace and each of its remote plugins are fetched once", async () =
   const { url } = box.repo({ ".claude-plugin/marketplace.json": { plugins } }, "market");
   const fetchedBy = async (call, more) => {
     const labels = [];
-    const progress = ({ message }) => labels.push(message.split(" ")[1]);
+    const progress = ({ message }) => labels.push(...(/^Fetching (\S+)/.exec(message)?.slice(1) ?? []));
     await call({ cwd: box.project, env: box.env, yes: true, progress, ...more });
     return labels;
   };

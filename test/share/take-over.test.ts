@@ -210,3 +210,29 @@ test("the preview says what each harness gains, in tokens too, and a file that c
   expect(box.json("adopt --all --prove")).toMatchObject({ code: 1, error: { code: "no_harness" } });
   expect(box.tree()).toEqual(before);
 });
+
+test("keys that only one harness's copy of a skill has stay with that harness", () => {
+  const plain = "---\nname: s\ndescription: Commits.\n---\nCommit.\n";
+  const own = plain.replace("---\nCommit", "model: haiku\n---\nCommit");
+  const box = sandbox({
+    "tackroom.toml": harnesses("claude", "codex"),
+    ".agents/skills/s/SKILL.md": plain,
+    ".claude/skills/s/SKILL.md": own,
+  });
+  expect(box.json("adopt --all")).toMatchObject({ code: 0, adopted: ["skill/s"] });
+  expect([box.read(".agents/skills/s/SKILL.md"), box.read(".claude/skills/s/SKILL.md")]).toEqual([plain, own]);
+  expect(box.json("status").clean).toBe(true);
+});
+
+test("where merged instructions pass what Codex reads, its limit is raised", () => {
+  const lines = (word) =>
+    Array.from({ length: 600 }, (_, index) => `${word} rule ${index} holds for every change.\n`).join("");
+  const box = sandbox({
+    "tackroom.toml": harnesses("claude", "codex"),
+    "AGENTS.md": lines("Shared"),
+    "CLAUDE.md": lines("Other"),
+  });
+  box.ok("adopt --all");
+  expect(box.read(".codex/config.toml")).toBe("project_doc_max_bytes = 65536\n");
+  expect(box.json("cost")).toMatchObject({ code: 0, limits: [{ harness: "codex", limit: 65536 }] });
+});

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { pathOf } from "../../config/scope.ts";
 import { commentsLost } from "../../formats/comments.ts";
-import type { Json, JsonObject } from "../../formats/editor.ts";
+import { type Json, type JsonObject, valueAt } from "../../formats/editor.ts";
 import { PROJECT_ROOT } from "../../formats/references.ts";
 import { findSecrets } from "../../formats/secrets.ts";
 import { decode } from "../../formats/text.ts";
@@ -15,7 +15,21 @@ import { holdsSecret, Secrets } from "./secrets.ts";
 
 export function adoptServer(found: Found, site: NativeSite): NativeCopy {
   const { harness } = found.surface;
-  const { transport, isGuessed, command, args, cwd, url = "", rest: native, ...tables } = readFoundServer(found);
+  const {
+    transport,
+    isGuessed,
+    command,
+    args,
+    cwd: folder,
+    url = "",
+    rest: unknown,
+    ...tables
+  } = readFoundServer(found);
+  const whole = JSON.stringify(found.value);
+  const needsHarness = withoutOwnReferences(harness, whole) !== whole;
+  // The launcher could not fill in such a reference, so the harness goes on starting the server itself.
+  const cwd = needsHarness ? undefined : folder;
+  const native = cwd === folder ? unknown : { ...unknown, cwd: valueAt(found.value, ["cwd"]) ?? null };
   if (isSwitchedOff(native))
     throw new NotAdoptable(
       `its entry in ${found.place} says that it is off, and it would be on in the other harnesses.`,
@@ -50,8 +64,6 @@ export function adoptServer(found: Found, site: NativeSite): NativeCopy {
   const variables = secrets.variables.join(", ");
   const comments = commentsIn(site, found).join(" ");
   const particular = Object.keys(native).join('", "');
-  const whole = JSON.stringify(found.value);
-  const needsHarness = withoutOwnReferences(harness, whole) !== whole;
   const alone = needsHarness
     ? `its entry in ${found.place} has a reference that only ${harness.key} fills in`
     : Object.keys(native).some((key) => /^sandbox/.test(key))

@@ -6,7 +6,7 @@ import { capabilitiesOf } from "../../harness/capabilities.ts";
 import type { Harness } from "../../harness/schema.ts";
 import { PLUGIN_ROOT } from "../../model/item.ts";
 import type { LaunchSpec } from "../../model/launch-spec.ts";
-import { deliver, emit, type RenderContext, recipients, textFile, unsupported } from "../../render/context.ts";
+import { deliver, emit, note, type RenderContext, recipients, textFile, unsupported } from "../../render/context.ts";
 import { entryFor } from "../../render/entries.ts";
 import { packagesOf } from "../../render/packages.ts";
 import { accepting, type Destination, destinationsFor, nameAt, placer } from "../../render/place.ts";
@@ -91,8 +91,22 @@ function emitServer(context: RenderContext, source: Server, destination: Destina
   const texts = [source.cwd ?? "", ...textsOf(source).map(([, , text]) => text)];
   const usesRoot = source.plugin !== undefined && texts.some((text) => text.search(PLUGIN_ROOT) >= 0);
   const direct = !usesRoot && serves.every((harness) => textsOf(source).every((text) => canSay(harness, text)));
-  const needsLauncher = !direct || source.cwd !== undefined || namesProject(source) || needsRoot(context, source);
-  const launched = source.transport === "stdio" && needsLauncher;
+  const isFilledHere = serves.some((harness) =>
+    textsOf(source).some(([, , text]) => withoutOwnReferences(harness, text) !== text),
+  );
+  // An editor has one folder, and starts its servers there.
+  const knowsRoot = source.cwd === undefined && serves.every(({ mcp }) => mcp?.references?.project_root);
+  const needsFolder = !knowsRoot && (source.cwd !== undefined || namesProject(source) || needsRoot(context, source));
+  const launched = source.transport === "stdio" && (!direct || (needsFolder && !isFilledHere));
+  if (isFilledHere && source.cwd !== undefined)
+    for (const harness of serves)
+      note(
+        context,
+        "warning",
+        source,
+        harness,
+        'its "cwd" has no effect beside a reference that only this harness fills in. Set it under "native".',
+      );
   const server = launched ? throughLauncher(context, source, destination) : source;
   const values = { name, scope: context.scope.kind, ...valuesFor(surface.harness, server) };
   const natives = context.configs.flatMap(({ settings }) =>
@@ -160,8 +174,9 @@ function throughLauncher(context: RenderContext, server: Server, { serves }: Des
 }
 
 function valuesFor(harness: Harness, server: Server): Values {
-  const { style, syntax = "${NAME}" } = harness.mcp?.references ?? {};
+  const { style, syntax = "${NAME}", project_root: root } = harness.mcp?.references ?? {};
   const spell = ({ variable, fallback }: Reference): string =>
+    (`\${${variable}}` === PROJECT_ROOT && root) ||
     (withoutOwnReferences(harness, `\${${variable}}`) ? syntax : "${NAME}").replace("NAME", () =>
       fallback === undefined ? variable : `${variable}:-${fallback}`,
     );

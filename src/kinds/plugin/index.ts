@@ -2,6 +2,7 @@ import { valueAt } from "../../formats/editor.ts";
 import { idOf } from "../../model/item-id.ts";
 import type { Notice } from "../../model/notice.ts";
 import { emit } from "../../render/context.ts";
+import { relocatedFile } from "../../render/relocate.ts";
 import { pluginFolder, runtimePlace } from "../../render/runtime.ts";
 import type { KindModule } from "../kind-module.ts";
 import { unchecked } from "../shared/evidence.ts";
@@ -28,11 +29,19 @@ export const pluginKind: KindModule<Plugin> = {
     ),
 
   render(context, plugins) {
-    for (const plugin of plugins.filter(({ files }) => files.length > 0))
-      emit(context, plugin, [], `${runtimePlace(context)}/${pluginFolder(plugin.name)}`, {
-        kind: "tree",
-        files: plugin.files,
-      });
+    for (const plugin of plugins.filter(({ files }) => files.length > 0)) {
+      const place = `${runtimePlace(context)}/${pluginFolder(plugin.name)}`;
+      const files = plugin.files.map((file) =>
+        relocatedFile(
+          context,
+          plugin,
+          file,
+          { place: `${place}/${file.path}`, serves: [] },
+          plugin.references?.paths.get(file.path),
+        ),
+      );
+      emit(context, plugin, [], place, { kind: "tree", files });
+    }
   },
   needsRuntime: true,
   pack: (plugin) => [plugin],

@@ -5,7 +5,7 @@ import { nameFault } from "../../harness/names.ts";
 import type { Item } from "../../kinds/index.ts";
 import type { Plugin } from "../../kinds/plugin/item.ts";
 import { type ItemRoot, readTree } from "../../kinds/shared/item-root.ts";
-import type { Offered } from "../../kinds/shared/provenance.ts";
+import type { Offered, Provenance } from "../../kinds/shared/provenance.ts";
 import { TackroomError } from "../../model/errors.ts";
 import { idOf } from "../../model/item-id.ts";
 import type { DeclaredKind } from "../../model/kinds.ts";
@@ -100,7 +100,7 @@ export function pluginOffer(given: PluginSource, harnesses: Harnesses): PluginOf
     withPluginText(itemOffer(source, part, among()).read(as)[0] as Item, open());
   const files = once(() => filesOf(open()));
   const description = (): string => textOf(entry.description) ?? textOf(open().manifest.description) ?? "";
-  const holder = (as: string, needed: boolean): Plugin => {
+  const holder = (as: string, needed: boolean): Plugin & Provenance => {
     const { itemRoot, folder, manifest } = open();
     const needs = listOf(entry.dependencies ?? manifest.dependencies).flatMap(
       (each) => textOf(isObject(each) ? each.name : each)?.replace(/@.*/, "") ?? [],
@@ -112,6 +112,7 @@ export function pluginOffer(given: PluginSource, harnesses: Harnesses): PluginOf
       origin: itemRoot.label(folder),
       description: description(),
       files: needed ? files() : [],
+      home: { itemRoot, path: folder },
       offeredAs: name,
       needs,
     });

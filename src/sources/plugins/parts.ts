@@ -110,10 +110,12 @@ export function listParts(plugin: PluginFolder, listed: Listed, harnesses: Harne
     entries: usable,
     notices: [...new Map(notices.map((notice) => [notice.message, notice])).values()],
     unlisted: () =>
-      attempt(
-        () => entriesIn(plugin, "skills", "skill"),
-        () => [],
-      ).filter(({ address }) => !usable.some((each) => each.address === address)),
+      listed.entry.skills !== undefined
+        ? []
+        : attempt(
+            () => entriesIn(plugin, "skills", "skill"),
+            () => [],
+          ).filter(({ address }) => !usable.some((each) => each.address === address)),
   };
 }
 

@@ -14,16 +14,18 @@ import { safeName } from "../../render/runtime.ts";
 import { isInside, toPosix } from "../../system/paths.ts";
 import { upwards } from "../../system/real-paths.ts";
 
-/** These link to all that a repository holds. */
+/** These may link to all that a repository holds, so little is copied for them. */
 const ABOUT_THE_REPOSITORY = /^(readme|changelog|contributing)\b/i;
+
+const MOST_ASIDE = 100;
 
 /** Where a text is read from. */
 interface Site {
   readonly item: Item;
   readonly itemRoot: ItemRoot;
   readonly folder: Path;
-  /** Whether what it points at may be copied along. */
-  readonly copies: boolean;
+  /** Whether it is about the repository, or was reached through such a text. */
+  readonly isAside: boolean;
 }
 
 /** The files that are copied from one source. */
@@ -31,6 +33,7 @@ interface Copies {
   readonly folder: string;
   readonly files: Map<Path, LinkedFile>;
   bytes: number;
+  aside: number;
 }
 
 export class PathResolver {
@@ -51,26 +54,27 @@ export class PathResolver {
 
   resolve(item: Item): Pick<References, "paths" | "linked"> {
     const paths = new Map<string, Targets>();
-    if (!item.home || !("body" in item)) return { paths, linked: [] };
+    if (!item.home) return { paths, linked: [] };
     const { itemRoot, path: home } = item.home;
-    const pages =
-      item.kind === "skill" ? item.files.filter(({ path, bytes }) => isMarkdown(path) && bytes.includes("../")) : [];
-    for (const [path, text] of [
-      ["", item.body] as const,
+    const isFolder = item.kind === "skill" || item.kind === "plugin";
+    const pages = isFolder ? item.files.filter(({ path, bytes }) => isMarkdown(path) && bytes.includes("../")) : [];
+    const texts = [
+      ["", "body" in item ? item.body : ""] as const,
       ...pages.map(({ path, bytes }) => [path, bytes.toString()] as const),
-    ]) {
-      if (item.kind === "skill" && !text.includes("../")) continue;
-      // A skill's own files move with it, and only what is always loaded has imports.
+    ];
+    for (const [path, text] of texts) {
+      if (isFolder && !text.includes("../")) continue;
+      // A folder's own files move with it, and only what is always loaded has imports.
       const references = pathReferencesIn(text).filter(({ form, path: target }) =>
-        item.kind === "skill"
+        isFolder
           ? posix.join(posix.dirname(path), target).startsWith("../")
           : form !== "import" || item.kind === "rule" || item.kind === "instructions",
       );
       if (references.length === 0) continue;
-      const real = itemRoot.disk.realPath(home);
-      const folder =
-        item.kind === "skill" ? join(real, posix.dirname(path)) : dirname(item.kind === "instructions" ? home : real);
-      const targets = this.#targets({ item, itemRoot, folder, copies: true }, references, new Map());
+      const real = item.kind === "instructions" ? home : this.#realHome(item);
+      const folder = isFolder ? join(real, posix.dirname(path)) : dirname(real);
+      const isAside = ABOUT_THE_REPOSITORY.test(posix.basename(path));
+      const targets = this.#targets({ item, itemRoot, folder, isAside }, references, new Map());
       if (targets.size > 0) paths.set(path, targets);
     }
     // The nearest come first, where a source has more than may be copied.
@@ -80,6 +84,10 @@ export class PathResolver {
     const linked = new Set([...paths.values()].flatMap(filesOf));
     for (const file of linked) for (const each of filesOf(file.targets)) linked.add(each);
     return { paths, linked: [...linked] };
+  }
+
+  #realHome({ home }: Item): Path {
+    return home?.itemRoot.disk.realPath(home.path) ?? "";
   }
 
   #targets(site: Site, references: readonly PathReference[], targets: Map<string, Target>): Targets {
@@ -130,8 +138,8 @@ export class PathResolver {
     if (!this.#homes) {
       this.#homes = new Map();
       for (const item of this.#items) {
-        const home = item.kind === "instructions" ? undefined : item.home?.itemRoot.disk.realPath(item.home.path);
-        if (home !== undefined) this.#homes.set(home, [...(this.#homes.get(home) ?? []), item]);
+        const home = item.kind === "instructions" || item.kind === "plugin" ? "" : this.#realHome(item);
+        if (home !== "") this.#homes.set(home, [...(this.#homes.get(home) ?? []), item]);
       }
     }
     for (const path of upwards(real)) {
@@ -150,7 +158,6 @@ export class PathResolver {
     const copies = this.#copiesFrom(site, top);
     const copy = posix.join(copies.folder, toPosix(relative(top, real)));
     const known = copies.files.get(real);
-    if (!site.copies && !known) return { loss: "what a README links to is not copied along." };
     // A skill's text needs the files beside it.
     const whole = isFolder ? real : /^skill\.md$/i.test(basename(real)) ? dirname(real) : undefined;
     if (whole === undefined)
@@ -177,7 +184,7 @@ export class PathResolver {
         : readTree(itemRoot, whole);
     const key = `${isAbove} ${whole}`;
     const target = this.#folders.get(key) ?? this.#read(site, copies, top, whole, read());
-    this.#folders.set(key, target);
+    if (target.files) this.#folders.set(key, target);
     return target.files?.length === 0 ? { loss: "it is a folder with nothing to copy." } : { copy, ...target };
   }
 
@@ -190,12 +197,19 @@ export class PathResolver {
         copy: undefined,
         loss: `no more than ${LIMITS.treeFiles} files and 64 MB are copied along from one source.`,
       };
+    if (site.isAside && added.length > 0 && copies.aside + added.length > MOST_ASIDE)
+      return { copy: undefined, loss: `no more than ${MOST_ASIDE} files are copied along for a README and its like.` };
     copies.bytes = bytes;
+    copies.aside += site.isAside ? added.length : 0;
     for (const file of added) {
       const [path, targets] = [pathOf(file), new Map<string, Target>()];
       copies.files.set(path, { ...file, path: posix.join(copies.folder, toPosix(relative(top, path))), targets });
       if (!isMarkdown(path)) continue;
-      const inner = { ...site, folder: dirname(path), copies: !ABOUT_THE_REPOSITORY.test(basename(path)) };
+      const inner = {
+        ...site,
+        folder: dirname(path),
+        isAside: site.isAside || ABOUT_THE_REPOSITORY.test(basename(path)),
+      };
       this.#unread.push(() => void this.#targets(inner, pathReferencesIn(file.bytes.toString()), targets));
     }
     return { files: tree.map((file) => copies.files.get(pathOf(file)) as LinkedFile) };
@@ -209,7 +223,7 @@ export class PathResolver {
     const taken = new Set([...this.#copies.values()].map(({ folder }) => folder));
     let folder = name;
     for (let number = 2; taken.has(folder); number++) folder = `${name}-${number}`;
-    const copies = { folder, files: new Map(), bytes: 0 };
+    const copies = { folder, files: new Map(), bytes: 0, aside: 0 };
     this.#copies.set(top, copies);
     return copies;
   }
