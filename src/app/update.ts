@@ -1,18 +1,22 @@
+import { declarationsOf } from "../config/config.ts";
 import { globalScope, projectScope } from "../config/scope.ts";
 import type { Plan } from "../engine/plan.ts";
 import { layersOf, recordsPath } from "../engine/records.ts";
-import { loadConfigs } from "../engine/setup.ts";
+import { loadConfigs, providerContext } from "../engine/setup.ts";
 import { suggestion, TackroomError } from "../model/errors.ts";
 import { idOf, sourceId } from "../model/item-id.ts";
+import type { Notice } from "../model/notice.ts";
 import type { ChangeOptions } from "../model/options.ts";
 import type { Path } from "../model/paths.ts";
 import type { SetupChanged } from "../model/plan-view.ts";
 import type { Result } from "../model/result.ts";
+import { withFetches } from "../sources/fetcher.ts";
 import { pruneSnapshots } from "../sources/git/cache.ts";
+import { openSource } from "../sources/open.ts";
 import { readBytes } from "../system/disk.ts";
 import type { Machine } from "../system/machine.ts";
 import { changeSetup } from "./change-setup.ts";
-import { contextOf, scopeOf } from "./context.ts";
+import { type Context, contextOf, scopeOf } from "./context.ts";
 import { changedResult } from "./views.ts";
 
 function changedItems({ drift, setup }: Plan): { item: string; change: "added" | "changed" | "removed" }[] {
@@ -69,7 +73,7 @@ export async function update(options: UpdateOptions = {}): Promise<UpdateResult>
     .map(([name, { commit }]) => ({ name, from: before[name]?.commit, to: commit }))
     .filter(({ from, to }) => from !== to);
   const items = changedItems(plan);
-  const result = await changedResult(context, plan, { sources, items });
+  const result = await changedResult(context, plan, { sources, items }, await unreachable(context, plan, names));
   if (!context.dryRun && result.ok && sources.length > 0) {
     // `undo` needs the commits from before.
     const kept = Object.values(before).map(({ commit }) => commit);
@@ -83,6 +87,35 @@ export async function update(options: UpdateOptions = {}): Promise<UpdateResult>
     ok: false,
     error: { code: "behind", message: "The set-up is behind its sources. Run `tackroom update`." },
   };
+}
+
+/** A source whose items are all switched off is not read for the plan, and must not pass for up to date. */
+async function unreachable({ signal }: Context, { setup }: Plan, names: readonly string[]): Promise<Notice[]> {
+  const used = setup.configs.flatMap(({ settings }) => declarationsOf(settings).map(({ declared }) => declared));
+  const isIdle = (name: string): boolean => {
+    const own = used.filter(({ source }) => source === name);
+    return (
+      own.length > 0 && own.every(({ enabled }) => enabled === false) && (names.length === 0 || names.includes(name))
+    );
+  };
+  const notices: Notice[] = [];
+  for (const config of setup.configs)
+    for (const [name, settings] of Object.entries(config.settings.sources ?? {})) {
+      if (settings.follow || !isIdle(name)) continue;
+      try {
+        await withFetches({ signal }, (fetcher) =>
+          openSource(
+            { source: name, label: name, key: name, settings },
+            providerContext(setup, config, { fetcher, refreshes: () => true }),
+          ),
+        );
+      } catch (error) {
+        if (!(error instanceof TackroomError) || error.code === "cancelled") throw error;
+        if (error.code !== "consent_required")
+          notices.push({ level: "error", item: sourceId(name), message: error.message });
+      }
+    }
+  return notices;
 }
 
 /** The text of a scope's locks, which holds each commit that it pins, even in the midst of a merge. */

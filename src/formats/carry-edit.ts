@@ -13,14 +13,23 @@ export interface Edit {
 const LINES = /[^\n]*\n|[^\n]+/g;
 const WORDS = /\w+ ?|[^\w]/g;
 
+/** For an edit right beside a passage that only the copy has, such as extra instructions: the edit without that passage. */
+function withoutCopysOwn({ before, after, onto }: Edit): string | undefined {
+  if (onto === "") return after.includes(before) ? after.replace(before, "") : undefined;
+  const at = before.lastIndexOf(onto);
+  const [head, tail] = [before.slice(0, at), before.slice(at + onto.length)];
+  const isKept = at >= 0 && after.startsWith(head) && after.slice(head.length).endsWith(tail);
+  return isKept ? after.slice(head.length, after.length - tail.length) : undefined;
+}
+
 function merged({ before, after, onto }: Edit, pieces: RegExp): string | undefined {
   const split = (text: string): string[] => text.match(pieces) ?? [];
   const parts = diff3Merge(split(onto), split(before), split(after), { excludeFalseConflicts: true }).map(
     ({ ok, conflict }) => {
       if (!conflict) return ok?.join("");
       const edit = { onto: conflict.a.join(""), before: conflict.o.join(""), after: conflict.b.join("") };
-      // What was added next to a passage that only the copy has.
-      if (edit.onto === "" && edit.after.includes(edit.before)) return edit.after.replace(edit.before, "");
+      const trimmed = withoutCopysOwn(edit);
+      if (trimmed !== undefined) return trimmed;
       return pieces === LINES ? merged(edit, WORDS) : undefined;
     },
   );

@@ -57,7 +57,9 @@ export function relocatedText(
       const place = placeOfTarget(context, target, reference, arrival.place);
       const isCopy = target.copy !== undefined && place === linkedPlace(context, target.copy);
       if (isCopy && isReal(reference)) bringAlong(context, item, target);
-      if (place !== undefined) return pathTo(context, place, reference, arrival.place);
+      // A skill's text may be one file for several folders, so a path that holds is left alone there.
+      const holds = item.kind === "skill" && place === reachedBy(reference.path, arrival.place);
+      if (place !== undefined) return holds ? undefined : pathTo(context, place, reference, arrival.place);
       if (target.loss && isReal(reference))
         tell(context, item, "warning", `its link to ${reference.path} leads nowhere once installed: ${target.loss}`);
       return undefined;
@@ -145,14 +147,13 @@ function reachedBy(path: string, from: Place): Place {
 }
 
 function pathTo(context: RenderContext, place: Place, reference: PathReference, from: Place): string {
-  if (place === reachedBy(reference.path, from)) return reference.written;
   const [file, target] = [from, place].map((each) => toPosix(pathOf(context.scope, each))) as [string, string];
   const steps = posix.relative(posix.dirname(file), target) || ".";
+  const isNoHigher = steps.split("../").length <= reference.path.split("../").length;
+  const isDetour = steps.split("../").length < reference.path.split("../").length;
+  if (place === reachedBy(reference.path, from) && !isDetour) return reference.written;
   // A global folder may be a link into a dotfiles repository, so only a path to a neighbour is sure to hold.
-  const isNear =
-    steps.split("../").length <= reference.path.split("../").length &&
-    /\/skills\//.test(from) &&
-    /\/skills\//.test(place);
+  const isNear = isNoHigher && from.includes("/skills/") && place.includes("/skills/");
   const path = context.layer === "global" && !isNear && reference.form !== "variable" ? target : steps;
   return spelledAs(reference, reference.path.endsWith("/") ? `${path}/` : path);
 }

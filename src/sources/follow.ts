@@ -57,6 +57,11 @@ class Follower {
     const all = this.#orReport(sourceId(source), () =>
       this.#everything({ settings, key: source, label: source, steps: 0 }),
     );
+    // Half of a set-up may lack its guards, so a source that cannot be read whole stays as it is.
+    if (this.notices.some(({ level, item }) => level === "error" && item === sourceId(source))) {
+      all.length = 0;
+      this.#opened.length = 0;
+    }
     this.items = all.map((item) => ({ ...item, via: [sourceId(source)], followed: item.followed ?? {} }));
   }
 

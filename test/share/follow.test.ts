@@ -100,7 +100,9 @@ test("a source that no item needs is an error too when it cannot be reached", ()
   box.write({
     "tackroom.toml": `${harnesses("claude")}[sources.s]\ngit = "${url}"\n[skills.a]\nsource = "s"\nenabled = false\n`,
   });
-  expect(box.run("update --yes").code).toBe(0);
+  box.ok("enable skill/a --yes");
+  box.ok("disable skill/a");
+  box.ok("update");
   renameSync(folder, join(box.top, "gone"));
   const { code, text } = box.run("update --yes");
   expect([code === 0, /up to date/.test(text)]).toEqual([false, false]);

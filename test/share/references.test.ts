@@ -30,7 +30,7 @@ describe("a path", () => {
     expect(box.tree()[".claude/skills/kit-top"]).toMatch(/^->/);
     for (const place of [".claude/agents/kit__reviewer.md", ".codex/agents/kit__reviewer.toml"])
       expect(linkedFrom(box.project, place)).toEqual([has("THE-BASE")]);
-    for (const place of [".gemini/commands/kit__ship.toml", ".agents/skills/kit-ship/SKILL.md"])
+    for (const place of [".gemini/commands/kit__ship.toml", ".codex/skills/kit__ship/SKILL.md"])
       expect(linkedFrom(box.project, place)).toEqual([has("Read [base]"), has("THE-LIST")]);
     const linked = ".tackroom/runtime/linked/catalog/references";
     expect(linkedFrom(box.project, `${linked}/list.md`)).toEqual([has("THE-REST")]);
@@ -118,7 +118,7 @@ describe("a path", () => {
     box.write({ "notes.md": "PRIVATE", ".tackroom/agents/own.md": prose("[Notes](../../notes.md)") });
     const out = join(box.top, "out");
     const { notices } = box.json(["pack", "--out", out, "--harness", "claude"]);
-    expect(linkedFrom(out, "claude/skills/kit-top/SKILL.md")).toEqual([has("THE-BASE"), has("THE-LIST")]);
+    expect(linkedFrom(out, "claude/skills/kit__top/SKILL.md")).toEqual([has("THE-BASE"), has("THE-LIST")]);
     expect(linkedFrom(out, "claude/agents/kit__reviewer.md")).toEqual([has("THE-BASE")]);
     expect(notices).toContainEqual(expect.objectContaining({ item: "agent/own", message: has("is not packed") }));
   });
@@ -220,7 +220,7 @@ describe("a variable or placeholder", () => {
     expect(toml(box.read(".gemini/commands/c.toml")).prompt).toMatch(
       /^Fix <argument 1> with awk '\{print \$1\}'\.\n\n!\{git status\ngit log -1\}\n\n.*<argument N>/,
     );
-    expect(box.read(".agents/skills/c/SKILL.md")).toContain(
+    expect(box.read(".codex/skills/c/SKILL.md")).toContain(
       "Run this, and use its output:\n\n```sh\ngit status\ngit log -1\n```",
     );
   });

@@ -127,7 +127,7 @@ function namesProject(server: Server): boolean {
 const RELATIVE = /^(?![/\\~@-]|\w+:)[^\s$]*[./][^\s$]*$/;
 /** By its form alone, as a file may not be built yet. A package or an image has neither such a start nor such an ending. */
 const PROJECT_FILE =
-  /^\.\.?[/\\]|^\.env\b|\.([cm]?[jt]s|py|rb|php|sh|bash|ps1|jar|dll|csproj|json|toml|ya?ml|db|sqlite3?)$/;
+  /^\.\.?[/\\]|^\.env\b|\/.*\.([cm]?[jt]s|py|rb|php|sh|bash|ps1|jar|dll|csproj|json|toml|ya?ml|db|sqlite3?)$/;
 
 /** A harness starts a server in the folder that it was started in itself, where a path from the root leads nowhere. */
 function needsRoot(context: RenderContext, server: Server): boolean {
