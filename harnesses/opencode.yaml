@@ -33,6 +33,7 @@ skills:
   global: [~/.agents/skills, $config/skills, { path: ~/.claude/skills, cross: serves }]
   dedupes: true
   drops: [no-name, no-description]
+  any_copy: true
   listing: { lists_manual: true }
 agents:
   namesakes: merge

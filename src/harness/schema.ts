@@ -390,6 +390,7 @@ export const manifestSchema = z.strictObject({
       drops,
       text_keys: maybe(texts),
       expands: flag,
+      any_copy: flag,
       listing: maybe(skillListing),
     }),
   ),

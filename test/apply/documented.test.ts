@@ -84,8 +84,9 @@ test("CodeBuddy", () => {
     tools: "Read, Grep, Unheard",
   });
   expect(markdown(box.read(".codebuddy/commands/greet.md")).body).toBe("Greet $1 of $ARGUMENTS.");
+  expect(box.server(jsonc(box.read(".mcp.json")).mcpServers.db, { TEAM_TOKEN: "token" })).toBe("token\n");
   expect(jsonc(box.read(".mcp.json")).mcpServers).toEqual({
-    db: { type: "stdio", command: "node", args: ["db.js"], env: { API_KEY: "${TEAM_TOKEN}" } },
+    db: { type: "stdio", command: "node", args: ["-e", expect.stringContaining("launch.cjs"), "db"] },
     docs: { type: "http", url: "https://example.com/mcp", headers: { Authorization: "Bearer ${DOCS_TOKEN}" } },
   });
   expect(JSON.parse(box.read(".codebuddy/settings.json")).hooks).toEqual({

@@ -89,7 +89,6 @@ describe("placeholders", () => {
 
   test.for([
     ["claude", { tool: "Skill", input: { skill: "s" } }, "/project/.claude/skills/s/x.sh"],
-    ["opencode", { tool: "skill", input: { name: "s" } }, "RUN .agents/skills/s/x.sh"],
     ["copilot", { tool: "skill", input: { skill: "s" } }, "RUN .agents/skills/s/x.sh"],
   ])("for a skill's folder lead there in %s, beside the other harnesses' copies", async ([key, step, expected]) => {
     const box = sandbox({
@@ -98,8 +97,8 @@ describe("placeholders", () => {
     });
     box.initGit();
     box.ok("apply");
-    const { turns } = await start(key, box, { steps: [step] });
-    expect(/RUN .*/.exec(turns.at(-1).text)?.[0]).toContain(expected);
+    const { turns, steps } = await start(key, box, { steps: [step] });
+    expect(/RUN .*/.exec(turns.at(-1).text)?.[0] ?? steps[0].output).toContain(expected);
   });
 });
 

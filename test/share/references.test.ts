@@ -30,7 +30,7 @@ describe("a path", () => {
     expect(box.tree()[".claude/skills/kit-top"]).toMatch(/^->/);
     for (const place of [".claude/agents/kit__reviewer.md", ".codex/agents/kit__reviewer.toml"])
       expect(linkedFrom(box.project, place)).toEqual([has("THE-BASE")]);
-    for (const place of [".gemini/commands/kit__ship.toml", ".codex/skills/kit__ship/SKILL.md"])
+    for (const place of [".gemini/commands/kit__ship.toml", ".codex/skills/kit-ship/SKILL.md"])
       expect(linkedFrom(box.project, place)).toEqual([has("Read [base]"), has("THE-LIST")]);
     const linked = ".tackroom/runtime/linked/catalog/references";
     expect(linkedFrom(box.project, `${linked}/list.md`)).toEqual([has("THE-REST")]);
@@ -205,8 +205,11 @@ describe("a name", () => {
 describe("a variable or placeholder", () => {
   test("for a folder stays for Claude Code, and is a path for the others", () => {
     const text = "Run ${CLAUDE_SKILL_DIR}/x.sh in ${CLAUDE_PROJECT_DIR}/src.";
-    const box = own({ ".tackroom/skills/s/SKILL.md": skill("s", text) });
+    const box = own({ ".tackroom/skills/s/SKILL.md": skill("s", text) }, ["claude", "codex"]);
     expect(markdown(box.read(".claude/skills/s/SKILL.md")).body).toBe(text);
+    box.write({ "tackroom.toml": harnesses("claude", "opencode") });
+    box.ok("apply");
+    expect(box.read(".claude/skills/s/SKILL.md")).toContain(`${text}\n\nIf a variable above is not filled in`);
     expect(markdown(box.read(".agents/skills/s/SKILL.md")).body).toBe("Run .agents/skills/s/x.sh in ./src.");
   });
 

@@ -11,6 +11,9 @@ import { bodyOf, cutDescription, DESCRIPTION_LIMIT, namesFolders, withFolders } 
 import { relocated, relocatedFile } from "../../render/relocate.ts";
 import { isNoText, SHARED_SKILLS, SKILL_FILE, type Skill, withTextAt } from "./item.ts";
 
+const FOLDERS_LEGEND =
+  "If a variable above is not filled in: CLAUDE_SKILL_DIR is this skill's folder, and CLAUDE_PROJECT_DIR is the project's root.";
+
 /** Whether the skill's files can differ from one folder to the next. */
 export function dependsOnFolder({ references, native, body }: Skill): boolean {
   return references !== undefined || native !== undefined || namesFolders(body);
@@ -26,12 +29,14 @@ export function filesAt(
   const skill = relocated(context, source, { place: `${folder}/${SKILL_FILE}`, serves });
   const isShared = surface.path.endsWith(SHARED_SKILLS);
   const isAsWritten = source.inPlace || (!isShared && surface.harness.skills?.expands);
-  const body = bodyOf(context, skill);
+  const written = bodyOf(context, skill);
+  const needsLegend = !source.inPlace && namesFolders(written) && serves.some(({ skills }) => skills?.any_copy);
+  const kept = needsLegend ? `${written.trimEnd()}\n\n${FOLDERS_LEGEND}\n` : written;
   const fields = { ...skill.fields, ...(!isShared && source.native?.[surface.harness.key]) };
   const text = skillText(context, source, name, {
     fields,
     description: skill.description,
-    body: isAsWritten ? body : withFolders(context, body, folder),
+    body: isAsWritten ? kept : withFolders(context, written, folder),
   });
   const files = source.files.map((file) =>
     relocatedFile(
