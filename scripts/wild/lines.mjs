@@ -1,8 +1,8 @@
 // Compares what a harness received of the repository's own text before and after adoption.
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { splitFrontmatter } from "./documents.mjs";
-import { linesOf, normal, tally } from "./received.mjs";
+import { linesOf, normal, occurrences, tally } from "./received.mjs";
 
 /** The start of a description, as harnesses cut long ones. */
 export function descriptionOf({ fields }) {
@@ -12,7 +12,8 @@ export function descriptionOf({ fields }) {
 
 /**
  * By line: the files that hold it, the lines around it there, how often one file has it at `most`, and how often
- * different items have it in `total`. An item's description counts as a line.
+ * different items have it in `total`, and how often the texts that are meant to arrive `beside` the root's have it: those
+ * of subfolders, and those that instructions import. An item's description counts as a line.
  */
 export function ownText({ root, files, items }, samples) {
   const own = new Map();
@@ -20,7 +21,8 @@ export function ownText({ root, files, items }, samples) {
     const inItem = new Map();
     for (const { path, lines } of copies) {
       for (const [line, count] of tally(lines)) {
-        if (!own.has(line)) own.set(line, { paths: [], around: new Set(), most: 0, total: 0, isDescription });
+        if (!own.has(line))
+          own.set(line, { paths: [], around: new Set(), most: 0, total: 0, beside: 0, isDescription });
         own.get(line).paths.push(path);
         own.get(line).most = Math.max(own.get(line).most, count);
         own.get(line).isDescription ||= isDescription;
@@ -45,9 +47,34 @@ export function ownText({ root, files, items }, samples) {
     const lines = linesOf(splitFrontmatter(readFileSync(join(root, path), "utf8")).body);
     add([{ path, lines: lines.filter((line) => !inItems.has(line)) }]);
   }
+  countBeside(own, items);
   // These lines arrive because the stand-in reads their file, whatever the set-up.
   for (const path of samples) for (const line of linesOf(readFileSync(join(root, path), "utf8"))) own.delete(line);
   return own;
+}
+
+function countBeside(own, items) {
+  const instructions = items.filter(({ kind }) => kind === "instructions");
+  const imported = instructions.flatMap(({ copies }) =>
+    copies.flatMap(({ path, body }) =>
+      [...body.matchAll(/^@(\S+)/gm)].map(([, target]) => posix.join(path, "..", target)),
+    ),
+  );
+  const groups = new Map();
+  for (const { kind, dir, copies } of items)
+    for (const { path, body } of copies) {
+      const group = kind === "instructions" ? dir : imported.includes(path) ? path : undefined;
+      if (group !== undefined) groups.set(group, [...(groups.get(group) ?? []), body]);
+    }
+  for (const [group, bodies] of groups) {
+    const [tallies, texts] = [bodies.map((body) => tally(linesOf(body))), bodies.map(normal)];
+    for (const [line, entry] of own) {
+      // Instructions may quote a skill's description, which is then listed too.
+      const quoted = entry.isDescription ? Math.max(...texts.map((text) => occurrences(text, line))) : 0;
+      entry.total += quoted;
+      entry.beside += quoted || (group === "" ? 0 : Math.max(...tallies.map((counts) => counts.get(line) ?? 0)));
+    }
+  }
 }
 
 /** Many files may hold a line. It is put down to the one that holds most of the others too. */
@@ -66,9 +93,10 @@ export function compareLines(own, before, after) {
   const repeated = counted.filter((each) => each.after > Math.max(each.before, own.get(each.line).most));
   const repeatedLines = new Set(repeated.map(({ line }) => line));
   // Two items may share a line by chance. A passage, or more copies than the items hold, is no chance.
-  const isDoubled = ({ line, after: times }) => {
-    const { total, around } = own.get(line);
-    return times > total || [...around].some((other) => other !== line && repeatedLines.has(other));
+  const isDoubled = ({ line, before: had, after: times }) => {
+    const { total, around, most, beside } = own.get(line);
+    const isInPassage = [...around].some((other) => other !== line && repeatedLines.has(other));
+    return times > total || (isInPassage && times > Math.max(had, most) + beside);
   };
   return {
     arrived: {

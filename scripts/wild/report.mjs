@@ -40,7 +40,7 @@ function grownUnsaid({ harnesses, effects = [] }) {
     // The preview names a server that is gained, and cannot count its tools.
     const isSaid = !before.size || !after.size || gains.some((id) => id.startsWith("mcp/"));
     const said = tokens ? Math.max(0, tokens.after - tokens.before) : 0;
-    return !isSaid && after.size.tokens > before.size.tokens * 1.05 + said ? key : [];
+    return !isSaid && after.size.tokens > (before.size.tokens + said) * 1.05 ? key : [];
   });
 }
 

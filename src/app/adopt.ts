@@ -174,16 +174,18 @@ class NotProved extends Error {
 async function takeOver(
   context: Context,
   scope: Scope,
-  { prove }: AdoptOptions,
+  { prove, all: isAll }: AdoptOptions,
   change: TakeOver,
 ): Promise<AdoptResult> {
   let preview: Pick<Adopted, "effects" | "proved" | "losses"> = {};
   const check: TakeOver["check"] = async (plan, edited) => {
     await change.check?.(plan, edited);
-    if (scope.kind !== "project" || edited.adopted.length === 0) return;
+    // A subfolder's AGENTS.md is taken over with no item to name.
+    const isTakeOver = edited.adopted.length > 0 || (isAll && plan.changes.length > 0);
+    if (scope.kind !== "project" || !isTakeOver) return;
     const { effectsOf, provenLosses } = await import("./adopt-preview.ts");
     preview = { effects: effectsOf(plan, edited.adopted) };
-    if (!prove) return;
+    if (!prove || edited.adopted.length === 0) return;
     const { losses, ran } = await provenLosses(context, plan);
     preview = { ...preview, proved: ran, losses };
     if (losses.length === 0 && ran.length > 0) return;
