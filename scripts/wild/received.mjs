@@ -49,11 +49,11 @@ export const occurrences = (text, part) => text.split(part).length - 1;
 export function receivedIn(requests) {
   const texts = requests.map((raw) => stringsOf(raw).join("\n"));
   const counts = texts.map((text) => tally(linesOf(text)));
-  const flat = texts.map(normal);
+  const flat = texts.map(normal).map(withoutPaths);
   return {
     /** How often it is a whole line. */
     timesAsLine: (line) => Math.max(0, ...counts.map((each) => each.get(line) ?? 0)),
-    timesAsPart: (part) => Math.max(0, ...flat.map((text) => occurrences(text, part))),
-    has: (part) => flat.findLast((text) => text.includes(part)) !== undefined,
+    timesAsPart: (part) => Math.max(0, ...flat.map((text) => occurrences(text, withoutPaths(part)))),
+    has: (part) => flat.findLast((text) => text.includes(withoutPaths(part))) !== undefined,
   };
 }

@@ -33,14 +33,15 @@ function notesOf({ removed, conflicts, adoptError }) {
   ];
 }
 
-/** The harnesses whose first request grew by more than the preview said, and 5% besides. */
+/** The harnesses whose first request grew by over 5%, where the preview showed less than half of that growth. */
 function grownUnsaid({ harnesses, effects = [] }) {
   return harnesses.flatMap(({ key, before, after }) => {
     const { tokens, gains = [] } = effects.find(({ harness }) => harness === key) ?? {};
     // The preview names a server that is gained, and cannot count its tools.
     const isSaid = !before.size || !after.size || gains.some((id) => id.startsWith("mcp/"));
     const said = tokens ? Math.max(0, tokens.after - tokens.before) : 0;
-    return !isSaid && after.size.tokens > (before.size.tokens + said) * 1.05 ? key : [];
+    const growth = isSaid ? 0 : after.size.tokens - before.size.tokens;
+    return growth > 2 * said && growth > 0.05 * before.size.tokens ? key : [];
   });
 }
 

@@ -5,7 +5,7 @@ import { makePlan, type Plan } from "../engine/plan.ts";
 import { ParsedFiles } from "../kinds/shared/parsed-files.ts";
 import type { Effect, Loss } from "../model/adoption.ts";
 import { idOf } from "../model/item-id.ts";
-import { costsIn } from "../prove/checks/cost.ts";
+import { costsIn, isDropped } from "../prove/checks/cost.ts";
 import { type CheckInput, checkInputOf, expectationsFor, mainScope } from "../prove/input.ts";
 import { stage } from "../prove/staged.ts";
 import { loadCheckInput } from "./check-input.ts";
@@ -35,7 +35,7 @@ export function effectsOf(plan: Plan, adopted: readonly string[]): Effect[] {
     const [old, now] = [costsIn(before), costsIn(asFound(plan, staged.root))];
     return before.harnesses.map((harness, index): Effect => {
       const found = expectationsFor(before, harness).filter(
-        (each) => !each.hold && (!each.incidental || each.dir !== undefined),
+        (each) => !each.hold && !isDropped(before, each) && (!each.incidental || each.dir !== undefined),
       );
       const had = new Set(found.map(idOf));
       const has = new Set(

@@ -4,11 +4,9 @@ import { diffArrays } from "diff";
 
 const FENCE = /^\s*(```|~~~)/;
 const saysSomething = (line: string): boolean => /\p{L}/u.test(line);
-const linesOf = (text: string): string[] =>
-  text
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(saysSomething);
+/** Copies in different folders reach one file by different ways up. */
+const gist = (line: string): string => line.trim().replace(/\]\((\.\.?\/)+/g, "](");
+const linesOf = (text: string): string[] => text.split("\n").map(gist).filter(saysSomething);
 
 /** Whether more than half of a text's lines are in the other. */
 export function isNearCopy(text: string, of: string): boolean {
@@ -50,7 +48,7 @@ export function merged(present: string, text: string): string {
   const fences = (each: string): number => each.split("\n").filter((line) => FENCE.test(line)).length % 2;
   if (isNearCopy(text, present) || isNearCopy(present, text)) {
     const parts = diffArrays(present.trimEnd().split("\n"), text.split("\n"), {
-      comparator: (a, b) => a.trim() === b.trim(),
+      comparator: (a, b) => gist(a) === gist(b),
     });
     const own = present.trimEnd().split("\n");
     const woven = parts

@@ -236,3 +236,16 @@ test("where merged instructions pass what Codex reads, its limit is raised", () 
   expect(box.read(".codex/config.toml")).toBe("project_doc_max_bytes = 65536\n");
   expect(box.json("cost")).toMatchObject({ code: 0, limits: [{ harness: "codex", limit: 65536 }] });
 });
+
+test("the preview counts a skill that a harness drops today as gained", () => {
+  const loose = "---\nname: s\ndescription: Use when: a query is to be checked.\n---\nCheck.\n";
+  const box = sandbox({ "tackroom.toml": harnesses("pi"), ".agents/skills/s/SKILL.md": loose });
+  expect(box.json("adopt --all --dry-run").effects).toMatchObject([{ gains: ["skill/s"], tokens: { before: 0 } }]);
+});
+
+test("a line that two copies have, with links from different folders, is merged into one", () => {
+  const text = (up) => `Use tabs.\nUse short names.\nSee [the guide](${up}docs/guide.md) first.\n`;
+  const box = sandbox({ "tackroom.toml": harnesses("claude"), "AGENTS.md": text(""), "CLAUDE.md": text("../../") });
+  box.ok("adopt --all");
+  expect(box.read("AGENTS.md")).toBe(text(""));
+});

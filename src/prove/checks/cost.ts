@@ -1,9 +1,15 @@
 import { kindModule } from "../../kinds/index.ts";
-import { ownCopies } from "../../kinds/shared/expectation.ts";
+import { type Expectation, ownCopies } from "../../kinds/shared/expectation.ts";
 import type { HarnessCost, ItemCost } from "../../model/checks.ts";
 import { countTokens } from "../../system/tokens.ts";
 import { type CheckInput, expectationsFor } from "../input.ts";
 import { hiddenFault, subfolderFault } from "../judge/faults.ts";
+
+/** Whether the harness leaves out each of its files, such as a skill whose frontmatter is too loose for it. */
+export function isDropped({ files }: CheckInput, expected: Expectation): boolean {
+  const [{ flaw }, copies] = [kindModule(expected.kind), ownCopies(expected)];
+  return !expected.item && flaw !== null && copies.length > 0 && copies.every((copy) => flaw(expected, copy, files));
+}
 
 export function costsIn(input: CheckInput): HarnessCost[] {
   // Most harnesses get the same text.
@@ -20,6 +26,7 @@ export function costsIn(input: CheckInput): HarnessCost[] {
         (each) =>
           !each.unsupported &&
           !each.hold &&
+          !isDropped(input, each) &&
           !each.incidental &&
           !hiddenFault(input, each) &&
           !subfolderFault(each, input),
