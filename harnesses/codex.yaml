@@ -215,6 +215,7 @@ headless:
       namespace: "mcp__{server:snake}"
       name: "{tool:snake}"
       permit: ['--config=mcp_servers.{server}.default_tools_approval_mode="approve"']
+      permit_in: .codex/config.toml
   user_agent: codex_exec
   # Below a plugin's manifest, a skill is listed as `plugin:name`.
   # A path may start with an alias, such as r0, which an earlier line defines.

@@ -83,7 +83,7 @@ export async function provenLosses(context: Context, plan: Plan): Promise<{ loss
           running.length > 0 && context.progress({ message: `Running ${running.join(", ")} ${when}…`, running }),
       });
     const old = await run(before, "before");
-    return { losses: lossesBetween(before, old, await run(after, "after")), ran: [...old.requests.keys()] };
+    return { losses: lossesBetween(before, old, await run(after, "after")), ran: [...old.requests.keys()].sort() };
   } finally {
     staged.remove();
   }

@@ -19,7 +19,7 @@ export interface CheckChoices {
   readonly projectOnly?: boolean | undefined;
 }
 
-export async function scopePlanOf(context: Context, scope: Scope): Promise<ScopePlan> {
+async function scopePlanOf(context: Context, scope: Scope): Promise<ScopePlan> {
   return {
     scope,
     plan: context.machine.disk.kind(join(scope.base, CONFIG_FILE)) ? await currentPlan(context, scope) : undefined,

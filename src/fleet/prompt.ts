@@ -61,7 +61,8 @@ function numbered(rows: readonly Row[]): Prompt | undefined {
 }
 
 function list(rows: readonly Row[]): Prompt | undefined {
-  if (!lastWords(rows, 2).some(({ text }) => HINT.test(text))) return undefined;
+  // Pi keeps its footer of two lines below a dialog.
+  if (!lastWords(rows, 3).some(({ text }) => HINT.test(text))) return undefined;
   const index = rows.findLastIndex(({ text }) => POINTED.test(text));
   const row = rows[index];
   const [, pointer = "", label = ""] = POINTED.exec(row?.text ?? "") ?? [];

@@ -120,5 +120,6 @@ export function withReplaced<R extends TextReference>(
 
 /** It is a bundle of its own, which is loaded on first use. See "imports" in package.json. */
 function loadParser(): typeof import("./markdown-links.ts") {
-  return process.getBuiltinModule("node:module").createRequire(import.meta.filename)("#markdown");
+  const require = process.getBuiltinModule("node:module").createRequire(import.meta.filename);
+  return require("#markdown");
 }

@@ -14,6 +14,8 @@ const callSchema = z.strictObject({
   freeform: z.optional(z.string()),
   /** Arguments of the harness that permit this call, where `args` cannot permit them all. */
   permit: z.optional(strings),
+  /** For a harness that refuses `permit` for a server that it does not know: its config, in the project and in the home. */
+  permit_in: z.optional(z.string()),
 });
 
 /** A list, where the harness needs several calls for one job, such as starting a subagent and waiting for it. */

@@ -84,7 +84,7 @@ export async function runProof(input: CheckInput, options: ProofOptions): Promis
   }
 }
 
-export function settled<T>(outcome: PromiseSettledResult<T>): T {
+function settled<T>(outcome: PromiseSettledResult<T>): T {
   if (outcome.status === "rejected") throw outcome.reason;
   return outcome.value;
 }

@@ -27,7 +27,7 @@ test("a take-over goes through where no model loses anything", async () => {
 
 test("it changes nothing where the merged text would pass a harness's limit", async () => {
   const long = Array.from({ length: 1700 }, (_, index) => `- Rule ${index} says that things stay small.\n`).join("");
-  const box = sandbox({ "tackroom.toml": harnesses("dsh", "gemini"), "AGENTS.md": AGENTS, "GEMINI.md": long });
+  const box = sandbox({ "tackroom.toml": harnesses("dsh", "gemini"), "AGENTS.md": AGENTS, "GEMINI.md": long + AGENTS });
   box.initGit();
   const before = box.tree();
   expect(await onHarnesses(box, WORDS)).toMatchObject({

@@ -27,7 +27,7 @@ test.each([
     /"notification_type":"(permission_prompt|elicitation_dialog)"/,
   );
   await reaches("waiting");
-  await json("answer", name, "yes");
+  expect(await json("answer", name, "yes")).toMatchObject({ ok: true });
   (await nextTurn()).reply({ text: "It is made." });
   expect(box.has("allowed")).toBe(true);
   await reaches("idle");

@@ -300,8 +300,6 @@ test("--from shows what a harness loses in a subfolder", async () => {
   });
   const proof = await prove(box, ["--from", "api", "--harness", "claude,codex,gemini,pi"]);
   expect(proof.where("missing")).toEqual({
-    "instructions/AGENTS.md": "gemini",
-    "instructions/api/AGENTS.md": "gemini",
     "skill/tidy": "gemini",
     "hook/hello": "claude gemini pi",
   });

@@ -1,8 +1,10 @@
 // Each rule is tried with a call that does nothing even if it is let through.
 
+import { dirname, posix, relative } from "node:path";
 import type { PermissionRule } from "../../hooks/permissions/rule.ts";
 import { fitsWildcard, rulesIn } from "../../hooks/permissions/rule.ts";
 import { count, someOf } from "../../model/wording.ts";
+import { toPosix } from "../../system/paths.ts";
 import { shQuoted } from "../../system/shell.ts";
 import { runsOf } from "../hook/run-log.ts";
 import type { Evidence, Observation, Probe, ProbeSite } from "../shared/evidence.ts";
@@ -13,8 +15,8 @@ import { prefixOf } from "./native.ts";
 
 const CONTROL: Probe = { tool: "Bash", step: { shell: `echo ${TOKEN}` }, label: "control" };
 
-/** A file that a pattern takes. It is never opened. */
-function sampleFile(pattern: string): string {
+/** A file that a pattern takes. It is never opened. `up` leads from where the harness starts to the project's root. */
+function sampleFile(pattern: string, up: string): string {
   const plain = pattern
     .replace(/\*\*\//g, "")
     .replace(/\*+/g, "probe")
@@ -23,15 +25,17 @@ function sampleFile(pattern: string): string {
     .replace(/\[(.)[^\]]*\]/g, "$1")
     .replace(/\\(.)/g, "$1");
   const path = plain.endsWith("/") ? `${plain}probe` : plain;
-  return path.startsWith("~/") ? `~/${shQuoted(path.slice(2))}` : shQuoted(path.replace(/^\//, ""));
+  return path.startsWith("~/")
+    ? `~/${shQuoted(path.slice(2))}`
+    : shQuoted(path.startsWith("//") ? path.slice(1) : posix.join(up, path.replace(/^\//, "")));
 }
 
 /** A command that the rule takes, where one can be written that is sure to stay behind `||`. */
-function sampleCommand(rule: PermissionRule): string | undefined {
+function sampleCommand(rule: PermissionRule, up: string): string | undefined {
   if (rule.form === "path")
     return rule.pattern.startsWith("!")
       ? undefined
-      : `${rule.access === "read" ? "cat" : "touch"} ${sampleFile(rule.pattern)}`;
+      : `${rule.access === "read" ? "cat" : "touch"} ${sampleFile(rule.pattern, up)}`;
   if (rule.tool !== "Bash") return undefined;
   if (rule.form === "tool") return "true";
   if (rule.form !== "command") return undefined;
@@ -40,7 +44,7 @@ function sampleCommand(rule: PermissionRule): string | undefined {
   return stages.every((stage) => /^[\w@%+=:,./~ -]+$/.test(stage)) ? stages.join(" | ") : undefined;
 }
 
-function probeFor(rule: PermissionRule, { recipe, file, servers }: ProbeSite): Probe | undefined {
+function probeFor(rule: PermissionRule, { recipe, root, file, servers }: ProbeSite): Probe | undefined {
   const label = rule.text;
   if (rule.form === "mcp") {
     const server = servers.find((name) => fitsWildcard(rule.server, name));
@@ -49,7 +53,7 @@ function probeFor(rule: PermissionRule, { recipe, file, servers }: ProbeSite): P
       ? { tool: rule.tool, step: { mcp: { server, tool } }, label, onStub: true }
       : undefined;
   }
-  const command = sampleCommand(rule);
+  const command = sampleCommand(rule, toPosix(relative(dirname(file), root)));
   // The shell never gets to the part after `||`, but a rule is tested against all of a line.
   if (command !== undefined) return { tool: "Bash", step: { shell: `echo ${TOKEN} || ${command}` }, label };
   if (rule.form !== "tool" || !/^(Edit|Write)$/.test(rule.tool) || !recipe.tools.write) return undefined;

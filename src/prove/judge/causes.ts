@@ -136,15 +136,16 @@ function voidFault(expected: Expectation, { voids, input }: Clues): Fault | unde
 
 function limitFault(
   { harness, storedAs, copies }: Expectation,
-  { reason }: Evidence,
+  { reason, text }: Evidence,
   input: CheckInput,
 ): Fault | undefined {
   if (storedAs !== "instructions" || harness.context?.max_bytes === undefined) return undefined;
   const limit = instructionsLimit(input, harness);
   if (!copies.some(({ path }) => isCut(input, harness, path))) return undefined;
-  const cut = harness.context?.max_omits_file
-    ? `it leaves out a file that takes the instructions past ${limit / 1024} KiB.`
-    : `${reason.replace(/\.$/, "")}, as it cuts the instructions at ${limit / 1024} KiB.`;
+  const cut =
+    harness.context.max_omits_file && !text
+      ? `it leaves out a file that takes the instructions past ${limit / 1024} KiB.`
+      : `${reason.replace(/\.$/, "")}, as it cuts the instructions at ${limit / 1024} KiB.`;
   return { cause: cut, fix: "shorten them, or move parts into skills; see `tackroom cost`." };
 }
 

@@ -106,8 +106,13 @@ export function dropFault(input: CheckInput, expected: Expectation, copy: Copy):
 export function hiddenFault(input: CheckInput, expected: Expectation): Fault | undefined {
   const scopePlan = expected.scope === "global" ? input.global : input.project;
   const [copy] = ownCopies(expected);
+  const { harness, storedAs, item } = expected;
+  const shared =
+    item?.kind === "instructions" && expected.scope === "project" && scopePlan && pathOf(scopePlan.scope, item.name);
+  // The file that would bring AGENTS.md past the one that hides it is not written yet.
+  const document = shared && !copy ? documentAt(input.files, shared) : undefined;
+  if (shared && document) return unreadInstructions(input, expected, { path: shared, document });
   if (!scopePlan || !copy) return undefined;
-  const { harness, storedAs } = expected;
   const exists = (place: string): boolean => liveDisk.size(pathOf(scopePlan.scope, place)) > 0;
   for (const { path, hides, instead } of locationsOf(harness, storedAs, scopePlan.scope)) {
     const isHere = (place: string): boolean => pathOf(scopePlan.scope, place) === copy.path;

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import type { Headless } from "../../harness/headless.ts";
 import type { ModelRequest, Script, Step } from "../../model/stand-in.ts";
 import { assetPath } from "../../system/assets.ts";
-import { liveDisk } from "../../system/disk.ts";
+import { liveDisk, readBytes } from "../../system/disk.ts";
 import type { Env } from "../../system/programs.ts";
 import { type Exit, launch } from "./launch.ts";
 import { fillDeep } from "./placeholders.ts";
@@ -95,7 +95,17 @@ export async function runHeadless(options: HeadlessOptions): Promise<HeadlessRun
   mkdirSync(options.home, { recursive: true });
   const home = realpathSync(options.home);
   const { args, stdin } = invocation(options);
-  const { script, main, permits, endless } = scriptSteps(recipe, options.steps ?? [], cwd, options.onAnswer);
+  const isConfigured = (file: string, server: string): boolean =>
+    [project, home].some((folder) =>
+      readBytes(liveDisk, liveDisk.realPath(join(folder, file)))?.includes(`.${server}]`),
+    );
+  const { script, main, permits, endless } = scriptSteps(
+    recipe,
+    options.steps ?? [],
+    cwd,
+    options.onAnswer,
+    isConfigured,
+  );
 
   const { confinement } = options;
   const run = realpathSync(mkdtempSync(join(tmpdir(), "tackroom-")));

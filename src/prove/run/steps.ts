@@ -42,7 +42,13 @@ function resultOf(request: ModelRequest, callId: string): string | undefined {
 }
 
 /** A script that takes the steps in order, and then says "done". */
-export function scriptSteps(recipe: Headless, steps: Step[], cwd: string, onAnswer?: () => void): ScriptedSteps {
+export function scriptSteps(
+  recipe: Headless,
+  steps: Step[],
+  cwd: string,
+  onAnswer?: () => void,
+  isConfigured: (file: string, server: string) => boolean = () => true,
+): ScriptedSteps {
   const threads: Thread[] = [];
   const permits: string[] = [];
   const endless = new AbortController();
@@ -51,7 +57,11 @@ export function scriptSteps(recipe: Headless, steps: Step[], cwd: string, onAnsw
     const template = recipe.tools[job];
     if (!template) throw new Error(`This harness's headless recipe has no "${job}" tool.`);
     const calls = fillDeep([template].flat(), values);
-    permits.push(...calls.flatMap((call) => call.permit ?? []));
+    permits.push(
+      ...calls.flatMap(({ permit = [], permit_in: file }) =>
+        file === undefined || isConfigured(file, String(values.server)) ? permit : [],
+      ),
+    );
     return calls.map(({ name, namespace, input = {}, freeform }) => ({ tool: name, namespace, input, freeform }));
   }
 

@@ -45,7 +45,7 @@ export interface Scenario extends z.infer<typeof scenarioSchema>, SourceFile {
 }
 
 const ACTIONS = ["shell", "read", "write", "mcp"] as const;
-export const TESTS_FOLDER = `${ITEMS_FOLDER}/tests`;
+const TESTS_FOLDER = `${ITEMS_FOLDER}/tests`;
 
 /** All of them, or those that are named. One bad file among them stops the run. */
 export function readScenarios(input: CheckInput, names: readonly string[]): Scenario[] {
