@@ -110,7 +110,7 @@ export function hiddenFault(input: CheckInput, expected: Expectation): Fault | u
   const shared =
     item?.kind === "instructions" && expected.scope === "project" && scopePlan && pathOf(scopePlan.scope, item.name);
   // The file that would bring AGENTS.md past the one that hides it is not written yet.
-  const document = shared && !copy ? documentAt(input.files, shared) : undefined;
+  const document = shared && !(copy && liveDisk.kind(copy.path)) ? documentAt(input.files, shared) : undefined;
   if (shared && document) return unreadInstructions(input, expected, { path: shared, document });
   if (!scopePlan || !copy) return undefined;
   const exists = (place: string): boolean => liveDisk.size(pathOf(scopePlan.scope, place)) > 0;

@@ -2,7 +2,7 @@
 
 import { basename, isAbsolute, join, resolve } from "node:path";
 import * as z from "zod/mini";
-import { ITEMS_FOLDER, placeOf } from "../../config/scope.ts";
+import { placeOf } from "../../config/scope.ts";
 import { tomlEditor, tomlLine } from "../../formats/toml.ts";
 import { isLitter } from "../../kinds/shared/item-root.ts";
 import { suggestion, TackroomError } from "../../model/errors.ts";
@@ -45,7 +45,6 @@ export interface Scenario extends z.infer<typeof scenarioSchema>, SourceFile {
 }
 
 const ACTIONS = ["shell", "read", "write", "mcp"] as const;
-const TESTS_FOLDER = `${ITEMS_FOLDER}/tests`;
 
 /** All of them, or those that are named. One bad file among them stops the run. */
 export function readScenarios(input: CheckInput, names: readonly string[]): Scenario[] {
