@@ -41,7 +41,8 @@ chmodSync("dist/cli.cjs", 0o755);
 const bundled = ["node_modules/gpt-tokenizer", ...bundle.output.flatMap((chunk) => chunk.moduleIds ?? [])];
 writeFileSync("dist/LICENSES.txt", licencesOf(bundled));
 
-// Projects commit these, so they stay readable, and each stands alone.
+// Projects commit these, so each stands alone. They stay readable, apart from the one that is mostly a shell's parser:
+// Node compiles that before every tool call.
 const RUNTIME = [
   "pane.cjs",
   "status.cjs",
@@ -71,7 +72,11 @@ for (const file of RUNTIME) {
     ...common,
     input: `src/runtime/${name}.ts`,
     write: false,
-    output: { format: ending === "cjs" ? "cjs" : "esm", comments: { jsdoc: false, annotation: false, legal: true } },
+    output: {
+      format: ending === "cjs" ? "cjs" : "esm",
+      minify: name === "permissions",
+      comments: { jsdoc: false, annotation: false, legal: true },
+    },
   });
   // Node reads plain ASCII sooner, and an editor hides nothing in it.
   const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;

@@ -15,9 +15,12 @@ import { idOf, named, singular } from "../model/item-id.ts";
 import type { Kind } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
 import type { ChangeOptions } from "../model/options.ts";
+import type { Path, Place } from "../model/paths.ts";
 import type { SetupChanged } from "../model/plan-view.ts";
 import { type Result, resultOf } from "../model/result.ts";
 import { someOf } from "../model/wording.ts";
+import { isInside } from "../system/paths.ts";
+import { remembered } from "../system/real-paths.ts";
 import { changeSetup, type SetupChange } from "./change-setup.ts";
 import { type Context, contextOf, scopeOf } from "./context.ts";
 import { currentPlan, currentSetup } from "./load.ts";
@@ -63,14 +66,14 @@ export interface Adoptable {
 export type AdoptResult = Result<Adopted | Adoptable>;
 
 export async function adopt(options: AdoptOptions = {}): Promise<AdoptResult> {
-  const context = contextOf(options);
+  const context = withOneListing(contextOf(options));
 
   // Another tool's config names its harnesses, so that needs no `init` first.
   const isFirst = options.from !== undefined && !findScope(context.cwd, context.global, context.machine);
   const scope = isFirst ? projectScope(context.cwd, context.machine) : scopeOf(context);
   if (options.prove && scope.kind === "global") throw new TackroomError("usage", "--prove needs a project.");
   const { all, items = [], asFound = false } = options;
-  const look = async (): Promise<ReturnType<typeof candidatesOf> & { plan: Plan; isWaiting: boolean }> => {
+  const lookAnew = async (): Promise<ReturnType<typeof candidatesOf> & { plan: Plan; isWaiting: boolean }> => {
     const plan = await currentPlan(context, scope);
     const prefer = options.prefer === undefined ? undefined : harnessNamed(plan.setup.known, options.prefer).key;
     const { candidates, notices } = candidatesOf(plan, { prefer, asFound });
@@ -84,6 +87,12 @@ export async function adopt(options: AdoptOptions = {}): Promise<AdoptResult> {
     // A subfolder's AGENTS.md is taken over where it stands, by what the plan adds for it.
     const isWaiting = plan.changes.length > 0 && plan.setup.items.some(({ dir }) => dir !== undefined);
     return { candidates, notices: [...hints, ...notices], plan, isWaiting };
+  };
+
+  let seen: ReturnType<typeof lookAnew> | undefined;
+  const look = (): ReturnType<typeof lookAnew> => {
+    seen = (context.dryRun && seen) || lookAnew();
+    return seen;
   };
 
   if (options.from !== undefined) {
@@ -121,6 +130,16 @@ export async function adopt(options: AdoptOptions = {}): Promise<AdoptResult> {
       };
     },
   });
+}
+
+/** A dry run changes nothing, so git need walk a large project only once. */
+function withOneListing(context: Context): Context {
+  const { machine, cwd, dryRun } = context;
+  const { disk } = machine;
+  const listed = remembered(disk.nested);
+  const nested = (root: Path): readonly Place[] =>
+    isInside(root, disk.realPath(cwd)) ? listed(root) : disk.nested(root);
+  return dryRun ? { ...context, machine: { ...machine, disk: { ...disk, nested } } } : context;
 }
 
 /** For items of the set-up: what was edited in their installed copies goes into their sources. */

@@ -90,7 +90,7 @@ export function referenceTest(text: string): (reference: TextReference) => boole
   return ({ form, start, written }) => {
     // A harness fills in a variable wherever it stands.
     if (form === "variable") return true;
-    typeAt ??= loadParser().nodeTypes(text);
+    typeAt ??= parsed(text);
     const type = typeAt(start);
     if (form === "link") return ["link", "image", "definition", "html"].includes(type);
     if (form === "import") return type === "text";
@@ -116,6 +116,19 @@ export function withReplaced<R extends TextReference>(
     else inSample(reference, now);
   }
   return result + text.slice(from);
+}
+
+const MOST_KEPT = 32;
+const recent = new Map<string, (offset: number) => string>();
+
+/** An item's texts are asked about once for each folder that they go to, one after another. */
+function parsed(text: string): (offset: number) => string {
+  const known = recent.get(text);
+  if (known) return known;
+  if (recent.size >= MOST_KEPT) recent.clear();
+  const typeAt = loadParser().nodeTypes(text);
+  recent.set(text, typeAt);
+  return typeAt;
 }
 
 /** It is a bundle of its own, which is loaded on first use. See "imports" in package.json. */
