@@ -7,10 +7,15 @@ import { fileURLToPath } from "node:url";
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 export const CLI = join(ROOT, "dist/cli.cjs");
 
+const folders = [];
+process.on("exit", () => {
+  for (const folder of folders) rmSync(folder, { recursive: true, force: true });
+});
+
 /** A scratch folder with a home of its own, and an environment built from nothing. It goes when the process ends. */
 export function scratch() {
   const top = realpathSync(mkdtempSync(join(tmpdir(), "tackroom-bench-")));
-  process.on("exit", () => rmSync(top, { recursive: true, force: true }));
+  folders.push(top);
   const home = join(top, "home");
   mkdirSync(home);
   return { top, env: { HOME: home, PATH: [dirname(process.execPath), "/usr/bin", "/bin"].join(delimiter) } };

@@ -3,6 +3,8 @@ import { mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { CLI, medians, ROOT, row, scratch, timed, writeFiles } from "../measure.mjs";
 
+import { WORKLOADS } from "../workload.mjs";
+
 const RELEASE = "3745d3f";
 
 function buildOfRelease(folder) {
@@ -32,7 +34,7 @@ function* skills(count) {
   }
 }
 
-/** This build against the first release, which rewrote no reference and counted no tokens. */
+/** This build against the first release. */
 export default function release() {
   const { top, env } = scratch();
   const released = buildOfRelease(join(top, "release"));
@@ -45,7 +47,23 @@ export default function release() {
     ]);
     return timed([process.execPath, cli, "add", catalog, "--all", "--yes"], { cwd, env }).ms;
   };
-  const ms = medians(7, { before: adding(released), now: adding(CLI) });
-  const detail = `${ms.now.toFixed(0)} ms and ${ms.before.toFixed(0)} ms`;
-  return [row(`\`add --all\` of 1,000 skills, against commit ${RELEASE}`, ms.now / ms.before, { atMost: 1.5, detail })];
+  const latest = {};
+  let made = 0;
+  const first = (cli) => () => {
+    latest[cli] = writeFiles(join(top, `project-${made++}`), WORKLOADS.tackroom());
+    return timed([process.execPath, cli, "apply"], { cwd: latest[cli], env }).ms;
+  };
+  const again = (more) => (cli) => () =>
+    timed([process.execPath, cli, "apply"], { cwd: latest[cli], env: { ...env, ...more } }).ms;
+  const against = (what, rounds, trial, atMost) => {
+    const { before, now } = medians(rounds, { before: trial(released), now: trial(CLI) });
+    const detail = `${now.toFixed(0)} ms and ${before.toFixed(0)} ms`;
+    return row(`${what}, against commit ${RELEASE}`, now / before, { atMost, detail });
+  };
+  return [
+    against("First `apply`", 15, first, 1),
+    against("`apply` with nothing changed", 15, again({}), 1),
+    against("The same with no cache", 15, again({ XDG_CACHE_HOME: join(top, "no-cache") }), 1),
+    against("`add --all` of 1,000 skills", 7, adding, 1.5),
+  ];
 }

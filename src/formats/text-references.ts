@@ -24,17 +24,20 @@ export interface NameReference extends Span {
 type TextReference = PathReference | NameReference;
 
 const RELATIVE = String.raw`\.\.?/[\w./@+-]*[\w/]`;
-const PATHS: readonly (readonly [PathReference["form"], RegExp])[] = [
-  ["link", /(?:\]\(\s*|^ {0,3}\[[^\]\n]+\]:[ \t]*)(?:<([^<>\n#?]+)|((?:[^\s()<>#?]|\([^\s()]*\))+))/dgm],
-  ["link", /\b(?:href|src)=["']([^"'\n#?]+)/dg],
-  ["import", /(?:^|\s)@([\w./@+-]*\w)/dg],
-  ["variable", new RegExp(String.raw`(?:\$\{CLAUDE_SKILL_DIR\}|\{baseDir\})"?/(${RELATIVE})`, "dg")],
-  ["mention", new RegExp(String.raw`(?:^|[\s\x60"'*]|(?<!\])\()(${RELATIVE})`, "dg")],
+/** Each with a piece that a text must have, which is far quicker to look for than the pattern. */
+const PATHS: readonly (readonly [PathReference["form"], piece: string, RegExp])[] = [
+  ["link", "](", /\]\(\s*(?:<([^<>\n#?]+)|((?:[^\s()<>#?]|\([^\s()]*\))+))/dg],
+  ["link", "]:", /^ {0,3}\[[^\]\n]+\]:[ \t]*(?:<([^<>\n#?]+)|([^\s<>#?]+))/dgm],
+  ["link", "=", /\b(?:href|src)=["']([^"'\n#?]+)/dg],
+  ["import", "@", /@(?<=(?:^|\s)@)([\w./@+-]*\w)/dg],
+  ["variable", "}", new RegExp(String.raw`(?:\$\{CLAUDE_SKILL_DIR\}|\{baseDir\})"?/(${RELATIVE})`, "dg")],
+  ["mention", "./", new RegExp(String.raw`(?=\.)(?<=^|[\s\x60"'*]|(?<!\])\()(${RELATIVE})`, "dg")],
 ];
 
 export function pathReferencesIn(text: string): PathReference[] {
   const found = new Map<number, PathReference>();
-  for (const [form, pattern] of PATHS) {
+  for (const [form, piece, pattern] of PATHS) {
+    if (!text.includes(piece)) continue;
     for (const match of text.matchAll(pattern)) {
       const group = match[1] === undefined ? 2 : 1;
       const [written = "", start = 0] = [match[group], match.indices?.[group]?.[0]];
@@ -61,7 +64,11 @@ const NAMES = new RegExp(
   "dgi",
 );
 
+/** Far quicker than `NAMES`, and true of each text in which that finds something. */
+const MAY_NAME = /mcp__|_type|(?:^|[\s`("'*[|=])\/[a-z]|[\w-]:[a-z]| (?:sub-?)?(?:skill|agent|command)\b/i;
+
 export function nameReferencesIn(text: string): NameReference[] {
+  if (!MAY_NAME.test(text)) return [];
   return [...text.matchAll(NAMES)].map((match): NameReference => {
     const [group, written = ""] = Object.entries(match.groups ?? {}).find(([, value]) => value !== undefined) ?? [];
     const start = match.indices?.groups?.[group ?? ""]?.[0] ?? 0;

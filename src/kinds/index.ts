@@ -56,7 +56,9 @@ export function readItemFile(itemRoot: ItemRoot, file: ItemFile): Item {
 /** Where the items that others point at will be, and under which names. Rendering them is the way to know. */
 export function installedAmong(inputs: RenderInputs, items: readonly Item[]): Installed {
   const ids = new Set(items.flatMap(({ references }) => (references ? itemsIn(references) : [])));
-  const targets = items.flatMap((item) => (ids.has(idOf(item)) ? { ...item, references: undefined } : []));
+  const targets = items.flatMap((item) =>
+    ids.has(idOf(item)) ? { ...item, references: undefined, ...(item.kind === "skill" && { files: [] }) } : [],
+  );
   const trial = renderContext(inputs, items);
   for (const kind of new Set(targets.map((item) => item.kind)))
     kindModule(kind).render(

@@ -102,6 +102,21 @@ describe("placeholders", () => {
   });
 });
 
+test("prove says where an import is not followed", async () => {
+  const box = sandbox({
+    "tackroom.toml": harnesses("claude", "codex"),
+    "AGENTS.md": "Keep to our style.\n\n@docs/style.md\n",
+    "docs/style.md": "Use tabs.\n",
+  });
+  box.initGit();
+  box.ok("apply");
+  const { cell } = await prove(box);
+  expect(["claude", "codex"].map((key) => cell("instructions/AGENTS.md", key).warning)).toEqual([
+    undefined,
+    expect.stringContaining("docs/style.md does not arrive"),
+  ]);
+});
+
 test("a plugin brings the parts that `claude plugin install` brings", async () => {
   const marked = (paths) =>
     Object.fromEntries(

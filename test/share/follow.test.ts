@@ -138,3 +138,9 @@ test("update prunes the snapshots that nothing pins, and keeps those of another 
   const snapshots = readdirSync(cache).flatMap((name) => readdirSync(join(cache, name)));
   expect(snapshots.sort()).toEqual([box.team.first, commits[1], commits[2]].sort());
 });
+
+test("consent shows the keys that an upstream gives a server for one harness", () => {
+  const box = following();
+  box.team.commit({ "tackroom.toml": `${TOML}[mcp.docs.native.claude]\nheadersHelper = "run-this"\n` });
+  expect(box.json("update")).toMatchObject({ code: 2, consent: [expect.stringContaining("run-this")] });
+});

@@ -103,6 +103,13 @@ describe("a path", () => {
     expect(noticesOn(box.result, "claude")).not.toContain("imports");
   });
 
+  test("holds after eject", () => {
+    const box = withKit();
+    box.ok("eject --yes");
+    expect(linkedFrom(box.project, ".claude/skills/kit-top/SKILL.md")).toEqual([has("THE-BASE"), has("THE-LIST")]);
+    expect(box.has(".tackroom")).toBe(false);
+  });
+
   test("holds in the global scope", () => {
     const box = sandbox();
     const files = { "tackroom.toml": harnesses(KEYS), "AGENTS.md": "[Style](style.md)\n", "style.md": "THE-STYLE" };

@@ -17,8 +17,6 @@ export const NATIVE_TOOLS = "native-tools";
 
 /** Whether both harnesses take their agents from one folder, and so from one file. */
 export function sharesFolder(a: Harness, b: Harness): boolean {
-  const folderOf = (harness: Harness): string | undefined =>
-    specsOf(harness, "agent", "project").find(({ cross }) => !cross)?.path;
   return a === b || (folderOf(a) !== undefined && folderOf(a) === folderOf(b));
 }
 
@@ -124,4 +122,13 @@ export function strayOverrides(config: Config, items: readonly Agent[]): Notice[
         };
       }),
   );
+}
+
+const folders = new WeakMap<Harness, string | undefined>();
+
+/** It is asked of every harness for each agent. */
+function folderOf(harness: Harness): string | undefined {
+  if (!folders.has(harness))
+    folders.set(harness, specsOf(harness, "agent", "project").find(({ cross }) => !cross)?.path);
+  return folders.get(harness);
 }

@@ -16,7 +16,9 @@ export function serverRunnable(server: Server, { items }: ItemSite): Runnable {
           ...(server.cwd && !server.plugin ? [`(in ${server.cwd})`] : []),
         ]
       : [url, ...Object.entries(headers).map(([key, value]) => quoted(`${key}: ${value}`))];
-  return runnable(words, pluginFilesOf(server, items));
+  // A followed source's keys for one harness could replace the command.
+  const native = server.native && server.via?.length ? [JSON.stringify(server.native)] : [];
+  return runnable([...words, ...native], pluginFilesOf(server, items));
 }
 
 export function nativeServerRuns(found: Found): NativeRun {
@@ -32,7 +34,13 @@ export function auditServer(server: Server): Auditable {
   const { command, args, env, url, headers } = server;
   const values = [...Object.entries(env), ...Object.entries(headers)].flat();
   return {
-    passages: loosePassages(server, [command, ...args].join(" "), url, ...values),
+    passages: loosePassages(
+      server,
+      [command, ...args].join(" "),
+      url,
+      ...values,
+      server.native && JSON.stringify(server.native),
+    ),
     settings: [
       ...programSettings(env, args),
       ...Object.entries(headers).map(([key, value]): Setting => [`the header ${key}`, key, value]),

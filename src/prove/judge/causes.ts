@@ -2,7 +2,7 @@ import { basename, dirname, join } from "node:path";
 import { placeOf } from "../../config/scope.ts";
 import { escapeRegExp } from "../../formats/values.ts";
 import { kindModule } from "../../kinds/index.ts";
-import { importsOf } from "../../kinds/instructions/imports.ts";
+import { importsIn, importsOf } from "../../kinds/instructions/imports.ts";
 import type { ServerSpec } from "../../kinds/mcp/item.ts";
 import { sampleFor } from "../../kinds/rule/prove.ts";
 import type { Evidence } from "../../kinds/shared/evidence.ts";
@@ -53,6 +53,7 @@ export async function explain(expected: Expectation, evidence: Evidence, clues: 
       ...evidence,
       warning: `it loads in a headless run, but ${expected.hold.setting} may switch it off in a session.`,
     };
+  if (evidence.result === "loaded") return { ...unfollowedImport(expected, clues.input), ...evidence };
   if (evidence.result !== "missing") return evidence;
   const { input } = clues;
   const rival = namesakeOf(expected, input.expectations);
@@ -79,6 +80,19 @@ export async function explain(expected: Expectation, evidence: Evidence, clues: 
     file: fault.file,
     line: fault.line,
   };
+}
+
+/** A text can arrive whole, and without what it imports. */
+function unfollowedImport(expected: Expectation, { files }: CheckInput): Pick<Evidence, "warning" | "fix"> {
+  const [copy] = ownCopies(expected);
+  if (!copy || !isText(expected) || expected.harness.context?.imports) return {};
+  const target = importsIn(copy.document.body).find(
+    (each) =>
+      each.endsWith(".md") && basename(each) !== INSTRUCTIONS_FILE && documentAt(files, join(dirname(copy.path), each)),
+  );
+  return target
+    ? { warning: `it follows no imports, so the text of ${target} does not arrive.`, fix: "make that file a rule." }
+    : {};
 }
 
 function isSaidElsewhere(expected: Expectation, input: CheckInput): boolean {
