@@ -78,9 +78,9 @@ for (const file of RUNTIME) {
       comments: { jsdoc: false, annotation: false, legal: true },
     },
   });
-  // Node reads plain ASCII sooner, and an editor hides nothing in it.
+  // Node reads plain ASCII sooner, an editor hides nothing in it, and git does not take it for binary.
   const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  const code = output[0].code.replace(/^\/\/#(end)?region.*\n/gm, "").replace(/[\u0080-\uffff]/g, escaped);
+  const code = output[0].code.replace(/^\/\/#(end)?region.*\n/gm, "").replace(/[^\t\n -~]/g, escaped);
   const libraries = licencesOf(output[0].moduleIds);
   writeFileSync(`dist/runtime/${file}`, RUNTIME_HEADER + code + (libraries && `\n/*\n${libraries}*/\n`));
 }
