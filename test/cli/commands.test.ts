@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { fromMarkdown } from "mdast-util-from-markdown";
 import { describe, expect, test } from "vitest";
 import { write } from "../support/files.ts";
 import { toml } from "../support/parse.ts";
@@ -114,10 +115,10 @@ test("every link in the manual leads to a file and a heading", () => {
         .replace(/[^\w -]/g, "")
         .replaceAll(" ", "-"),
     );
+  const urlsIn = ({ url, children = [] }) => [...(url ? [url] : []), ...children.flatMap(urlsIn)];
   for (const page of pages) {
-    for (const [, file, anchor] of readFileSync(join(ROOT, page), "utf8").matchAll(
-      /\]\((?!https:)([^)#]*)(?:#([^)]+))?\)/g,
-    )) {
+    const links = urlsIn(fromMarkdown(readFileSync(join(ROOT, page), "utf8")));
+    for (const [file, anchor] of links.filter((url) => !url.startsWith("https:")).map((url) => url.split("#"))) {
       const target = file ? join(ROOT, page, "..", file) : join(ROOT, page);
       expect(existsSync(target), `${page}: ${file}`).toBe(true);
       if (anchor) expect(anchorsOf(target), page).toContain(anchor);
