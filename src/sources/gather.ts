@@ -3,7 +3,7 @@ import type { Declaration } from "../config/schema.ts";
 import { installKey } from "../harness/names.ts";
 import { type Item, kindModule } from "../kinds/index.ts";
 import { located } from "../model/errors.ts";
-import { idOf } from "../model/item-id.ts";
+import { idOf, sourceId } from "../model/item-id.ts";
 import { KINDS, TABLES } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
 import { compare } from "../system/hash.ts";
@@ -98,7 +98,7 @@ function strayDeclarations(config: Config, items: readonly Item[], notices: read
     const plugin = name.includes("/") && config.settings.plugins?.[name.split("/")[0] ?? ""];
     if (known.has(idOf({ kind, name })) || plugin || declared.enabled === false) return [];
     // It may be an item of a followed source that cannot be read just now.
-    if (notices.some(({ level, item }) => level === "error" && item?.startsWith("source/"))) return [];
+    if (notices.some(({ level, item }) => level === "error" && item?.startsWith(sourceId("")))) return [];
     const message = `there is no ${kind} "${name}". Give it a "source", write it, or delete this table.`;
     const where = located(config.file, config.lineOf([TABLES[kind], name]), message);
     return [{ level: "error", item: idOf({ kind, name }), message: where }];
