@@ -7,7 +7,8 @@ const widthLibrary = (): typeof import("fast-string-width") => require("fast-str
 const wrapLibrary = (): typeof import("fast-wrap-ansi") => require("fast-wrap-ansi");
 
 export function widthOf(text: string): number {
-  return /^[ -~]*$/.test(text) ? text.length : widthLibrary().default(printable(text));
+  const shown = printable(text);
+  return /^[ -~]*$/.test(shown) ? shown.length : widthLibrary().default(shown);
 }
 
 const graphemes = (text: string): string[] => [...new Intl.Segmenter().segment(text)].map(({ segment }) => segment);

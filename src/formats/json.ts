@@ -42,7 +42,7 @@ import {
 export function jsonEditor(syntax: "json" | "json-comments" | "jsonc"): Editor {
   const editor = treeEditor(new JsonTree(syntax));
   const fold: Editor["fold"] = (text, keys) => (isWorthFolding(text) ? foldJson(text, keys) : undefined);
-  return { ...editor, fold, repeatTest, writeAll: (entries) => writeAll(editor, entries) };
+  return { ...editor, fold, repeatTest, writeAll };
 }
 
 class JsonTree implements TreeSyntax {
@@ -200,11 +200,11 @@ function repeatTest(text: string): (path: KeyPath) => boolean {
 }
 
 /** What setting and appending these in turn gives, without reading the text anew for each. */
-function writeAll(editor: Editor, entries: readonly NewEntry[]): Draft {
-  const document = documentOf(entries);
-  const empty: Draft = { text: "", marks: [] };
-  const whole = Object.entries(document).reduce((draft, [key, value]) => editor.set(draft, [key], value), empty);
-  const marked = new MarkedText(whole);
+function writeAll(entries: readonly NewEntry[]): Draft {
+  const marked = new MarkedText({ text: "", marks: [] });
+  if (entries.length === 0) return marked.toDraft();
+  makeRoot(marked);
+  marked.text = `${JSON.stringify(documentOf(entries), null, 2)}\n`;
   for (const { at, isMember } of entries)
     for (let depth = 1; depth < at.length + Number(isMember); depth++) marked.mark("made", at.slice(0, depth));
   return marked.toDraft();
