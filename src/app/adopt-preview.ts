@@ -7,7 +7,7 @@ import type { Effect, Loss } from "../model/adoption.ts";
 import { idOf } from "../model/item-id.ts";
 import { costsIn, isDropped } from "../prove/checks/cost.ts";
 import { type CheckInput, checkInputOf, expectationsFor, mainScope } from "../prove/input.ts";
-import { stage } from "../prove/staged.ts";
+import { type Staged, stage } from "../prove/staged.ts";
 import { loadCheckInput } from "./check-input.ts";
 import type { Context } from "./context.ts";
 import { currentPlan, currentSetup } from "./load.ts";
@@ -28,30 +28,40 @@ function asFound({ setup: { scope, known, selected, extra } }: Plan, root: strin
   });
 }
 
+/** What each harness has today, and its tokens. */
+function holdingsIn(input: CheckInput): { key: string; ids: Set<string>; hasRules: boolean; tokens: number }[] {
+  const costs = costsIn(input);
+  return input.harnesses.map((harness, index) => {
+    const found = expectationsFor(input, harness).filter(
+      (each) => !each.hold && !isDropped(input, each) && (!each.incidental || each.dir !== undefined),
+    );
+    const hasRules = found.some(({ kind }) => kind === "permission");
+    return { key: harness.key, ids: new Set(found.map(idOf)), hasRules, tokens: costs[index]?.tokens ?? 0 };
+  });
+}
+
+/** Only a summary of the project as it is outlasts this, so that both states are never in memory together. */
+function stageChange(plan: Plan): { before: ReturnType<typeof holdingsIn>; staged: Staged } {
+  const input = asFound(plan, plan.setup.scope.root);
+  return { before: holdingsIn(input), staged: stage(input, plan.changes) };
+}
+
 export function effectsOf(plan: Plan, adopted: readonly string[]): Effect[] {
-  const before = asFound(plan, plan.setup.scope.root);
-  const staged = stage(before, plan.changes);
+  const { before, staged } = stageChange(plan);
   try {
-    const [old, now] = [costsIn(before), costsIn(asFound(plan, staged.root))];
-    return before.harnesses.map((harness, index): Effect => {
-      const found = expectationsFor(before, harness).filter(
-        (each) => !each.hold && !isDropped(before, each) && (!each.incidental || each.dir !== undefined),
-      );
-      const had = new Set(found.map(idOf));
+    const after = costsIn(asFound(plan, staged.root));
+    // What was merged into the instructions is no item of its own any more.
+    const items = new Set(plan.setup.items.map(idOf));
+    return before.map(({ key, ids: had, hasRules, tokens }, index): Effect => {
       const has = new Set(
-        plan.deliveries.flatMap((each) =>
-          each.harness === harness.key && each.state !== "unsupported" ? each.item : [],
-        ),
+        plan.deliveries.flatMap((each) => (each.harness === key && each.state !== "unsupported" ? each.item : [])),
       );
-      // What was merged into the instructions is no item of its own any more.
-      const isMerged = (id: string): boolean => !plan.setup.items.some((item) => idOf(item) === id);
-      const hadKind = (id: string): boolean =>
-        id.startsWith("permission/") && found.some(({ kind }) => kind === "permission");
+      const isNew = (id: string): boolean => !had.has(id) && !(hasRules && id.startsWith("permission/"));
       return {
-        harness: harness.key,
-        gains: adopted.filter((id) => !had.has(id) && !hadKind(id) && (has.has(id) || id.startsWith("instructions/"))),
-        loses: adopted.filter((id) => had.has(id) && !has.has(id) && !isMerged(id)),
-        tokens: { before: old[index]?.tokens ?? 0, after: now[index]?.tokens ?? 0 },
+        harness: key,
+        gains: adopted.filter((id) => isNew(id) && (has.has(id) || id.startsWith("instructions/"))),
+        loses: adopted.filter((id) => had.has(id) && !has.has(id) && items.has(id)),
+        tokens: { before: tokens, after: after[index]?.tokens ?? 0 },
       };
     });
   } finally {

@@ -73,7 +73,7 @@ export async function adopt(options: AdoptOptions = {}): Promise<AdoptResult> {
   const scope = isFirst ? projectScope(context.cwd, context.machine) : scopeOf(context);
   if (options.prove && scope.kind === "global") throw new TackroomError("usage", "--prove needs a project.");
   const { all, items = [], asFound = false } = options;
-  const lookAnew = async (): Promise<ReturnType<typeof candidatesOf> & { plan: Plan; isWaiting: boolean }> => {
+  const look = async (): Promise<ReturnType<typeof candidatesOf> & { plan: Plan; isWaiting: boolean }> => {
     const plan = await currentPlan(context, scope);
     const prefer = options.prefer === undefined ? undefined : harnessNamed(plan.setup.known, options.prefer).key;
     const { candidates, notices } = candidatesOf(plan, { prefer, asFound });
@@ -89,27 +89,24 @@ export async function adopt(options: AdoptOptions = {}): Promise<AdoptResult> {
     return { candidates, notices: [...hints, ...notices], plan, isWaiting };
   };
 
-  let seen: ReturnType<typeof lookAnew> | undefined;
-  const look = (): ReturnType<typeof lookAnew> => {
-    seen = (context.dryRun && seen) || lookAnew();
-    return seen;
-  };
-
   if (options.from !== undefined) {
     const { takeOverFrom } = await import("./adopt-from.ts");
     return takeOver(context, scope, options, takeOverFrom(context, scope, options.from, options));
   }
+  const listing = ({ candidates, notices, plan }: Awaited<ReturnType<typeof look>>): AdoptResult =>
+    resultOf({ items: candidates.map(candidateView), adopted: [], notices: [...notices, ...editsIn(plan)] });
   let texts = items;
-  if (items.length === 0) {
-    const { candidates, notices, isWaiting, plan } = await look();
-    texts = all ? [] : await chosenAmong(context, candidates);
-    if (all ? candidates.length === 0 && !isWaiting : texts.length === 0)
-      return resultOf({ items: candidates.map(candidateView), adopted: [], notices: [...notices, ...editsIn(plan)] });
+  if (items.length === 0 && !all) {
+    const found = await look();
+    texts = await chosenAmong(context, found.candidates);
+    if (texts.length === 0) return listing(found);
   }
   return takeOver(context, scope, options, {
     words: ["adopt", ...items],
     async edit(edits) {
-      const { candidates, notices, plan } = await look();
+      const found = await look();
+      const { candidates, notices, plan, isWaiting } = found;
+      if (texts.length + candidates.length === 0 && !isWaiting) throw new Unchanged(listing(found));
       const { setup } = plan;
       const isNamed =
         (text: string) =>
@@ -187,8 +184,8 @@ type TakeOver = SetupChange<{
   readonly notices: readonly Notice[];
 }>;
 
-/** Carries the result of a take-over that did not pass its proof. */
-class NotProved extends Error {
+/** Carries the result of a take-over that found nothing, or did not pass its proof. */
+class Unchanged extends Error {
   readonly result: AdoptResult;
 
   constructor(result: AdoptResult) {
@@ -221,7 +218,7 @@ async function takeOver(
       ran.length > 0
         ? ({ code: "got_worse", message: "A model would lose something, so nothing was changed." } as const)
         : ({ code: "no_harness", message: "No harness could be run, so nothing was changed." } as const);
-    throw new NotProved({ ...shown, ok: false, error });
+    throw new Unchanged({ ...shown, ok: false, error });
   };
   try {
     const { plan, edited } = await changeSetup(context, scope, { ...change, check });
@@ -232,7 +229,7 @@ async function takeOver(
       edited.notices,
     );
   } catch (error) {
-    if (error instanceof NotProved) return error.result;
+    if (error instanceof Unchanged) return error.result;
     throw error;
   }
 }

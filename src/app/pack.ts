@@ -11,7 +11,7 @@ import type { Preview } from "../model/plan-view.ts";
 import { type Result, resultOf } from "../model/result.ts";
 import { count } from "../model/wording.ts";
 import { type About, commandsFor } from "../pack/assemble.ts";
-import { type Contents, type PackedPlugin, packFor, packStamped } from "../pack/plugin.ts";
+import { type Contents, type PackedPlugin, packFor } from "../pack/plugin.ts";
 import { standalone, travels } from "../pack/prepare.ts";
 import { type PackTarget, targetsAmong } from "../pack/target.ts";
 import { planOutput } from "../pack/write.ts";
@@ -165,8 +165,9 @@ export async function pack(options: PackOptions): Promise<PackResult> {
   if (isInside(disk.realPath(gathered.scope.items), out))
     throw usage(`--out ${options.out}: is among the items, where the plugins would be read as items too.`);
   const about = aboutOf(options, gathered.defaults);
-  const build = options.version === undefined ? packStamped : packFor;
-  const packed = targetsNamed(gathered.known, options.harnesses).map((target) => build(target, { ...gathered, about }));
+  const packed = targetsNamed(gathered.known, options.harnesses).map((target) =>
+    packFor(target, { ...gathered, about }, options.version === undefined),
+  );
   const scope = projectScope(out, machine);
   const { changes } = await change(context, scope, () => ({
     words: ["pack"],

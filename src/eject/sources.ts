@@ -46,6 +46,12 @@ export function replacedSources(
   const treeOf = ({ outputs }: Source): Placed | undefined => outputs.find(({ kind }) => kind === "tree");
   const isFolder = ({ path }: Source): boolean => files.applied.kind(path) === "folder";
 
+  // A text is compared only with the sources whose name's last word it holds.
+  const wordsIn = (text: string): string[] => text.match(/[\p{L}\p{N}]+/gu) ?? [];
+  const byWord = groupBy(sources, ({ path }) => wordsIn(basename(path, ".md")).at(-1) ?? "");
+  const mentioned = (text: string): Source[] =>
+    [...new Set(["", ...wordsIn(text)])].flatMap((word) => byWord.get(word) ?? []);
+
   // A source that has to stay may name further ones.
   const unread = [...readers, ...files.below(from).filter((path) => !sourceOf(path))];
   for (const file of unread) {
@@ -55,7 +61,7 @@ export function replacedSources(
     const linked = state?.kind === "link" ? (sourceOf(moves.targetOf(file, state.target)) ?? []) : [];
     const isBeside = ({ path }: Source): boolean =>
       [relative(dirname(file), path), join("..", relative(from, path))].some((way) => text.includes(toPosix(way)));
-    const beside = isInside(to, moves.of(file)) ? [...going.values()].filter(isBeside) : [];
+    const beside = isInside(to, moves.of(file)) ? mentioned(text).filter(isBeside) : [];
     for (const source of [...named.filter((each) => !isFolder(each) || !treeOf(each)), ...beside].concat(linked))
       if (going.delete(source.path)) unread.push(...files.below(source.path));
   }

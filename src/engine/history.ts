@@ -1,8 +1,9 @@
 import { statSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { placeOf, type Scope } from "../config/scope.ts";
 import { TackroomError } from "../model/errors.ts";
 import { liveDisk } from "../system/disk.ts";
+import { upwards } from "../system/real-paths.ts";
 import { type Change, signature } from "./changes.ts";
 import {
   generationOf,
@@ -27,10 +28,9 @@ export function wasInterrupted(scope: Scope): boolean {
 
 function reversal(scope: Scope, { label, steps }: Journal): Change[] {
   const { written, undone } = statePaths(scope);
-  const links = steps.filter(({ after }) => after?.startsWith("link ")).map(({ path }) => path);
+  const links = new Set(steps.filter(({ after }) => after?.startsWith("link ")).map(({ path }) => path));
   // Where a link took a folder's place, the folder's files seem to be there still.
-  const isBehindLink = (path: string): boolean =>
-    links.some((link) => path.startsWith(link) && /[\\/]/.test(path[link.length] ?? ""));
+  const isBehindLink = (path: string): boolean => [...upwards(dirname(path))].some((folder) => links.has(folder));
   const isRespelled = inOtherCase(steps.flatMap(({ path, after }) => (after === null ? [] : path)));
   const changes = steps.map((step): Change => {
     const isGone = step.after === null && (isBehindLink(step.path) || isRespelled(step.path));
@@ -93,13 +93,14 @@ export function lastChangeReversed(scope: Scope): Transaction & { readonly undon
     const journal = readState<Journal>(join(paths.history, name));
     // An entry that names one it reverts is an undo that was not yet tidied away.
     if (!journal || journal.reverts) continue;
+    const made = new Set(journal.newFolders);
     return {
       undone: journal.label,
       words: ["undo", "of", ...wordsOf(journal)],
       changes: [...reversal(scope, journal), ...keepingRecord(paths)],
       reverts: name,
       folders: { make: journal.oldFolders },
-      mayPrune: (folder) => journal.newFolders.includes(folder),
+      mayPrune: (folder) => made.has(folder),
     };
   }
   throw new TackroomError("nothing_to_undo", "there is no change to undo here.");

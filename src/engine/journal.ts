@@ -4,7 +4,7 @@ import type { Scope } from "../config/scope.ts";
 import { TackroomError } from "../model/errors.ts";
 import { type FileState, fileState } from "../system/disk.ts";
 import { digest } from "../system/hash.ts";
-import type { Change } from "./changes.ts";
+import { type Change, signature } from "./changes.ts";
 import type { Ledger } from "./records.ts";
 
 type StoredState = { readonly base64: string; readonly mode: number } | { readonly target: string };
@@ -71,11 +71,28 @@ export function statePaths(scope: Scope): StatePaths {
   };
 }
 
-export function store(state: FileState | undefined): StoredState | null {
-  if (!state) return null;
-  return state.kind === "link"
-    ? { target: state.target }
-    : { base64: state.bytes.toString("base64"), mode: state.mode };
+/** A multiple of three, so that the pieces of a file in base64 need no padding between them. */
+const PIECE = 3 << 16;
+
+/** A journal's JSON, a piece at a time. It holds each file that the changes replace, which may be many megabytes. */
+export function* journalText(head: Omit<Journal, "steps">, changes: readonly Change[]): Generator<string> {
+  let text = `${JSON.stringify(head).slice(0, -1)},"steps":[`;
+  for (const [index, { path, before, after }] of changes.entries()) {
+    text += `${index > 0 ? "," : ""}{"path":${JSON.stringify(path)},"after":${JSON.stringify(signature(after))},"before":`;
+    if (before?.kind !== "file") {
+      text += `${JSON.stringify(before ? { target: before.target } : null)}}`;
+      continue;
+    }
+    text += `{"mode":${before.mode},"base64":"`;
+    for (let start = 0; start < before.bytes.length; start += PIECE) {
+      text += before.bytes.toString("base64", start, start + PIECE);
+      if (text.length < PIECE) continue;
+      yield text;
+      text = "";
+    }
+    text += '"}}';
+  }
+  yield `${text}]}`;
 }
 
 export function restore(stored: StoredState | null): FileState | undefined {

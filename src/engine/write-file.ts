@@ -7,6 +7,7 @@ import {
   fsyncSync,
   ftruncateSync,
   lstatSync,
+  opendirSync,
   openSync,
   readFileSync,
   renameSync,
@@ -59,7 +60,7 @@ export function putFile(change: Change, writing: Writing, inNewFolder = false): 
   if (after.kind === "link") makeLink(file, after.target);
   else {
     const usual = !before && (after.mode === 0o644 || after.mode === 0o755);
-    writeNew(file, after.bytes, usual ? after.mode | 0o22 : after.mode, care !== undefined);
+    writeNew(file, [after.bytes], usual ? after.mode | 0o22 : after.mode, care !== undefined);
     if (!usual) chmodSync(file, after.mode);
   }
   if (direct) return;
@@ -89,7 +90,7 @@ function replaceFile(change: Change, before: StoredFile, after: StoredFile, endi
   if (nlink > 1 && (change.shared || care === "flush")) return false;
   const temporary = path + ending;
   const stage = (bytes: Buffer): void => {
-    writeNew(temporary, bytes, after.mode, care !== undefined);
+    writeNew(temporary, [bytes], after.mode, care !== undefined);
     const made = lstatSync(temporary);
     if (made.uid !== uid || made.gid !== gid) chownSync(temporary, uid, gid);
     chmodSync(temporary, after.mode);
@@ -140,10 +141,10 @@ export function isHalfWritten(found: Buffer, a: Buffer, b: Buffer): boolean {
   );
 }
 
-function writeNew(path: string, content: Buffer | string, mode: number, flush: boolean): void {
+function writeNew(path: string, pieces: Iterable<Buffer | string>, mode: number, flush: boolean): void {
   const descriptor = openSync(path, "wx", mode);
   try {
-    writeFileSync(descriptor, content);
+    for (const piece of pieces) writeFileSync(descriptor, piece);
     if (flush) fsyncSync(descriptor);
   } catch (error) {
     // A full disk leaves half a file, which a rollback would take for the user's.
@@ -155,15 +156,23 @@ function writeNew(path: string, content: Buffer | string, mode: number, flush: b
 }
 
 export function saveState(path: string, value: unknown): void {
+  saveText(path, [JSON.stringify(value)]);
+}
+
+export function saveText(path: string, pieces: Iterable<string>): void {
   rmSync(`${path}.tmp`, { force: true });
-  writeNew(`${path}.tmp`, JSON.stringify(value), 0o600, true);
+  writeNew(`${path}.tmp`, pieces, 0o600, true);
   renameSync(`${path}.tmp`, path);
 }
 
 export function removeIfEmpty(folder: string): boolean {
-  if (liveDisk.kind(folder) !== "folder" || liveDisk.list(folder).length > 0) return false;
-  rmdirSync(folder);
-  return true;
+  if (liveDisk.kind(folder) !== "folder") return false;
+  // A folder is asked once for each child that goes, so it is not listed whole.
+  const entries = opendirSync(folder, { bufferSize: 1 });
+  const isEmpty = entries.readSync() === null;
+  entries.closeSync();
+  if (isEmpty) rmdirSync(folder);
+  return isEmpty;
 }
 
 function removeEmptyTree(folder: string): void {

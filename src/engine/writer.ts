@@ -10,18 +10,27 @@ import { type Change, sameState, signature } from "./changes.ts";
 import {
   historyOf,
   type Journal,
+  journalText,
   knownMerges,
   readState,
   restore,
   type StatePaths,
   statePaths,
-  store,
   type Transaction,
 } from "./journal.ts";
 import { inOtherCase } from "./other-case.ts";
 import type { Ledger, Records } from "./records.ts";
 import { moveToTrash } from "./trash.ts";
-import { CHANGED, isHalfWritten, putFile, recheck, removeIfEmpty, saveState, type Writing } from "./write-file.ts";
+import {
+  CHANGED,
+  isHalfWritten,
+  putFile,
+  recheck,
+  removeIfEmpty,
+  saveState,
+  saveText,
+  type Writing,
+} from "./write-file.ts";
 
 const HISTORY_LENGTH = 20;
 const KNOWN_MERGES = 1000;
@@ -35,15 +44,11 @@ export function commit(scope: Scope, transaction: Transaction): void {
   const removals = changes.filter(({ after }) => !after);
   const writes = changes.filter(({ after }) => after);
   const claims = Object.entries(ledger).map(([layer, { shared }]) => [layer, { sources: {}, owned: {}, shared }]);
-  const journal: Journal = {
+  const ordered = [...removals, ...writes];
+  const journal: Omit<Journal, "steps"> = {
     format: 1,
     label: words.join(" "),
     temporary: `.tackroom-${process.pid}.tmp`,
-    steps: [...removals, ...writes].map(({ path, before, after }) => ({
-      path,
-      before: store(before),
-      after: signature(after),
-    })),
     newFolders: missingFolders(
       [...writes.flatMap(({ path, internal }) => (internal ? [] : dirname(path))), ...(folders?.make ?? [])],
       removals.map(({ path }) => path),
@@ -60,7 +65,7 @@ export function commit(scope: Scope, transaction: Transaction): void {
   };
   try {
     mkdirSync(paths.history, { recursive: true, mode: 0o700 });
-    saveState(paths.journal, journal);
+    saveText(paths.journal, journalText(journal, ordered));
     current = paths.trash;
     moveToTrash(scope, changes);
     for (const change of removals) {
@@ -74,7 +79,8 @@ export function commit(scope: Scope, transaction: Transaction): void {
     const goes = (folder: string): boolean =>
       !refilled.has(folder) && (mayPrune(folder) || [folder, ...ancestors(folder)].some((each) => replaced.has(each)));
     for (const folder of emptied) prune(scope, folder, goes);
-    for (const { path, internal } of removals) if (!internal) prune(scope, dirname(path), goes);
+    for (const folder of new Set(removals.flatMap(({ path, internal }) => (internal ? [] : dirname(path)))))
+      prune(scope, folder, goes);
     for (current of journal.newFolders) mkdirSync(current, { recursive: true });
     const newFolders = new Set(journal.newFolders);
     for (const change of writes) {
@@ -83,11 +89,11 @@ export function commit(scope: Scope, transaction: Transaction): void {
       made++;
     }
     current = paths.journal;
-    retire(paths, journal);
+    retire(paths, reverts);
   } catch (error) {
     // A file that another writer has made just as planned is not this change's to take back.
-    const steps = journal.steps.slice(0, isStale(error) ? made : made + 1);
-    throw failure(scope, paths, { ...journal, steps }, error, current);
+    const begun = ordered.slice(0, isStale(error) ? made : made + 1);
+    throw failure(scope, paths, JSON.parse([...journalText(journal, begun)].join("")), error, current);
   }
   tidy(paths, transaction);
 }
@@ -138,9 +144,9 @@ function prune(scope: Scope, start: string, goes: (folder: string) => boolean): 
 }
 
 /** The rename is the moment at which the change counts as made. */
-function retire(paths: StatePaths, journal: Journal): void {
+function retire(paths: StatePaths, reverts: string | undefined): void {
   const number = Number.parseInt(historyOf(paths).at(-1) ?? "0", 10) + 1;
-  renameSync(paths.journal, join(paths.history, journal.reverts ?? `${String(number).padStart(8, "0")}.json`));
+  renameSync(paths.journal, join(paths.history, reverts ?? `${String(number).padStart(8, "0")}.json`));
 }
 
 /** Housekeeping after the change is made, which must not fail it. */

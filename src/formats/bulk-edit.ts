@@ -23,6 +23,8 @@ export interface MemberSyntax {
   parse(text: string): Json;
   /** The members of a container that are written in one piece each, in the text's order. */
   membersAt(text: string, container: KeyPath): (Span & { readonly step: Step })[];
+  /** Lines that hold all of one member, and that mean the same as a text of their own. */
+  linesOf?(text: string, path: readonly Step[]): Span | undefined;
   /** Adds `value` at `keys` below the object at `parent`, which lacks the first of them, and marks what it makes. */
   add(marked: MarkedText, parent: readonly Step[], keys: KeyPath, value: Json): void;
   push(marked: MarkedText, list: readonly Step[], value: Json): void;
@@ -94,7 +96,17 @@ export function editMany(
   const added = edits.filter((edit) => edit.value !== undefined && !isThere(edit));
   const removed = edits.filter((edit) => edit.value === undefined && isThere(edit));
 
-  const replacements = (): Splice[] => replaced.map((edit) => difference(start.text, alone(start, edit, false)));
+  const replacements = (): Splice[] => {
+    // A member that can be read by itself is edited by itself, as a change of several keys reads its text several times.
+    const spans = replaced.map(({ step = "", value }) =>
+      isObject(value) ? syntax.linesOf?.(start.text, [...container, step]) : undefined,
+    );
+    return replaced.map((edit, at) => {
+      const span = spans[at];
+      if (!span) return difference(start.text, alone(start, edit, false));
+      return { ...span, text: alone({ ...start, text: start.text.slice(span.start, span.end) }, edit, false) };
+    });
+  };
   const changed = together(start, replaced, replacements) ?? replaced.reduce(single, start);
 
   // The first make the container and set its style. Each further one is then a plain insertion at one place.

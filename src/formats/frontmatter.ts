@@ -47,7 +47,7 @@ export function formatFrontmatter(fields: JsonObject, body: string): string {
 
 /** A document's text with another body, and every byte of its frontmatter. */
 export function withBody({ text, body }: { readonly text: string; readonly body: string }, other: string): string {
-  return text.slice(0, text.length - body.length) + other;
+  return other === body ? text : text.slice(0, text.length - body.length) + other;
 }
 
 /** Changes or adds one top-level key, and leaves every other byte. */

@@ -1,7 +1,7 @@
 import type { AST } from "toml-eslint-parser";
 import { addMember, type Brackets, isBare, type Layout, removeMember } from "./brackets.ts";
 import { type Draft, type Editor, FormatError, isObject, type Json, type KeyPath, type NewEntry } from "./editor.ts";
-import { lineEnd, removeLines, removeParagraph, type Span, splice, withLineEndsOf } from "./lines.ts";
+import { lineEnd, lineStart, removeLines, removeParagraph, type Span, splice, withLineEndsOf } from "./lines.ts";
 import type { MarkedText } from "./marks.ts";
 import { lineAt, lineEnding } from "./text.ts";
 import { addBelow, addRootPair, addTables } from "./toml-place.ts";
@@ -33,6 +33,7 @@ const editor = treeEditor({
   spanAt,
   bracketsAt,
   membersAt,
+  linesOf,
   lineOf: tomlLine,
   add,
   push,
@@ -99,6 +100,19 @@ function membersAt(text: string, container: KeyPath): ReturnType<TreeSyntax["mem
   return readToml(text)
     .tables.filter(({ path }) => path.length === container.length + 1 && startsWith(path, container))
     .map(({ start, end, path }) => ({ start, end, step: path.at(-1) ?? "" }));
+}
+
+/** A table and its sub-tables, where they stand together and a blank line follows. */
+function linesOf(text: string, path: ValuePath): Span | undefined {
+  const { tables } = readToml(text);
+  const first = tables.findIndex((table) => startsWith(table.path, path));
+  const run = tables.slice(first, tables.findLastIndex((table) => startsWith(table.path, path)) + 1);
+  const [head, last] = [run[0], run.at(-1)];
+  if (!head || !last || !samePath(head.path, keysIn(path)) || !run.every((table) => startsWith(table.path, path)))
+    return undefined;
+  const span = { start: lineStart(text, head.start), end: lineEnd(text, last.end) };
+  const isApart = /^(\r?\n){0,2}$|^(\r?\n){2}/.test(text.slice(span.end, span.end + 4));
+  return isApart && lineEnding(text.slice(span.start, span.end)) === lineEnding(text) ? span : undefined;
 }
 
 function tableAt(text: string, path: ValuePath): Table | undefined {

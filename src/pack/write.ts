@@ -1,4 +1,4 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import * as z from "zod/mini";
 import type { Change } from "../engine/changes.ts";
 import { jsonEditor } from "../formats/json.ts";
@@ -9,6 +9,7 @@ import { type FileState, fileState, liveDisk } from "../system/disk.ts";
 import { compare, contentDigest } from "../system/hash.ts";
 import { leavesFolder } from "../system/paths.ts";
 import { inFile, readText } from "../system/read.ts";
+import { parentResolver } from "../system/real-paths.ts";
 import { invalid, type SourceFile, validate } from "../system/validate.ts";
 import type { PackedPlugin } from "./plugin.ts";
 
@@ -53,9 +54,10 @@ export function planOutput(out: string, plugins: readonly PackedPlugin[], force:
     process.platform !== "win32" && state?.kind === "file" && (state.mode & 0o100) !== 0;
   const changes: Change[] = [];
   const conflicts: string[] = [];
+  const real = parentResolver(liveDisk);
   for (const [name, after] of wanted) {
     const path = join(out, name);
-    if (liveDisk.realPath(dirname(path)) !== dirname(path))
+    if (real(path) !== path)
       throw new TackroomError("unsafe_path", `${path}: lies behind a link, which tackroom does not write through.`);
     const before = liveDisk.state(path);
     const [found, next] = [digestOf(before), digestOf(after)];

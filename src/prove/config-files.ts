@@ -77,7 +77,7 @@ export interface ConfigReading {
 /** Undefined where there is no file. */
 export function readConfig(files: ParsedFiles, path: string, syntax: Syntax): ConfigReading | undefined {
   const bytes = bytesAt(path);
-  return bytes && files.parse(`${syntax} ${path}`, bytes, () => parseConfigFile(bytes, syntax));
+  return bytes && files.parse(syntax, bytes, () => parseConfigFile(bytes, syntax));
 }
 
 export function parseConfigFile(bytes: Buffer, syntax: Syntax): ConfigReading {

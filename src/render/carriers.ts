@@ -31,12 +31,11 @@ export function renderCarriers(context: RenderContext): void {
       agents: agents.map(({ entry, place }) => ({ ...entry, file: from(place) })),
       skills: registers ? skills.map(({ place, ...skill }) => ({ ...skill, folder: from(place) })) : undefined,
     };
-    const code = context.facts
-      .runtime(`${bundle}.mjs`)
-      .replace("TACKROOM_SETUP", () => JSON.stringify(setup, null, "\t"));
+    const code = context.facts.runtime(`${bundle}.mjs`).toString();
+    const file = textFile(code.replace("TACKROOM_SETUP", () => JSON.stringify(setup, null, "\t")));
     const scope = context.layer === "committed" ? "project" : context.layer;
     for (const { item } of [...hooks, ...agents]) {
-      emit(context, item, [harness], place, textFile(code));
+      emit(context, item, [harness], place, file);
       if (row)
         emit(
           context,

@@ -86,7 +86,7 @@ export interface Facts {
   /** How many bytes of instructions the harness reads, by its own setting or else by default. */
   instructionsLimit(harness: Harness): number;
   /** A bundle that the build made for `.tackroom/runtime`. */
-  runtime(name: string): string;
+  runtime(name: string): Buffer;
 }
 
 export interface Rendered {

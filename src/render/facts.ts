@@ -8,7 +8,7 @@ import { editorFor } from "../harness/editors.ts";
 import { settingsSyntax } from "../harness/settings.ts";
 import { resolvePath } from "../harness/surfaces.ts";
 import { errorCode } from "../model/errors.ts";
-import { readAsset } from "../system/assets.ts";
+import { readRuntime } from "../system/assets.ts";
 import { remembered } from "../system/collections.ts";
 import { type Disk, readBytes } from "../system/disk.ts";
 import { isInside } from "../system/paths.ts";
@@ -41,7 +41,7 @@ export function factsOf(scope: Scope, disk: Disk): Facts {
       const set = places.map((place) => settingOf(place)(JSON.stringify(setting?.at ?? [])));
       return set.find((value) => typeof value === "number") ?? usual;
     },
-    runtime: remembered((name) => readAsset(`dist/runtime/${name}`)),
+    runtime: remembered(readRuntime),
     usersText: remembered((place) => {
       const leaves = scope.kind === "project" && !isInside(scope.root, real(place));
       // A file that cannot or may not be read is still there, and a harness will find it.

@@ -18,6 +18,11 @@ export function readAsset(relativePath: string): string {
   return readFileSync(assetPath(relativePath), "utf8");
 }
 
+/** A bundle that the build made for projects to commit. */
+export function readRuntime(name: string): Buffer {
+  return readFileSync(assetPath(`dist/runtime/${name}`));
+}
+
 export function version(): string {
   return (JSON.parse(readAsset("package.json")) as { version: string }).version;
 }

@@ -6,6 +6,8 @@ import { jsonEditor } from "../../src/formats/json.ts";
 import { tomlEditor } from "../../src/formats/toml.ts";
 
 const server = (word) => ({ command: word, args: [word, "--stdio"] });
+const reshaped = (word) =>
+  word.startsWith("new") ? { url: word, headers: { a: word } } : { ...server(word), env: { A: word } };
 const JSONC = jsonEditor("jsonc");
 const CASES = [
   ["JSON", JSONC, ["servers"], server, '{\n  "model": "x"\n}\n'],
@@ -13,6 +15,8 @@ const CASES = [
   ["JSON on one line", JSONC, ["a", "b"], server, '{"a":{"b":{"s":1}},"z":2}'],
   ["a JSON list", JSONC, ["deny"], String, '{\n  "deny": [\n    "own"\n  ]\n}\n', true],
   ["TOML", tomlEditor, ["mcp"], server, 'a = 1\n\n[mcp.own]\ncommand = "x"\n\n# Mine.\n[mcq]\nb = 2'],
+  ["TOML with other keys", tomlEditor, ["mcp"], reshaped, '[mcp.own]\ncommand = "x"\n\n# Mine.\n[mcq]\nb = 2\n'],
+  ["TOML with CRLF", tomlEditor, ["mcp"], reshaped, "a = 1\r\nb = 2"],
   ["a TOML list", tomlEditor, ["deny"], String, 'deny = ["own"] # mine\n', true],
   ["marked blocks", blockEditor("html"), [], String, "# Mine"],
 ];

@@ -156,7 +156,7 @@ function emitSpec(context: RenderContext, hook: Hook, runners: readonly Harness[
     widens: hook.rules?.approvesIn !== undefined,
   });
   for (const file of ["relay.cjs", ...((hook.rules ?? hook.if) ? [PERMISSIONS_FILE] : [])])
-    emit(context, item, runners, `${runtime}/${file}`, textFile(context.facts.runtime(file)));
+    emit(context, item, runners, `${runtime}/${file}`, { kind: "file", bytes: context.facts.runtime(file) });
   if (files) emit(context, item, runners, `${runtime}/${spec.folder}`, { kind: "tree", files });
 }
 

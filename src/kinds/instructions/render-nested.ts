@@ -64,7 +64,7 @@ function arrivesAtStart(context: RenderContext, root: Instructions, item: Instru
 
 function renderHook(context: RenderContext, harnesses: readonly Harness[], items: readonly Instructions[]): void {
   const [first, ...others] = items as [Instructions, ...Instructions[]];
-  const file = (path: string, text: string): TreeFile => ({ path, bytes: Buffer.from(text), executable: false });
+  const file = (path: string, bytes: Buffer): TreeFile => ({ path, bytes, executable: false });
   const hook: Hook = {
     kind: "hook",
     name: "nested-instructions",
@@ -75,7 +75,7 @@ function renderHook(context: RenderContext, harnesses: readonly Harness[], items
     module: "nested.cjs",
     files: [
       file("nested.cjs", context.facts.runtime("nested.cjs")),
-      file("files.json", dataFile(items.map(({ name }) => name))),
+      file("files.json", Buffer.from(dataFile(items.map(({ name }) => name)))),
     ],
     env: {},
     failClosed: false,

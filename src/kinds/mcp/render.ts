@@ -173,7 +173,8 @@ function throughLauncher(context: RenderContext, server: Server, { serves }: Des
     plugin,
   };
   emit(context, server, serves, `${runtimePlace(context)}/${landmark}`, textFile(dataFile(spec)));
-  emit(context, server, serves, `${runtimePlace(context)}/launch.cjs`, textFile(context.facts.runtime("launch.cjs")));
+  const bytes = context.facts.runtime("launch.cjs");
+  emit(context, server, serves, `${runtimePlace(context)}/launch.cjs`, { kind: "file", bytes });
   const inherits = serves.every((harness) => harness.mcp?.references?.inherits ?? !harness.mcp?.references);
   const needed = referencesIn([spec.command, spec.cwd, ...spec.args, ...Object.values(spec.env)]).map(
     ({ variable }) => variable,

@@ -20,10 +20,10 @@ export interface NativeDocument {
 
 export const BLANK: NativeDocument = { fields: {}, description: "", body: "", bom: false, strict: true };
 
-function parse(bytes: Buffer, file: string): NativeDocument {
+function parse(bytes: Buffer, isToml: boolean): NativeDocument {
   try {
     const { text, encoding } = decode(bytes);
-    const { fields, body, strict } = file.endsWith(".toml") ? fromToml(text) : parseFrontmatter(withLf(text));
+    const { fields, body, strict } = isToml ? fromToml(text) : parseFrontmatter(withLf(text));
     const description = typeof fields.description === "string" ? fields.description.trim() : "";
     return { fields, description, body, strict, bom: encoding === "utf8-bom" };
   } catch (error) {
@@ -52,7 +52,8 @@ export function isManual({ fields }: NativeDocument): boolean {
 }
 
 export function documentOf(files: ParsedFiles, bytes: Buffer, file: string): NativeDocument {
-  return files.parse(`document ${file}`, bytes, () => parse(bytes, file));
+  const isToml = file.endsWith(".toml");
+  return files.parse(isToml ? "TOML document" : "Markdown document", bytes, () => parse(bytes, isToml));
 }
 
 export function documentAt(files: ParsedFiles, path: string): NativeDocument | undefined {

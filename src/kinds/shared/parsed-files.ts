@@ -1,12 +1,13 @@
-/** Most files are read for every harness, and parsing is most of what a check takes. One of these lasts for one check. */
-export class ParsedFiles {
-  readonly #parsed = new Map<string, { bytes: Buffer; value: unknown }>();
+import { digest } from "../../system/hash.ts";
 
-  /** `key` names the file and the parser. */
-  parse<T>(key: string, bytes: Buffer, parser: () => T): T {
-    const last = this.#parsed.get(key);
-    const value = last?.bytes.equals(bytes) ? (last.value as T) : parser();
-    this.#parsed.set(key, { bytes, value });
-    return value;
+/** Most texts are read for every harness, and parsing is most of what a check takes. One of these lasts for one check. */
+export class ParsedFiles {
+  readonly #parsed = new Map<string, unknown>();
+
+  /** `parserName` tells apart the ways to read the same bytes. */
+  parse<T>(parserName: string, bytes: Buffer, parser: () => T): T {
+    const key = `${parserName} ${digest(bytes)}`;
+    if (!this.#parsed.has(key)) this.#parsed.set(key, parser());
+    return this.#parsed.get(key) as T;
   }
 }

@@ -14,6 +14,9 @@ import { isNoText, SHARED_SKILLS, SKILL_FILE, type Skill, withTextAt } from "./i
 const FOLDERS_LEGEND =
   "If a variable above is not filled in: CLAUDE_SKILL_DIR is this skill's folder, and CLAUDE_PROJECT_DIR is the project's root.";
 
+/** Most folders and plugins get SKILL.md as it was written, and share one copy of it in memory. */
+const authoredBytes = new WeakMap<Skill, Buffer>();
+
 /** Whether the skill's files can differ from one folder to the next. */
 export function dependsOnFolder({ references, native, body }: Skill): boolean {
   return references !== undefined || native !== undefined || namesFolders(body);
@@ -47,7 +50,9 @@ export function filesAt(
       source.references?.paths.get(file.path),
     ),
   );
-  return [{ path: SKILL_FILE, bytes: Buffer.from(text), executable: false }, ...files];
+  const bytes = (text === source.text && authoredBytes.get(source)) || Buffer.from(text);
+  if (text === source.text) authoredBytes.set(source, bytes);
+  return [{ path: SKILL_FILE, bytes, executable: false }, ...files];
 }
 
 /** The author's own frontmatter where every loader can read it, changed only as far as they need. */
