@@ -2,6 +2,7 @@ import { Command, Option } from "commander";
 import { version } from "../system/assets.ts";
 import type { CommandSpec } from "./command.ts";
 import { COMMANDS, nameOf } from "./specs/index.ts";
+import { write } from "./terminal.ts";
 
 export type Chosen = (spec: CommandSpec, command: Command) => void;
 
@@ -15,7 +16,7 @@ export function buildProgram(chosen: Chosen, firstWord?: string): Command {
     .enablePositionalOptions()
     .exitOverride()
     .configureHelp({ subcommandTerm: (command) => command.name() })
-    .configureOutput({ outputError: () => {} })
+    .configureOutput({ outputError: () => {}, writeOut: (text) => write(process.stdout, text) })
     .addHelpText("after", "\nStart with `tackroom init`. `tackroom <command> --help` has examples.");
   addCommonOptions(program, true);
   const all = Object.entries(COMMANDS).flatMap(([heading, specs]) => specs.map((spec) => ({ heading, spec })));

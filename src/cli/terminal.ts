@@ -41,7 +41,7 @@ export function withMarks(text: string): string {
   );
 }
 
-function write(stream: NodeJS.WriteStream, text: string): void {
+export function write(stream: NodeJS.WriteStream, text: string | Uint8Array): void {
   // A reader such as `head` may stop early.
   if (stream.listenerCount("error") === 0) stream.on("error", () => {});
   stream.write(text);

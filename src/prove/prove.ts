@@ -13,6 +13,7 @@ import { throwIfCancelled } from "../model/errors.ts";
 import { idOf } from "../model/item-id.ts";
 import type { HarnessProof, ItemProof, Judgement, RunStatus } from "../model/proof.ts";
 import type { ModelRequest } from "../model/stand-in.ts";
+import { inLanes } from "../system/lanes.ts";
 import { trustGaps } from "./checks/trust.ts";
 import { readConfig } from "./config-files.ts";
 import { isOutside } from "./expectations.ts";
@@ -92,6 +93,9 @@ function settled<T>(outcome: PromiseSettledResult<T>): T {
   return outcome.value;
 }
 
+/** With many more starting at once, a sound server could be too slow to answer. */
+const SERVERS_AT_ONCE = 16;
+
 type ServerCheck = (server: ServerSpec) => Promise<{ fault: Diagnosis | undefined; tools: readonly string[] }>;
 
 /** A server that several harnesses miss is tried alone only once. */
@@ -129,8 +133,11 @@ async function serverToolsFor(
 ): Promise<Observation["serverTools"]> {
   if (harness.mcp_tool?.includes("{server}") !== false) return undefined;
   const own = expectations.filter(({ kind }) => kind === "mcp");
-  const asked = own.map(async ({ alias, server }) => [alias, server ? (await serverRun(server)).tools : []] as const);
-  return new Map(await Promise.all(asked));
+  const toolsOf = async ({ alias, server }: Expectation): Promise<[string, readonly string[]]> => [
+    alias,
+    server ? (await serverRun(server)).tools : [],
+  ];
+  return new Map(await inLanes(own, SERVERS_AT_ONCE, toolsOf));
 }
 
 function itemProof({ kind, name, scope, item, copies, unsupported }: Expectation, judgement: Judgement): ItemProof {
@@ -258,17 +265,13 @@ async function judge(
   };
   const isShown = (expected: Expectation): boolean =>
     !expected.incidental || allEvidence.get(expected)?.text !== undefined;
-  const items = await Promise.all(
-    expectationsFor(input, harness)
-      .filter(isShown)
-      .map(async (expected) => {
-        const evidence: Evidence = allEvidence.get(expected) ?? { result: "unsupported", reason: "" };
-        const { text = "", reason, warning, ...rest } = await explain(expected, evidence, clues);
-        const plain = { reason: workspace.unveil(reason), warning: warning && workspace.unveil(warning) };
-        options.onText?.(harness.key, idOf(expected), workspace.unveil(text));
-        return itemProof(expected, { ...rest, ...plain, tokens: countTokens(workspace.unveil(text)) });
-      }),
-  );
+  const items = await inLanes(expectationsFor(input, harness).filter(isShown), SERVERS_AT_ONCE, async (expected) => {
+    const evidence: Evidence = allEvidence.get(expected) ?? { result: "unsupported", reason: "" };
+    const { text = "", reason, warning, ...rest } = await explain(expected, evidence, clues);
+    const plain = { reason: workspace.unveil(reason), warning: warning && workspace.unveil(warning) };
+    options.onText?.(harness.key, idOf(expected), workspace.unveil(text));
+    return itemProof(expected, { ...rest, ...plain, tokens: countTokens(workspace.unveil(text)) });
+  });
   for (const [expected, { text = "", ...leak }] of leaksInto(input, harness, seen))
     items.push(itemProof(expected, { ...leak, tokens: countTokens(text) }));
   items.push(...unreadFiles(input, candidate, clues.voids));

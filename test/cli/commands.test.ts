@@ -80,6 +80,30 @@ test("a run with nothing to do prints one line, and leaves its warnings to statu
 });
 
 test.each([
+  ["add ./team --all", 'All that "team" offers is installed already.'],
+  ["add ./team --follow", 'All that "team" offers is installed already.'],
+  ["status-hooks install", "There is nothing to change."],
+  ["adopt --all", "There is nothing to take over."],
+  ["pack --out plugins", "The plugins in plugins are up to date."],
+])("a second `%s` prints one line, whatever warnings stand", (words, line) => {
+  const box = sandbox({
+    "tackroom.toml": 'harnesses = ["claude"]\n[permissions]\ndeny = ["Shell(rm *)"]\n',
+    ".tackroom/rules/style.md": "Tabs.\n",
+    "team/skills/a/SKILL.md": "---\nname: a\ndescription: Does it.\n---\nDo it.\n",
+  });
+  box.initGit();
+  expect(box.ok("apply").text).toContain("names no known tool");
+  box.ok(`${words} --yes`);
+  expect(box.ok(`${words} --yes`).text).toBe(`${line}\n`);
+});
+
+test("help ends quietly when its reader has gone", async () => {
+  const { child, ended } = sandbox().start(["--help"]);
+  child.stdout.destroy();
+  expect(await ended).toMatchObject({ code: 0, stderr: "" });
+});
+
+test.each([
   ["add ./nothing", "A source is a folder"],
   ["pack", "See `tackroom pack --help`."],
   ["mcp add db", "See `tackroom mcp add --help`."],

@@ -26,6 +26,18 @@ test("a scoped rule is loaded through Copilot's escaping, and for a pattern that
   expect(proof.cell("rule/all", "claude").result).toBe("loaded");
 });
 
+test("of more scoped rules than one run reads, each is judged by its own file", async () => {
+  const rule = (at) => `---\npaths: ["area-${at}/**"]\n---\nArea ${at} has an owner of its own.\n`;
+  const box = applied(
+    "",
+    Object.fromEntries(Array.from({ length: 110 }, (_, at) => [`.tackroom/rules/r${100 + at}.md`, rule(at)])),
+  );
+  box.write({ ".claude/rules/r205.md": box.read(".claude/rules/r205.md").replace("area-105", "elsewhere") });
+  const proof = await prove(box, ["--harness", "claude"]);
+  expect(proof.where("missing")).toEqual({ "rule/r205": "claude" });
+  expect(Object.keys(proof.where("loaded")).filter((id) => id.startsWith("rule/"))).toHaveLength(109);
+});
+
 test("on Codex, a plugin's prefix hides no skill, and its own skill of the same name is no double", async () => {
   const skills = { ".agents/skills/ship/SKILL.md": skill("ship") };
   const prefixed = await prove(unmanaged({ ...skills, ".claude-plugin/plugin.json": { name: "kit" } }), [

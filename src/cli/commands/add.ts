@@ -13,8 +13,9 @@ export async function add({ call, args: [source = "", ...items], options }: Invo
   const result = await app.add({ ...options, ...call, source, items, harnesses: keysIn(options.harness) });
   if (!("added" in result)) return { result, lines: () => offerLines(result) };
   const { added, present, dryRun } = result;
-  if (result.ok && result.changes.length === 0 && present.length > 0)
-    return { result, lines: () => [`${someOf(present)} ${present.length > 1 ? "are" : "is"} installed already.`] };
+  const asked = present.length > 0 ? someOf(present) : `All that "${result.source}" offers`;
+  if (result.ok && result.changes.length === 0)
+    return { result, lines: () => [`${asked} ${present.length > 1 ? "are" : "is"} installed already.`] };
   const lead = `${dryRun ? "Would add" : "Added"} ${count(added.length, "item")} from "${result.source}".`;
   return reportChange(result, {
     lead: added.length > 0 ? [lead, ...costLines(result)] : [],

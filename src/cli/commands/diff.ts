@@ -3,7 +3,7 @@ import { count } from "../../model/wording.ts";
 import type { Invocation, Outcome } from "../command.ts";
 import { table } from "../layout.ts";
 import { patchLines } from "../running-agents/patch.ts";
-import { dim, green, printable, red } from "../terminal.ts";
+import { dim, green, printable, red, write } from "../terminal.ts";
 
 export async function diff({
   call,
@@ -15,7 +15,7 @@ export async function diff({
   const { files, uncommitted, ahead, target, patch } = result;
   // A pipe gets the patch and nothing else, byte for byte.
   if (!json && !options.stat && !process.stdout.isTTY) {
-    process.stdout.write(patch);
+    write(process.stdout, patch);
     return { result, lines: () => [] };
   }
   const rows = files.map(({ path, added, removed }) => [

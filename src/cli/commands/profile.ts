@@ -32,7 +32,10 @@ export async function list({ call }: Invocation): Promise<Outcome> {
     harness,
     dim([model, configDir, ...env].filter(Boolean).join("  ")),
   ]);
-  return { result, lines: () => (rows.length > 0 ? table(rows) : ["`tackroom profile add` makes the first."]) };
+  return {
+    result,
+    lines: () => (rows.length > 0 ? table(rows) : ["There is no profile. `tackroom profile add` makes one."]),
+  };
 }
 
 export async function remove({ call, args: [name = ""] }: Invocation): Promise<Outcome> {

@@ -35,7 +35,10 @@ export async function list({ call, args }: Invocation): Promise<Outcome> {
 }
 
 function planLines(plans: readonly ScopeChanged[], ...after: string[][]): string[] {
-  const reports = plans.map((plan) =>
+  // A warning about no item, such as that a harness is left out, is this command's own.
+  const hasNews = ({ ok, changes, notices }: ScopeChanged): boolean =>
+    !ok || changes.length > 0 || notices.some(({ item }) => item === undefined);
+  const reports = plans.filter(hasNews).map((plan) =>
     reportChange(plan, {
       lead: [bold(plan.scope === "global" ? "In your home, for every project:" : "In this checkout:")],
       shows: ({ item }) => item === undefined,

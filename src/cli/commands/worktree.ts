@@ -15,7 +15,10 @@ export async function list({ call }: Invocation): Promise<Outcome> {
     count(agents.length, "agent"),
     dim(shortPath(folder)),
   ]);
-  return { result, lines: () => (rows.length > 0 ? table(rows) : ["`tackroom run --worktree NAME` makes the first."]) };
+  return {
+    result,
+    lines: () => (rows.length > 0 ? table(rows) : ["There is no worktree. `tackroom run --worktree NAME` makes one."]),
+  };
 }
 
 export async function remove({
