@@ -4,6 +4,7 @@ import { join, posix } from "node:path";
 import { CONFIG_FILE, pathOf, placeOf } from "../config/scope.ts";
 import type { EditSet } from "../engine/edits.ts";
 import { ignoredAmong } from "../engine/git-ignored.ts";
+import type { Plan } from "../engine/plan.ts";
 import type { Setup } from "../engine/setup.ts";
 import { isNearCopy, merged } from "../formats/merge-text.ts";
 import { decode, encode, lineEnding } from "../formats/text.ts";
@@ -12,6 +13,7 @@ import { importsIn } from "../kinds/instructions/imports.ts";
 import type { Found } from "../kinds/shared/found.ts";
 import { type NativeCopy, NotAdoptable } from "../kinds/shared/native-copy.ts";
 import { INSTRUCTIONS_FILE } from "../model/item.ts";
+import { idOf } from "../model/item-id.ts";
 import type { Place } from "../model/paths.ts";
 import type { Facts } from "../render/context.ts";
 import { factsOf } from "../render/facts.ts";
@@ -122,4 +124,25 @@ export function addInstructions(edits: EditSet, setup: Setup, { found, essence: 
   const head = merged(present.slice(0, cut).replace(itsImport, ""), text);
   const result = cut < present.length ? `${head.trimEnd()}\n\n${present.slice(cut)}` : head;
   if (result !== present) edits.put(path, fileState(encode(result.replaceAll("\n", lineEnding(written)), encoding)));
+}
+
+/** `eject` leaves the line that points to a scoped rule. Once the rule is adopted again, its block has that line. */
+export function dropRepeatedLines(edits: EditSet, { setup, outputs }: Plan, adopted: ReadonlySet<string>): void {
+  const place = instructionsPlace(setup);
+  const rules = setup.items.filter((item) => item.kind === "rule").filter((rule) => adopted.has(idOf(rule)));
+  const bodies = new Map(rules.map((rule) => [idOf(rule), rule.body]));
+  const pointers = outputs.flatMap((output) => {
+    const line = output.kind === "entry" && output.place === place ? String(output.value) : "";
+    return bodies.get(output.items[0] ?? "")?.includes(line) === false ? line : [];
+  });
+  const lines = new Set(pointers);
+  const path = edits.disk.realPath(pathOf(setup.scope, place));
+  const state = edits.disk.state(path);
+  if (lines.size === 0 || state?.kind !== "file") return;
+  const { text, encoding } = decode(state.bytes);
+  // Only a whole paragraph goes, with the blank line above it.
+  const result = text.replace(/\r?\n\r?\n([^\r\n]+)(?=\r?\n(?:\r?\n|$))/g, (whole, line: string) =>
+    lines.has(line) ? "" : whole,
+  );
+  if (result !== text) edits.put(path, fileState(encode(result, encoding), state.mode));
 }

@@ -1,5 +1,6 @@
 import { type Candidate, candidatesOf } from "../adopt/candidates.ts";
 import { toolsUsedIn } from "../adopt/from/tools.ts";
+import { dropRepeatedLines } from "../adopt/instructions.ts";
 import { raiseLimits } from "../adopt/limits.ts";
 import { adoptInto } from "../adopt/move.ts";
 import { mendReferences } from "../adopt/references.ts";
@@ -175,6 +176,7 @@ async function editsTaken(
 /** What must be mended shows only once it is known where everything goes. */
 async function mend(context: Context, scope: Scope, edits: EditSet, taken: readonly Candidate[]): Promise<Notice[]> {
   const trial = makePlan(await currentSetup(context, scope, { edits: new Map(edits.edits) }));
+  dropRepeatedLines(edits, trial, new Set(taken.map(idOf)));
   return [...mendReferences(edits, trial, taken), ...keepTracked(edits, trial, taken), ...raiseLimits(edits, trial)];
 }
 

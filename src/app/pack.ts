@@ -14,7 +14,7 @@ import { type About, commandsFor } from "../pack/assemble.ts";
 import { type Contents, type PackedPlugin, packFor } from "../pack/plugin.ts";
 import { standalone, travels } from "../pack/prepare.ts";
 import { type PackTarget, targetsAmong } from "../pack/target.ts";
-import { planOutput } from "../pack/write.ts";
+import { planOutput, replacedPlugins } from "../pack/write.ts";
 import { oneLine } from "../render/prose.ts";
 import { slug } from "../sources/catalog/entries.ts";
 import { version } from "../system/assets.ts";
@@ -175,7 +175,11 @@ export async function pack(options: PackOptions): Promise<PackResult> {
     mayPrune: () => true,
   }));
 
-  const notices = [...gathered.notices, ...packed.flatMap((plugin) => plugin.notices)];
+  const notices = [
+    ...replacedPlugins(out, packed, changes),
+    ...gathered.notices,
+    ...packed.flatMap((plugin) => plugin.notices),
+  ];
   const errors = notices.filter(({ level }) => level === "error").length;
   const plugins = packed.map((plugin) => pluginView(plugin, join(out, plugin.target.key)));
   return resultOf(

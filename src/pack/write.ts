@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import type { Change } from "../engine/changes.ts";
 import { jsonEditor } from "../formats/json.ts";
 import { TackroomError } from "../model/errors.ts";
+import type { Notice } from "../model/notice.ts";
 import type { TreeFile } from "../model/tree-file.ts";
 import { dataFile } from "../render/runtime.ts";
 import { type FileState, fileState, liveDisk } from "../system/disk.ts";
@@ -34,6 +35,19 @@ function readRecord(out: string): Map<string, string> {
 /** A plugin's own marketplace, for the folder above it. Each harness reads another file there, and finds its own plugin. */
 function aboveThePlugin({ bytes }: TreeFile, folder: string): string {
   return dataFile(JSON.parse(bytes.toString(), (_key, value: unknown) => (value === "./" ? `./${folder}` : value)));
+}
+
+/** One folder holds one plugin, so packing under another name ends the one that was there. A README starts with its name. */
+export function replacedPlugins(out: string, plugins: readonly PackedPlugin[], changes: readonly Change[]): Notice[] {
+  const nameIn = (state: FileState | undefined): string | undefined =>
+    state?.kind === "file" ? /^# (\S+)/.exec(state.bytes.toString())?.[1] : undefined;
+  const byPath = new Map(plugins.map(({ target: { key } }) => [join(out, key, "README.md"), key]));
+  return changes.flatMap(({ path, before, after, care }): Notice[] => {
+    const key = byPath.get(path);
+    if (key === undefined || care || !before || nameIn(before) === nameIn(after)) return [];
+    const message = `this replaces the plugin ${nameIn(before)}. To keep both, give each its own --out.`;
+    return [{ level: "warning", harnesses: [key], message }];
+  });
 }
 
 /** What makes `out`, a real path, hold these plugins. Only files that an earlier run wrote, unedited, are replaced or removed. */

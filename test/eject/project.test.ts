@@ -103,6 +103,18 @@ describe("a set-up with every kind", () => {
   });
 });
 
+test("the line that points to a scoped rule stands once after eject and adopt, and the user's own lines stay", () => {
+  const box = sandbox({
+    "tackroom.toml": harnesses("claude", "codex"),
+    "AGENTS.md": "# Shop\n\nUse tabs.\n",
+    ".tackroom/rules/sql.md": "---\npaths: [db/**]\n---\nNo DROP.\n",
+  });
+  box.ok("apply");
+  const applied = box.read("AGENTS.md");
+  for (const words of ["eject", "init --harness claude,codex --adopt --yes"]) box.ok(words);
+  expect(box.read("AGENTS.md")).toBe(applied);
+});
+
 describe("an adopted hook of Claude Code's", () => {
   const handler = { type: "command", command: 'sh "$CLAUDE_PROJECT_DIR/guard.sh"', timeout: 5 };
   const hooks = { PreToolUse: [{ matcher: "Bash", hooks: [handler] }] };

@@ -38,6 +38,16 @@ function packed(files = {}, flags = [], options = {}) {
 }
 
 describe("pack", () => {
+  test("says when it replaces a plugin of another name", () => {
+    const box = packed({}, ["--harness", "claude", "--name", "first"]);
+    const replacing = (...flags) =>
+      box.pack("--harness", "claude", ...flags).notices.filter(({ message }) => message.includes("replaces"));
+    expect(replacing("--name", "first", "--description", "Other words.")).toEqual([]);
+    expect(replacing("--name", "second")).toMatchObject([
+      { level: "warning", harnesses: ["claude"], message: expect.stringContaining("the plugin first") },
+    ]);
+  });
+
   test("makes each form, the same on any machine, with nothing private in it", () => {
     const box = packed({
       "tackroom.local.toml": "",
