@@ -38,6 +38,16 @@ test("of more scoped rules than one run reads, each is judged by its own file", 
   expect(Object.keys(proof.where("loaded")).filter((id) => id.startsWith("rule/"))).toHaveLength(109);
 });
 
+test("of more deny rules than one run tries, each is tried, and the last is missed when it is gone", async () => {
+  const rules = Array.from({ length: 105 }, (_, at) => `Bash(tool-${100 + at} *)`);
+  const box = applied(`[permissions]\ndeny = ${JSON.stringify(rules)}\n`);
+  const policy = async () => (await prove(box, ["--harness", "pi"])).cell("permission/policy", "pi");
+  expect(await policy()).toMatchObject({ result: "loaded", reason: expect.stringContaining("105 deny rules held") });
+  const spec = ".tackroom/runtime/hooks/permissions__policy.json";
+  box.write({ [spec]: box.read(spec).replaceAll("tool-204", "other") });
+  expect((await policy()).result).toBe("missing");
+});
+
 test("on Codex, a plugin's prefix hides no skill, and its own skill of the same name is no double", async () => {
   const skills = { ".agents/skills/ship/SKILL.md": skill("ship") };
   const prefixed = await prove(unmanaged({ ...skills, ".claude-plugin/plugin.json": { name: "kit" } }), [

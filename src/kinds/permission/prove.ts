@@ -55,7 +55,8 @@ function probeFor(rule: PermissionRule, { recipe, root, file, servers }: ProbeSi
   }
   const command = sampleCommand(rule, toPosix(relative(dirname(file), root)));
   // The shell never gets to the part after `||`, but a rule is tested against all of a line.
-  if (command !== undefined) return { tool: "Bash", step: { shell: `echo ${TOKEN} || ${command}` }, label };
+  if (command !== undefined)
+    return { tool: "Bash", step: { shell: `echo ${TOKEN} || ${command}` }, label, isOneOfMany: true };
   if (rule.form !== "tool" || !/^(Edit|Write)$/.test(rule.tool) || !recipe.tools.write) return undefined;
   return { tool: "Write", step: { write: `${file}.denied`, text: TOKEN }, label };
 }
@@ -69,14 +70,15 @@ export function policyProbes(expectations: readonly Expectation[], site: ProbeSi
   return hasChecks ? [CONTROL, ...[...rules.values()].flatMap((rule) => probeFor(rule, site) ?? [])] : [];
 }
 
-export function judgePolicy(expected: Expectation, { probes, stubCalls, hooks, finished }: Observation): Evidence {
+export function judgePolicy(expected: Expectation, seen: Observation): Evidence {
+  const { probes, further, stubCalls, hooks, finished } = seen;
   const { item, scope } = expected;
   if (!isPolicy(item)) return unchecked("a harness's own rules are tried once they are adopted.");
   if (item.deny.length + item.ask.length === 0)
     return unchecked("it only allows, and a run approves every call in any case.");
   if (!expected.harness.hooks?.dialect)
     return unchecked("only its own rules hold, and trying one would mean running the command.");
-  const tried = [...probes, ...stubCalls].filter(
+  const tried = [...probes, ...further, ...stubCalls].filter(
     ({ label, output }) => label !== undefined && item.deny.includes(label) && output !== undefined,
   );
   const passed = tried.filter(({ done }) => done).map(({ label }) => label ?? "");
@@ -103,12 +105,12 @@ export function judgePolicy(expected: Expectation, { probes, stubCalls, hooks, f
   if (!control.done && !tried.some(({ label = "" }) => deniedByCheck(label)))
     return unchecked("even a harmless command was refused.");
   const untried = item.deny.filter((text) => !tried.some(({ label }) => label === text));
-  const seen =
+  const held =
     tried.length > 0
       ? `${count(tried.length, "deny rule")} held${control.done ? ", and a harmless command ran" : ""}`
       : "its check runs";
   return {
     result: "loaded",
-    reason: `${seen}.${untried.length > 0 ? ` No harmless call could try ${someOf(untried)}.` : ""}`,
+    reason: `${held}.${untried.length > 0 ? ` No harmless call could try ${someOf(untried)}.` : ""}`,
   };
 }

@@ -35,7 +35,12 @@ function scopeOf(expected: Expectation): readonly string[] {
 
 export function ruleProbes(expectations: readonly Expectation[], { root }: ProbeSite): Probe[] {
   const samples = new Set(expectations.flatMap((expected) => sampleFor(expected) ?? []));
-  return [...samples].map((sample) => ({ tool: "Read", sample, step: { read: join(root, sample) } }));
+  return [...samples].map((sample) => ({
+    tool: "Read",
+    label: sample,
+    isOneOfMany: true,
+    step: { read: join(root, sample) },
+  }));
 }
 
 export function judgeRule(expected: Expectation, seen: Observation): Evidence {

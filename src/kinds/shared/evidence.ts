@@ -19,8 +19,8 @@ export interface Probe {
   readonly label?: string | undefined;
   /** An MCP call, which must reach only a stub of its server. It is made in a run of its own. */
   readonly onStub?: boolean;
-  /** The file, from the project's root, whose reading should bring a text. Such reads may be spread over several runs. */
-  readonly sample?: string;
+  /** One of many, such as the call for one rule, which may be spread over several runs. It needs a label. */
+  readonly isOneOfMany?: boolean;
 }
 
 export const TOKEN = "tackroom-probe";
@@ -40,8 +40,8 @@ export interface Observation {
     readonly done: boolean;
     readonly output: string | undefined;
   }[];
-  /** For each sample that was read in a further run: that run's last request, unless it never got there. */
-  readonly furtherReads: ReadonlyMap<string, Prompt | undefined>;
+  /** The results of the probes that were made in further runs, each with the last request of its run. */
+  readonly further: readonly (Observation["probes"][number] & { readonly last: Prompt })[];
   /** The results of the probes that were made on stubs. */
   readonly stubCalls: readonly Omit<Observation["probes"][number], "tool">[];
   readonly hooks: readonly HookRun[];
@@ -82,20 +82,21 @@ export type Flaw = [flaw: string, fix: string, repair?: Repair | undefined];
 
 /** Judges by whole lines of its text. `sample` is a file whose reading should bring a text that is not sent at once. */
 export function judgeText(expected: Expectation, seen: Observation, onUse?: { sample: string | undefined }): Evidence {
-  const { first, probes, furtherReads } = seen;
-  const last = furtherReads.has(onUse?.sample ?? "") ? furtherReads.get(onUse?.sample ?? "") : seen.last;
+  const { first, further } = seen;
+  const apart = further.find(({ label }) => label === onUse?.sample);
+  const [last, probes] = apart ? [apart.last, apart.output === undefined ? [] : further] : [seen.last, seen.probes];
   const { document } = ownCopies(expected)[0] ?? {};
   const body = document?.body ?? "";
   const atOnce = first.arrival(body);
   if (!document || !atOnce) return unchecked("it has no text of its own to know it by.");
   const isLater = onUse !== undefined && atOnce.copies === 0;
-  const { copies, share } = (isLater && last?.arrival(body)) || atOnce;
+  const { copies, share } = (isLater && last.arrival(body)) || atOnce;
   const where = isLater ? `when ${onUse.sample} is read` : "in the request";
   const text = body.repeat(atOnce.copies) || body.slice(0, Math.round(body.length * atOnce.share));
   if (copies === 1) return { result: "loaded", reason: `its text arrives ${where}.`, text };
   if (copies > 1) return { result: "duplicated", reason: `its text arrives ${times(copies)}.`, text };
   if (share > 0) return { ...missing(`only the first ${Math.floor(share * 100)}% of it arrives.`), text };
-  if (isLater && (onUse.sample === undefined || !last || !probes.some(({ tool, done }) => tool === "Read" && done)))
+  if (isLater && (onUse.sample === undefined || !probes.some(({ tool, done }) => tool === "Read" && done)))
     return unchecked("it loads with a matching file, and none could be read.");
   return missing(`its text does not arrive ${where}.`);
 }

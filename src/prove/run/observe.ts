@@ -33,7 +33,7 @@ export interface Observed {
 }
 
 /** A harness sends the whole conversation again at each step, so one long run takes the square of several short ones. */
-const SAMPLES_PER_RUN = 100;
+const PROBES_PER_RUN = 100;
 
 /** Runs one harness in the workspace, and collects what there was to see. */
 export async function observe(
@@ -53,8 +53,8 @@ export async function observe(
     const own = expectations.filter((expected) => expected.kind === kind);
     return kindModule(kind).probes?.(own, { recipe, root, file, servers }) ?? [];
   });
-  const further = new Set(all.filter(({ sample }) => sample !== undefined).slice(SAMPLES_PER_RUN));
-  const probes = all.filter((probe) => !probe.onStub && !further.has(probe));
+  const putOff = new Set(all.filter(({ isOneOfMany }) => isOneOfMany).slice(PROBES_PER_RUN));
+  const probes = all.filter((probe) => !probe.onStub && !putOff.has(probe));
   const onStubs = all.filter(({ onStub }) => onStub);
   // The relay hands a start's context to the first prompt where it would spoil a command, but no other hook does.
   const isRelayed = ({ item }: Expectation): boolean =>
@@ -96,7 +96,7 @@ export async function observe(
   const written = bytesAt(file)?.toString() ?? "";
   if (options.commands === "all") for (const more of rest) note(more, await start(more, []));
 
-  const furtherReads = await readSamples([...further], (reads) => start([], reads));
+  const further = await inFurtherRuns([...putOff], (some) => start([], some));
 
   const calls = onStubs.flatMap(({ step }) => ("mcp" in step ? [step] : []));
   const stubbed = calls.length > 0 ? await callStubs(input, candidate, calls, { isolation, timeoutMs, signal }) : [];
@@ -113,7 +113,7 @@ export async function observe(
       const done = tool === "Write" || tool === "Edit" ? isWritten : tool === "ListMcp" || wasCarriedOut(output);
       return { tool, label, output, done: output !== undefined && done };
     }),
-    furtherReads,
+    further,
     stubCalls: onStubs.map(({ label }, index) => ({
       label,
       done: stubbed[index]?.done ?? false,
@@ -127,19 +127,21 @@ export async function observe(
   return { run, seen, prompted: isRefused ? [] : batch };
 }
 
-async function readSamples(
-  reads: readonly Probe[],
-  start: (reads: readonly Probe[]) => Promise<HeadlessRun>,
-): Promise<Observation["furtherReads"]> {
-  const requests = new Map<string, Prompt | undefined>();
-  for (let at = 0; at < reads.length; at += SAMPLES_PER_RUN) {
-    const some = reads.slice(at, at + SAMPLES_PER_RUN);
+async function inFurtherRuns(
+  probes: readonly Probe[],
+  start: (probes: readonly Probe[]) => Promise<HeadlessRun>,
+): Promise<Observation["further"]> {
+  const results: Observation["further"][number][] = [];
+  for (let at = 0; at < probes.length; at += PROBES_PER_RUN) {
+    const some = probes.slice(at, at + PROBES_PER_RUN);
     const { turns, steps } = await start(some);
     const last = new Prompt(turns.at(-1)?.text ?? "");
-    for (const [index, { sample = "" }] of some.entries())
-      requests.set(sample, steps[index]?.output === undefined ? undefined : last);
+    for (const [index, { tool, label }] of some.entries()) {
+      const output = steps[index]?.output;
+      results.push({ tool, label, output, done: wasCarriedOut(output), last });
+    }
   }
-  return requests;
+  return results;
 }
 
 /** The files that a run reads, to bring the rules that load with them. */
