@@ -2,7 +2,6 @@ import {
   chmodSync,
   chownSync,
   closeSync,
-  existsSync,
   fchmodSync,
   fsyncSync,
   ftruncateSync,
@@ -13,14 +12,14 @@ import {
   renameSync,
   rmdirSync,
   rmSync,
-  symlinkSync,
   unlinkSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { join } from "node:path";
 import { errorCode } from "../model/errors.ts";
 import type { Path } from "../model/paths.ts";
 import { type FileState, liveDisk } from "../system/disk.ts";
+import { makeLink } from "../system/links.ts";
 import { type Change, sameState } from "./changes.ts";
 
 // How the writer puts one file in place. No other module may call this.
@@ -57,7 +56,7 @@ export function putFile(change: Change, writing: Writing, inNewFolder = false): 
   if (!before && !inNewFolder && liveDisk.kind(path) === "folder") removeEmptyTree(path);
   const direct = !before && (after.kind === "link" || (after.bytes.length <= SMALL && !care));
   const file = direct ? path : path + writing.ending;
-  if (after.kind === "link") makeLink(file, after.target);
+  if (after.kind === "link") makeLink(file, after.target, after.target.endsWith(".md") ? "file" : "dir");
   else {
     const usual = !before && (after.mode === 0o644 || after.mode === 0o755);
     writeNew(file, [after.bytes], usual ? after.mode | 0o22 : after.mode, care !== undefined);
@@ -69,16 +68,6 @@ export function putFile(change: Change, writing: Writing, inNewFolder = false): 
     throw CHANGED;
   }
   renameSync(file, path);
-}
-
-/** Some systems report a link as made, and then have none, or refuse to follow it. */
-function makeLink(path: Path, target: string): void {
-  symlinkSync(target, path, target.endsWith(".md") ? "file" : "dir");
-  if (existsSync(path)) return;
-  const isThere = liveDisk.kind(path) === "link";
-  if (isThere && !existsSync(resolve(dirname(path), target))) return;
-  if (isThere) unlinkSync(path);
-  throw Object.assign(new Error("links do not work here"), { syscall: "symlink", code: "ENOTSUP" });
 }
 
 /** By a rename. False, with nothing changed, where that cannot be done or would lose the file's owner or other names. */

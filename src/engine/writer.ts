@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { placeOf, type Scope } from "../config/scope.ts";
 import { errorCode, messageOf, TackroomError } from "../model/errors.ts";
 import { type FileState, liveDisk } from "../system/disk.ts";
+import { lacksLinks } from "../system/links.ts";
 import { isInside } from "../system/paths.ts";
 import { type Change, sameState, signature } from "./changes.ts";
 import {
@@ -107,11 +108,8 @@ function failure(scope: Scope, paths: StatePaths, journal: Journal, error: unkno
   }
   const place = placeOf(scope, path);
   if (isStale(error)) return new TackroomError("stale_plan", `${place}: changed after the plan was made. ${outcome}`);
-  const linking =
-    (error as NodeJS.ErrnoException).syscall === "symlink" &&
-    /^E(PERM|NOTSUP|OPNOTSUPP|NOSYS|ACCES|INVAL)$/.test(errorCode(error) ?? "");
   return new TackroomError(
-    linking ? "link_failed" : "write_failed",
+    lacksLinks(error) ? "link_failed" : "write_failed",
     `${place}: cannot be written (${messageOf(error)}). ${outcome}`,
   );
 }

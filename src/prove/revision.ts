@@ -1,6 +1,6 @@
 // Another revision of the project, in a scratch folder. The checkout and its repository are only read.
 
-import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
 import { PERSONAL_CONFIG_FILE, PERSONAL_FOLDER, pathOf } from "../config/scope.ts";
@@ -13,6 +13,7 @@ import { askGit, runGit } from "../system/git.ts";
 import { ignoredIn, withoutRepository } from "../system/git-files.ts";
 import { isInside } from "../system/paths.ts";
 import type { CheckInput } from "./input.ts";
+import { linkOrCopy, writeScratch } from "./run/scratch-files.ts";
 
 export interface Revision {
   readonly commit: string;
@@ -57,16 +58,8 @@ export function checkOut(input: CheckInput, revision: string): Revision {
       throw refuse(`git cannot check it out: ${stderr.trim().split("\n")[0]}`);
 
     const copied = bringUntracked(input, top, copy);
-    const complete = ({ changes }: Plan): void => {
-      for (const { path, after } of changes.filter((change) =>
-        copied.some((folder) => isInside(folder, change.path)),
-      )) {
-        rmSync(path, { force: true });
-        if (after) mkdirSync(dirname(path), { recursive: true });
-        if (after?.kind === "file") writeFileSync(path, after.bytes, { mode: after.mode });
-        else if (after) symlinkSync(after.target, path, "dir");
-      }
-    };
+    const complete = ({ changes }: Plan): void =>
+      writeScratch(changes, (path) => copied.some((folder) => isInside(folder, path)));
     return { commit, root: join(copy, relative(top, input.project.scope.root)), complete, remove };
   } catch (error) {
     remove();
@@ -100,7 +93,7 @@ function bringUntracked({ project, machine }: CheckInput, top: Path, copy: Path)
       /^\.|\.md$/.test(relative(scope?.root ?? top, path)) && !/^\.(venv|env|cache|next|turbo)/.test(basename(path));
     if (isOutput || (isConfig && liveDisk.kind(path) === "file"))
       cpSync(path, there, { recursive: true, verbatimSymlinks: true });
-    else symlinkSync(path, there, liveDisk.kind(path) === "folder" ? "junction" : "file");
+    else linkOrCopy(there, path);
     if (isOutput) copies.push(there);
   }
   return copies;

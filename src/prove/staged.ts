@@ -1,6 +1,6 @@
 // The project as a change would leave it, in a scratch folder: its agent config copied, and the rest linked.
 
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Change } from "../engine/changes.ts";
@@ -9,6 +9,7 @@ import { liveDisk } from "../system/disk.ts";
 import { isInside } from "../system/paths.ts";
 import { type CheckInput, mainScope } from "./input.ts";
 import { Mirror } from "./run/mirror.ts";
+import { writeScratch } from "./run/scratch-files.ts";
 import { imported, projectConfig } from "./run/workspace.ts";
 
 export interface Staged {
@@ -31,18 +32,8 @@ export function stage(input: CheckInput, changes: readonly Change[]): Staged {
     // The folders of a change are real, so that nothing is written through a link to the project.
     for (const { path } of own) if (liveDisk.realPath(dirname(path)) === dirname(path)) mirror.folder(dirname(path));
     mirror.linkTheRest();
-    const write = (each: readonly Change[]): void => {
-      const inside = each.filter(({ path }) => isInside(staged, path));
-      for (const { path } of inside)
-        if (isInside(staged, liveDisk.realPath(dirname(path)))) rmSync(path, { force: true, recursive: true });
-      for (const { path, after } of inside) {
-        if (!after || !isInside(staged, liveDisk.realPath(dirname(path)))) continue;
-        mkdirSync(dirname(path), { recursive: true });
-        rmSync(path, { force: true, recursive: true });
-        if (after.kind === "file") writeFileSync(path, after.bytes, { mode: after.mode });
-        else symlinkSync(after.target, path);
-      }
-    };
+    const write = (each: readonly Change[]): void =>
+      writeScratch(each, (path) => isInside(staged, path) && isInside(staged, liveDisk.realPath(dirname(path))));
     write(own.map((change) => ({ ...change, path: mirror.pathOf(change.path) })));
     return { root: staged, write, remove };
   } catch (error) {

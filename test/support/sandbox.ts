@@ -19,7 +19,7 @@ export const harnesses = (...keys) => `harnesses = ${JSON.stringify(keys.flat())
  * It is removed after the test; outside a test, pass `cleanUp: afterAll`.
  */
 export function sandbox(files = {}, { cleanUp = onTestFinished, name = "project" } = {}) {
-  const top = realpathSync(mkdtempSync(join(tmpdir(), "tackroom-test-")));
+  const top = realpathSync.native(mkdtempSync(join(tmpdir(), "tackroom-test-")));
   cleanUp(() => rmSync(top, { recursive: true, force: true, maxRetries: 3 }));
   const home = write(join(top, "home"), {});
   const project = write(join(top, name), files);
@@ -29,6 +29,7 @@ export function sandbox(files = {}, { cleanUp = onTestFinished, name = "project"
     TMPDIR: write(join(top, "tmp"), {}),
     GIT_CONFIG_NOSYSTEM: "1",
     GIT_ALLOW_PROTOCOL: "file",
+    ...(process.platform === "win32" && { USERPROFILE: home, TEMP: join(top, "tmp") }),
   };
   const command = (words, { cwd = project, env: more = {}, preload = undefined } = {}) => [
     process.execPath,

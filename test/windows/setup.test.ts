@@ -14,6 +14,7 @@ test("init, adopt, a clean status, undo and uninstall, on files as Notepad saves
     ".claude/skills/release/SKILL.md": crlf(skill("release", "See [the steps](docs/steps.md).")),
     ".claude/skills/release/docs/steps.md": crlf("Tag it.\n"),
     ".claude/agents/reviewer.md": crlf(skill("reviewer")),
+    "tools/db.js": "",
     ".mcp.json": crlf('{\n  "mcpServers": {\n    "db": { "command": "node", "args": ["tools\\\\db.js"] }\n  }\n}\n'),
   });
   box.ok("init --harness claude,codex,gemini");

@@ -1,13 +1,12 @@
-import { copyFileSync, mkdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, parse, relative, sep } from "node:path";
 import { errorCode } from "../../model/errors.ts";
 import { liveDisk } from "../../system/disk.ts";
 import { isInside } from "../../system/paths.ts";
 import type { Isolation } from "./isolation.ts";
+import { linkOrCopy, PRIVATE } from "./scratch-files.ts";
 
 const LARGEST_COPY = 1 << 20;
-/** Never copied, as they are where secrets are kept. */
-const PRIVATE = /^\.env(\.|$)|credential|^auth\.json$|\.pem$/i;
 
 /**
  * A copy of part of the file system below one folder, at the same paths. What a harness may write to is real, and the
@@ -89,15 +88,7 @@ export class Mirror {
 
   #symlink(path: string, target: string): void {
     this.folder(dirname(path));
-    if (liveDisk.kind(this.pathOf(path))) return;
-    const isFolder = liveDisk.kind(liveDisk.realPath(path)) === "folder";
-    try {
-      symlinkSync(target, this.pathOf(path), isFolder ? "junction" : "file");
-    } catch (error) {
-      // Windows links files only for some users.
-      if (errorCode(error) !== "EPERM") throw error;
-      if (!PRIVATE.test(basename(path))) this.#copy(path);
-    }
+    if (!liveDisk.kind(this.pathOf(path))) linkOrCopy(this.pathOf(path), target, path);
   }
 
   /** Links all that the project's real folders still lack. The repository is an empty one, so that git writes nothing to the user's. */

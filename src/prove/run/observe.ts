@@ -14,6 +14,7 @@ import { type CheckInput, isText } from "../input.ts";
 import type { Isolation } from "./isolation.ts";
 import { fill } from "./placeholders.ts";
 import type { HeadlessRun } from "./run-headless.ts";
+import { keepEnds } from "./standin.ts";
 import type { LoggedRun, RunLimits, RunnableHarness } from "./start.ts";
 import { callStubs, inWorkspace, startIn } from "./start.ts";
 import type { Workspace } from "./workspace.ts";
@@ -70,6 +71,7 @@ export async function observe(
     const request = {
       command: first && { name: first.alias, args },
       steps: steps.map(({ step }) => step),
+      keep: keepEnds,
       timeoutMs,
       signal,
     };

@@ -11,7 +11,7 @@ import { fillDeep } from "./placeholders.ts";
 import { lendFile, runFiles } from "./run-files.ts";
 import type { Confinement } from "./sandbox.ts";
 import { confined } from "./sandbox.ts";
-import { startStandin } from "./standin.ts";
+import { type Keep, startStandin } from "./standin.ts";
 import { type Conversation, scriptSteps } from "./steps.ts";
 
 export interface HeadlessOptions {
@@ -33,6 +33,8 @@ export interface HeadlessOptions {
   steps?: Step[];
   /** Called whenever the harness has answered a call, before it gets the next. */
   onAnswer?: (() => void) | undefined;
+  /** Which of the requests the result has. Default: all. */
+  keep?: Keep;
   /** Answers every request, side requests too, in place of `steps`. */
   script?: Script;
   /** These go after the recipe's arguments and before the prompt. */
@@ -99,20 +101,14 @@ export async function runHeadless(options: HeadlessOptions): Promise<HeadlessRun
     [project, home].some((folder) =>
       readBytes(liveDisk, liveDisk.realPath(join(folder, file)))?.includes(`.${server}]`),
     );
-  const { script, main, permits, endless } = scriptSteps(
-    recipe,
-    options.steps ?? [],
-    cwd,
-    options.onAnswer,
-    isConfigured,
-  );
+  const { script, main, permits, endless } = scriptSteps(recipe, options.steps ?? [], cwd, options, isConfigured);
 
   const { confinement } = options;
   const run = realpathSync(mkdtempSync(join(tmpdir(), "tackroom-")));
   const cleanUps: (() => unknown)[] = [() => rmSync(run, { recursive: true, force: true, maxRetries: 3 })];
   try {
     const socket = confinement && join(run, "model");
-    const standin = await startStandin(recipe.api, options.script ?? script, socket);
+    const standin = await startStandin(recipe.api, options.script ?? script, { socket, keep: options.keep });
     cleanUps.push(standin.close);
     // Programs are unpacked into the cache, so a sandbox must not reach the shared one.
     const cache = resolve((!confinement && options.cacheDir) || run);

@@ -26,15 +26,28 @@ export interface Standin {
   close(): Promise<void>;
 }
 
+/** Adds a request to those that are kept. */
+export type Keep = (requests: ModelRequest[], request: ModelRequest) => void;
+
+export const keepAll: Keep = (requests, request) => void requests.push(request);
+
+/** Each request repeats the last, so all of a long conversation's would take the square of its length. */
+export const keepEnds: Keep = (requests, request) => void requests.splice(1, 1, request);
+
 function sendJson(response: ServerResponse, status: number, body: unknown): void {
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
 }
 
 /** Starts a model server on loopback, and on `socket` too, that records each completion request and answers it from the script. */
-export async function startStandin(apiName: Headless["api"], script: Script, socket?: string): Promise<Standin> {
+export async function startStandin(
+  apiName: Headless["api"],
+  script: Script,
+  { socket, keep = keepAll }: { socket?: string | undefined; keep?: Keep | undefined } = {},
+): Promise<Standin> {
   const api = apis[apiName];
   const requests: ModelRequest[] = [];
   const scriptErrors: unknown[] = [];
+  let answered = 0;
 
   async function answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const path = incoming.url?.split("?")[0] ?? "";
@@ -45,7 +58,8 @@ export async function startStandin(apiName: Headless["api"], script: Script, soc
     const body = fields(JSON.parse(raw));
     const userAgent = incoming.headers["user-agent"] ?? "";
     const request = { path, userAgent, raw, body, text: allStrings(body).join("\n"), ...api.read(body, path) };
-    const id = `call_${String(requests.push(request)).padStart(6, "0")}`;
+    keep(requests, request);
+    const id = `call_${String(++answered).padStart(6, "0")}`;
     try {
       const reply = await script(request, id);
       if (!api.streams(request)) return sendJson(response, 200, api.whole(reply, id, request.model));

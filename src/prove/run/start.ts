@@ -51,7 +51,7 @@ export async function startIn(
   input: CheckInput,
   workspace: Workspace,
   { harness, recipe, program, expectations }: RunnableHarness,
-  request: Pick<HeadlessOptions, "command" | "prompt" | "steps" | "onAnswer"> & RunLimits,
+  request: Pick<HeadlessOptions, "command" | "prompt" | "steps" | "onAnswer" | "keep"> & RunLimits,
 ): Promise<LoggedRun> {
   const { mirror, confinement } = workspace;
   const root = mirror.folder(workspace.root);

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { Headless } from "../../harness/headless.ts";
 import type { ModelRequest, Reply, Script, Step, ToolCall } from "../../model/stand-in.ts";
 import { fillDeep, type Values } from "./placeholders.ts";
+import { type Keep, keepAll } from "./standin.ts";
 
 export interface StepResult {
   /** What the harness told the model about the step; undefined if it never did. */
@@ -20,6 +21,7 @@ interface Thread {
   conversation: Conversation;
   /** The text that marks a subagent's first request. */
   task?: string;
+  turnsTaken: number;
   queue: { call: ToolCall; result: StepResult; ifOffered?: boolean }[];
   made: { callId: string; result: StepResult; output?: string }[];
 }
@@ -46,7 +48,7 @@ export function scriptSteps(
   recipe: Headless,
   steps: Step[],
   cwd: string,
-  onAnswer?: () => void,
+  { onAnswer, keep = keepAll }: { onAnswer?: (() => void) | undefined; keep?: Keep | undefined } = {},
   isConfigured: (file: string, server: string) => boolean = () => true,
 ): ScriptedSteps {
   const threads: Thread[] = [];
@@ -85,7 +87,7 @@ export function scriptSteps(
   }
 
   function addThread(own: Step[], task?: string): Thread {
-    const thread: Thread = { conversation: { turns: [], steps: [] }, task, queue: [], made: [] };
+    const thread: Thread = { conversation: { turns: [], steps: [] }, task, turnsTaken: 0, queue: [], made: [] };
     threads.push(thread);
     for (const step of own) {
       const result: StepResult = { output: undefined };
@@ -112,8 +114,8 @@ export function scriptSteps(
   function script(request: ModelRequest, callId: string): Reply {
     const thread = threadOf(request);
     if (!thread) return { text: "done" };
-    thread.conversation.turns.push(request);
-    if (thread.conversation.turns.length > thread.made.length + SPARE_TURNS) endless.abort();
+    keep(thread.conversation.turns, request);
+    if (++thread.turnsTaken > thread.made.length + SPARE_TURNS) endless.abort();
     const last = thread.made.at(-1);
     if (last) {
       last.output = resultOf(request, last.callId);
