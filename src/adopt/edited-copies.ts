@@ -64,7 +64,9 @@ export function editsIn(plan: Plan, item: Item): { files: FileEdit[]; entries: E
 
 function fileEdits({ setup: { scope, disk }, past }: Plan, output: Output, isEdited: boolean): FileEdit[] {
   const root = pathOf(scope, output.place);
-  const record = past[output.layer]?.owned[output.place];
+  // A copy that stands in for a link is this checkout's own, whoever shares the link.
+  const standIn = past.local?.owned[output.place];
+  const record = standIn?.standsIn ? standIn : past[output.layer]?.owned[output.place];
   const kind = disk.kind(root);
   if (output.kind === "entry" || !record || kind !== (output.kind === "file" ? "file" : "folder")) return [];
   const itemRoot = itemRootOf(scope, disk);
