@@ -203,6 +203,12 @@ export function planOwnedPlaces(work: Work, outputs: readonly OwnOutput[]): void
   const staying = new Set(work.findings.conflicts.flatMap(({ items }) => items));
   const isNeeded = (record: OwnRecord, place: string): boolean =>
     work.isHeld(record) || (place.includes("/runtime/") && record.items.some((item) => staying.has(item)));
+  const trackedCopies = remembered(() =>
+    trackedAmong(
+      work.scope,
+      outputs.flatMap(({ kind, place }) => (kind === "link" ? `${place}/${SKILL_FILE}` : [])),
+    ),
+  );
   const slots = slotsOf<OwnOutput, OwnRecord>(work, outputs, "owned", work.resolver.own);
   for (const { at, wanted, last, others } of withOneSpelling(work, slots)) {
     const output = wanted.get("");
@@ -238,7 +244,10 @@ export function planOwnedPlaces(work: Work, outputs: readonly OwnOutput[]): void
       if (record || (work.releasing && last.local && !last.committed && work.setup.ledger.local?.exclude)) keep();
       else if (output) blocked.add(output.place);
     } else if (record && output) {
-      const standsIn = record.standsIn && output.layer === "committed";
+      // A copy that git tracks reaches every clone, so the lock must have it as a copy. Any other is this checkout's own.
+      const isShared = (): boolean =>
+        Boolean(last.committed?.standsIn) || (!last.local && trackedCopies("").has(`${output.place}/${SKILL_FILE}`));
+      const standsIn = record.standsIn && output.layer === "committed" && !isShared();
       work.next[standsIn ? "local" : output.layer].owned[at.place] = record;
       if (standsIn) work.next.committed.owned[at.place] = recordOf(output, false);
       if (standsIn && work.disk.kind(at.path) === "file")

@@ -2,8 +2,8 @@
 import { readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { link, skill } from "../support/files.ts";
-import { harnesses, sandbox } from "../support/sandbox.ts";
+import { link, skill, write } from "../support/files.ts";
+import { harnesses, ROOT, sandbox } from "../support/sandbox.ts";
 
 /** Adopts all, commits, and gives a fresh clone. `undo` must then restore every byte. */
 function adopted(keys, files, { force = [] } = {}) {
@@ -248,4 +248,22 @@ test("a line that two copies have, with links from different folders, is merged 
   const box = sandbox({ "tackroom.toml": harnesses("claude"), "AGENTS.md": text(""), "CLAUDE.md": text("../../") });
   box.ok("adopt --all");
   expect(box.read("AGENTS.md")).toBe(text(""));
+});
+
+test("a tracked skill that is adopted where links fail stays a copy, and no clone takes it for an edit", () => {
+  const noLinks = { preload: join(ROOT, "test/released/trouble.cjs"), env: { TROUBLE: "no-links" } };
+  const box = sandbox({ "tackroom.toml": harnesses("claude", "codex"), ".claude/skills/a/SKILL.md": skill("a") });
+  const { git, commit, url } = box.initGit();
+  box.ok("adopt --all --yes", noLinks);
+  box.ok("status", noLinks);
+  commit();
+  expect(git("ls-files")).toContain(".claude/skills/a/SKILL.md");
+  const cwd = join(box.top, "clone");
+  box.gitIn(box.top)("clone", "--quiet", url, cwd);
+  // The other link could not be made, so it could not be committed.
+  expect(box.json("status", { cwd })).toMatchObject({ conflicts: [], drift: [{ path: ".agents/skills/a" }] });
+  write(cwd, { ".tackroom/skills/a/SKILL.md": skill("a", "Newer.") });
+  box.ok("apply", { cwd });
+  expect(readFileSync(join(cwd, ".claude/skills/a/SKILL.md"), "utf8")).toContain("Newer.");
+  box.ok("status", { cwd });
 });
