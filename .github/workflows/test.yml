@@ -40,5 +40,4 @@ jobs:
       - uses: actions/setup-node@v4
         with: { node-version: 22 }
       - run: npm run test:windows
-      # The rest of the main suite needs sh and tmux.
-      - run: npx vitest run --project main test/formats
+      - run: npx vitest run --project portable
