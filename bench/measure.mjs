@@ -63,13 +63,19 @@ export function ratioRow(measure, over, under, bound) {
   return row(measure, median(over) / median(under), { ...bound, detail });
 }
 
-/** Runs the command, which may end with findings, and gives its wall time and its peak memory in megabytes. */
+/** Runs the command, which must succeed unless it is a check that may have findings, and gives its wall time and its peak memory in megabytes. */
 export function withPeak(words, options) {
   const probe = fileURLToPath(new URL("peak-memory.cjs", import.meta.url));
   const started = performance.now();
-  const stdio = ["ignore", "ignore", "pipe", "pipe"];
-  const { status, output } = spawnSync(process.execPath, ["--require", probe, CLI, ...words], { ...options, stdio });
-  if (status !== 0 && status !== 1) throw new Error(`tackroom ${words.join(" ")} exited ${status}:\n${output[2]}`);
+  const stdio = ["ignore", "pipe", "pipe", "pipe"];
+  const { status, output } = spawnSync(process.execPath, ["--require", probe, CLI, ...words], {
+    ...options,
+    stdio,
+    maxBuffer: 1 << 28,
+  });
+  const hasFindings = status === 1 && words.some((word) => /^(cost|doctor|prove)$/.test(word));
+  if (status !== 0 && !hasFindings)
+    throw new Error(`tackroom ${words.join(" ")} exited ${status}:\n${output[2]}${output[1].subarray(-2000)}`);
   return { ms: performance.now() - started, megabytes: Number(output[3]) / 1024 };
 }
 
