@@ -1,3 +1,4 @@
+import { constants } from "node:buffer";
 import {
   chmodSync,
   chownSync,
@@ -150,8 +151,18 @@ export function saveState(path: string, value: unknown): void {
 
 export function saveText(path: string, pieces: Iterable<string>): void {
   rmSync(`${path}.tmp`, { force: true });
-  writeNew(`${path}.tmp`, pieces, 0o600, true);
+  writeNew(`${path}.tmp`, readableWhole(pieces), 0o600, true);
   renameSync(`${path}.tmp`, path);
+}
+
+/** State is read back as one string, so a journal that is longer could not roll its change back. */
+function* readableWhole(pieces: Iterable<string>): Generator<string> {
+  let bytes = 0;
+  for (const piece of pieces) {
+    bytes += Buffer.byteLength(piece);
+    if (bytes > constants.MAX_STRING_LENGTH) throw new RangeError("the change is too large to be undone");
+    yield piece;
+  }
 }
 
 export function removeIfEmpty(folder: string): boolean {

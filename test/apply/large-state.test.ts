@@ -30,3 +30,19 @@ test.each([
   expect(large).toBe(small);
   expect(Object.keys(JSON.parse(large).mcpServers)).toEqual(expect.arrayContaining(["a", "b"]));
 });
+
+test("undo brings back every byte of files that the journal holds in several pieces", () => {
+  const noise = (length) => Buffer.from(Array.from({ length }, (_, at) => (at * at + (at >> 9)) % 256));
+  const box = sandbox({
+    "tackroom.toml": 'harnesses = ["codex"]\n',
+    ".tackroom/skills/a/SKILL.md": "---\nname: a\ndescription: Has data.\n---\nRead it.\n",
+    ".tackroom/skills/a/long.bin": noise(700_001),
+    ".tackroom/skills/a/empty.bin": "",
+  });
+  box.ok("apply");
+  const before = box.tree();
+  box.ok("remove skill/a --yes");
+  expect(box.has(".agents/skills/a")).toBe(false);
+  box.ok("undo");
+  expect(box.tree()).toEqual(before);
+});
