@@ -160,7 +160,8 @@ function* readableWhole(pieces: Iterable<string>): Generator<string> {
   let bytes = 0;
   for (const piece of pieces) {
     bytes += Buffer.byteLength(piece);
-    if (bytes > constants.MAX_STRING_LENGTH) throw new RangeError("the change is too large to be undone");
+    if (bytes > constants.MAX_STRING_LENGTH)
+      throw new RangeError("the change is too large to be undone. Make it in smaller steps");
     yield piece;
   }
 }
