@@ -74,18 +74,13 @@ export class EntryEditor {
   draft(): Draft {
     const edits = this.#pending;
     this.#pending = [];
-    const { reviseList, writeAll } = this.#editor;
+    const { writeAll } = this.#editor;
     if (writeAll && this.#draft.text === "" && edits.length > 1) {
       this.#draft = writeAll(
         edits.flatMap(([{ at, member }, value]) =>
           value === undefined ? [] : [{ at, isMember: member !== undefined, value }],
         ),
       );
-    } else if (reviseList && edits.length > 1) {
-      const indexed = edits.map(([address, value]) => [locate(this.original, address)?.index, value] as const);
-      const changed = new Map(indexed.flatMap(([index, value]) => (index === undefined ? [] : [[index, value]])));
-      const added = indexed.flatMap(([index, value]) => (index === undefined && value !== undefined ? [value] : []));
-      this.#draft = reviseList(this.#draft, changed, added);
     } else if (edits.length > 0) this.#draft = this.#withEdits(edits);
     return this.#draft;
   }

@@ -47,11 +47,6 @@ export interface Editor {
   append(draft: Draft, path: KeyPath, value: Json): Draft;
   replaceAt(draft: Draft, path: KeyPath, index: number, value: Json): Draft;
   removeAt(draft: Draft, path: KeyPath, index: number): Draft;
-  /**
-   * For a document that is one list, which may have hundreds of members: adds last members, then replaces or (with
-   * undefined) removes others by position. The result is that of the single edits, without parsing the text for each.
-   */
-  readonly reviseList?: (draft: Draft, changed: ReadonlyMap<number, Json | undefined>, added: readonly Json[]) => Draft;
 }
 
 export function isObject(value: unknown): value is JsonObject {

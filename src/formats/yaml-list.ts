@@ -1,6 +1,6 @@
 import type { Event, Schema } from "js-yaml";
 import { addMember, type Brackets, type Layout, removeMember } from "./brackets.ts";
-import { type Draft, type Editor, FormatError, type Json, type KeyPath } from "./editor.ts";
+import { type Draft, type Editor, FormatError, type Json, type KeyPath, type MemberEdit } from "./editor.ts";
 import {
   addLines,
   contentEnd,
@@ -80,13 +80,17 @@ export const yamlListEditor: Editor = {
       return rest;
     }),
 
-  reviseList,
+  editMany,
 };
 
-function reviseList(draft: Draft, changed: ReadonlyMap<number, Json | undefined>, added: readonly Json[]): Draft {
+/** Adds last members, then replaces or removes others, without parsing the text for each. */
+function editMany(draft: Draft, _container: KeyPath, edits: readonly MemberEdit[]): Draft {
   const { append, replaceAt, removeAt } = yamlListEditor;
   // From the last to the first, so that positions and offsets hold.
-  const changes = [...changed].sort(([a], [b]) => b - a);
+  const changes = edits
+    .flatMap(({ step, value }) => (typeof step === "number" ? [[step, value] as const] : []))
+    .sort(([a], [b]) => b - a);
+  const added = edits.flatMap(({ step, value }) => (step === undefined && value !== undefined ? [value] : []));
   // A list's first member and its last change its style, so those edits are made singly.
   const [first, ...later] = added;
   const started = first === undefined ? draft : append(draft, [], first);

@@ -141,7 +141,9 @@ describe("patch lists", () => {
               value === undefined ? editor.removeAt(at, [], index) : editor.replaceAt(at, [], index, value),
             added.reduce((at, value) => editor.append(at, [], value), draftOf(text)),
           );
-        expect(editor.reviseList(draftOf(text), new Map(changed), added)).toEqual(singly);
+        const edits = [...new Map(changed)].map(([step, value]) => ({ step, value }));
+        edits.push(...added.map((value) => ({ step: undefined, value })));
+        expect(editor.editMany(draftOf(text), [], edits)).toEqual(singly);
       }),
     );
   });
