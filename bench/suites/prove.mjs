@@ -3,6 +3,7 @@ import { cpSync, existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "rolldown";
+import { parse } from "smol-toml";
 import { CLI, median, ROOT, row, scratch, timed } from "../measure.mjs";
 
 const ROUNDS = 5;
@@ -37,13 +38,14 @@ export default async function prove() {
   });
   const { runHeadless } = await import(pathToFileURL(file));
   const manifests = Object.entries(JSON.parse(readFileSync(join(ROOT, "dist/harnesses.json"), "utf8")));
-  const runnable = manifests.filter(([, { headless }]) => headless);
+  const selected = parse(readFileSync(join(cwd, "tackroom.toml"), "utf8")).harnesses;
+  const runnable = manifests.filter(([key, { headless }]) => headless && selected.includes(key));
 
   async function inTurn() {
     let ms = 0;
-    for (const [key, { headless, launch_files: files = [] }] of runnable) {
+    for (const [key, { detect, headless, launch_files: files = [] }] of runnable) {
       const extraArgs = files.flatMap(({ flag, path }) => [flag, join(cwd, path)]);
-      const [program, home, cacheDir] = [join(BIN, key), join(top, "used-home"), join(top, "cache")];
+      const [program, home, cacheDir] = [join(BIN, detect), join(top, "used-home"), join(top, "cache")];
       const run = await runHeadless({
         program,
         recipe: headless,
