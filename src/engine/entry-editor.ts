@@ -1,19 +1,12 @@
 import { type Draft, type Editor, isObject, type Json, type KeyPath, valueAt } from "../formats/editor.ts";
-import { NAMED_MEMBER } from "../render/entries.ts";
 import { groupBy } from "../system/collections.ts";
+import { indexOfMember, isMember } from "./members.ts";
 import type { EntryRecord } from "./records.ts";
 
 export type Address = Pick<EntryRecord, "at" | "member">;
 
 export function addressKey({ at, member }: Address): string {
   return JSON.stringify([...at, member ?? null]);
-}
-
-export function isMember(value: Json, member: string): boolean {
-  if (member.startsWith(NAMED_MEMBER)) return isObject(value) && value.name === member.slice(NAMED_MEMBER.length);
-  if (typeof value === "string" && member.startsWith("=")) return value === member.slice(1);
-  if (typeof value === "string") return value === member || value.endsWith(` ${member}`);
-  return typeof value === "object" && value !== null && Object.values(value).some((inner) => isMember(inner, member));
 }
 
 /** A document being edited by address. Each address is edited once at most, so no edit changes what is found at another. */
@@ -103,7 +96,7 @@ export function locate(document: Json, { at, member }: Address): { value: Json; 
   const value = valueAt(document, at);
   if (member === undefined) return value === undefined ? undefined : { value, index: -1 };
   const list = Array.isArray(value) ? value : typeof value === "string" ? [value] : [];
-  const index = list.findIndex((each) => isMember(each, member));
+  const index = indexOfMember(list, member);
   return index < 0 ? undefined : { value: list[index] as Json, index };
 }
 

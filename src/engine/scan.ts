@@ -1,6 +1,7 @@
 import { join, posix } from "node:path";
 import { nestedFiles, ownFolderTest } from "../config/nested-folders.ts";
 import { projectScope, type Scope } from "../config/scope.ts";
+import type { Json } from "../formats/editor.ts";
 import type { Harness } from "../harness/schema.ts";
 import { kindModule } from "../kinds/index.ts";
 import type { Found, NativeEntry } from "../kinds/shared/found.ts";
@@ -8,10 +9,10 @@ import { Scanner } from "../kinds/shared/scanner.ts";
 import { KINDS, type Kind } from "../model/kinds.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Place } from "../model/paths.ts";
-import { remembered } from "../system/collections.ts";
+import { groupBy, remembered } from "../system/collections.ts";
 import type { Disk } from "../system/disk.ts";
 import { foldersWith } from "../system/nested-files.ts";
-import { isMember } from "./entry-editor.ts";
+import { memberTest } from "./members.ts";
 import { pathResolver } from "./path-resolver.ts";
 import type { Ledger } from "./records.ts";
 
@@ -34,18 +35,17 @@ export function scan(
 
   const found = new Map<string, Found>();
   const isOwned = remembered((place) => records.some(({ owned }) => Object.hasOwn(owned, resolver.own(place).place)));
-  /** By their keys, the members that a file's recorded entries name; undefined stands for a whole value. */
-  const membersIn = remembered((place) => {
-    const members = new Map<string, (string | undefined)[]>();
-    for (const { at, member } of records.flatMap(({ shared }) => shared[resolver.through(place).place]?.entries ?? []))
-      members.get(at.join("\n"))?.push(member) ?? members.set(at.join("\n"), [member]);
-    return members;
+  /** By their keys, whether a file's recorded entries name a value. An entry with no member is the whole value. */
+  const testsIn = remembered((place) => {
+    const entries = records.flatMap(({ shared }) => shared[resolver.through(place).place]?.entries ?? []);
+    const groups = groupBy(entries, ({ at }) => at.join("\n"));
+    return remembered((key): ((value: Json) => boolean) => {
+      const members = (groups.get(key) ?? []).map(({ member }) => member);
+      return members.every((member) => member !== undefined) ? memberTest(members) : () => true;
+    });
   });
-  const isOurs = ({ place, at, value }: NativeEntry): boolean => {
-    if (at === undefined) return isOwned(place);
-    const members = membersIn(place).get(at.join("\n")) ?? [];
-    return members.some((member) => member === undefined || isMember(value ?? null, member));
-  };
+  const isOurs = ({ place, at, value }: NativeEntry): boolean =>
+    at === undefined ? isOwned(place) : testsIn(place)(at.join("\n"))(value ?? null);
   const scanner = new Scanner(scope, disk, isOwned);
   for (const kind of kinds) {
     const module = kindModule(kind);
