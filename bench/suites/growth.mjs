@@ -142,7 +142,7 @@ function timesOfMemory(scale) {
   }));
 }
 
-/** Every command that reads a set-up, on one and on ten times as much of one thing. */
+/** The commands listed above, on a set-up and on ten times as much of one thing. */
 export default function growth() {
   const trials = [
     ...Object.entries(PROJECTS).map(([name, files]) => [

@@ -11,6 +11,7 @@ export function isMember(value: Json, member: string): boolean {
   return typeof value === "object" && value !== null && Object.values(value).some((inner) => isMember(inner, member));
 }
 
+/** Keys take two words, as most permission rules end in the same one: `*)`. */
 const lastWords = (text: string, count: number): string => text.split(" ").slice(-count).join(" ");
 
 /** A value that `member` names has this among its keys. Going by keys spares comparing each member with each value. */
@@ -24,6 +25,7 @@ function keysOf(value: Json): string[] {
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(keysOf) : [];
 }
 
+/** Holds because an edit parses a new document, and changes no parsed list. */
 const positions = new WeakMap<readonly Json[], Map<string, { readonly index: number }[]>>();
 
 /** The first position of `member`, or -1. */
