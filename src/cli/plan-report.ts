@@ -119,22 +119,25 @@ export interface ReportOptions {
   readonly shows?: (notice: Notice) => boolean;
   /** The command has no warnings of its own, so with nothing to do it only counts those that stand. */
   readonly isRoutine?: boolean;
+  readonly global?: boolean | undefined;
 }
 
-function nothingToDo(notices: readonly Notice[]): string {
+/** The end of the one line that a run with nothing to do prints. */
+export function warningCount(notices: readonly Notice[], global = false): string {
   const warnings = new Set(notices.flatMap(({ level, message }) => (level === "warning" ? message : []))).size;
-  const standing = warnings > 0 ? dim(` \`tackroom status\` shows ${count(warnings, "warning")}.`) : "";
-  return `Everything is up to date.${standing}`;
+  const command = `tackroom status${global ? " -g" : ""} --verbose`;
+  return warnings > 0 ? dim(` \`${command}\` shows ${count(warnings, "warning")}.`) : "";
 }
 
 /** The outcome of any command that changes a set-up. */
 export function reportChange(
   result: Result<SetupChanged>,
-  { verbose, lead = [], shows, isRoutine }: ReportOptions = {},
+  { verbose, lead = [], shows, isRoutine, global }: ReportOptions = {},
 ): Outcome {
   const { changes, drift, notices, diff, trust, dryRun, error } = result;
   const lines = (): string[] => {
-    if (isRoutine && !verbose && !error && changes.length + lead.length === 0) return [nothingToDo(notices)];
+    if (isRoutine && !verbose && !error && changes.length + lead.length === 0)
+      return [`Everything is up to date.${warningCount(notices, global)}`];
     // Remarks on what did not change have been made before.
     const touched = new Set(drift.flatMap(({ items }) => items));
     const shown = notices.filter(

@@ -52,5 +52,5 @@ export function ignoredOutputs(scope: Scope, places: readonly string[]): Notice[
   const ignored = [...ignoredAmong(scope, places, "none")];
   const named = `${ignored.slice(0, 3).join(", ")}${ignored.length > 3 ? ` and ${ignored.length - 3} more` : ""}`;
   const message = `git ignores ${named}, so other clones and worktrees lack that until \`tackroom apply\` runs there.`;
-  return ignored.length > 0 ? [{ level: "warning", message }] : [];
+  return ignored.length > 0 ? [{ level: "warning", message, aboutGit: true }] : [];
 }

@@ -140,7 +140,8 @@ export async function loadSetup(scope: Scope, options: SetupOptions): Promise<Se
   };
   const { items, notices, pins } = await gatherLayers({ ...loaded, disk: { ...loaded.disk, state } }, options);
   const failure = loaded.gitFailure();
-  if (failure) notices.push({ level: "warning", message: failure.message.replace(/ Nothing was changed\.$/, "") });
+  if (failure)
+    notices.push({ level: "warning", message: failure.message.replace(/ Nothing was changed\.$/, ""), aboutGit: true });
   return { ...loaded, items, notices, pins, isSource: sourceTest(scope, loaded.unedited, loaded.configs, read) };
 }
 

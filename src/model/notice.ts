@@ -4,4 +4,6 @@ export interface Notice {
   readonly item?: string;
   readonly harnesses?: readonly string[];
   readonly message: string;
+  /** It is about what git ignores, so it can arise with no change for `apply` to report. */
+  readonly aboutGit?: true;
 }

@@ -1,3 +1,5 @@
+import type { Notice } from "./notice.ts";
+
 /** Paths are relative to the project, or start at `~`, or are absolute; always with `/`. */
 export interface PlanView {
   /** Nothing to write, no conflict and no item in error. */
@@ -15,12 +17,7 @@ export interface PlanView {
     readonly items: readonly string[];
     readonly message: string;
   }[];
-  readonly notices: readonly {
-    readonly level: "error" | "warning" | "info";
-    readonly item?: string;
-    readonly harnesses?: readonly string[];
-    readonly message: string;
-  }[];
+  readonly notices: readonly Notice[];
 }
 
 /** How one file changes. */

@@ -67,7 +67,7 @@ test("the manual's generated pages are what `npm run docs` writes", () => {
   expect(readFileSync(join(ROOT, "docs/keys.md"), "utf8")).toContain("- `allow-in`:");
 });
 
-test("a run with nothing to do prints one line, and leaves its warnings to status", () => {
+test("a run with nothing to do prints one line, which counts the warnings that were given before", () => {
   const box = sandbox({
     "tackroom.toml": 'harnesses = ["codex"]\n',
     ".tackroom/agents/reader.md": "---\ndescription: Reads.\ntools: Read\n---\nRead it.\n",
@@ -75,8 +75,29 @@ test("a run with nothing to do prints one line, and leaves its warnings to statu
   const warning = "its tool limits do not hold";
   expect(box.ok("apply").text).toContain(warning);
   for (const words of ["apply", "update"])
-    expect(box.ok(words).text).toBe("Everything is up to date. `tackroom status` shows 1 warning.\n");
-  for (const words of ["status", "apply --verbose", "apply --json"]) expect(box.ok(words).text).toContain(warning);
+    expect(box.ok(words).text).toBe("Everything is up to date. `tackroom status --verbose` shows 1 warning.\n");
+  expect(box.ok("status").text).toBe("Up to date: 1 item on 1 harness. `tackroom status --verbose` shows 1 warning.\n");
+  for (const words of [
+    "status --verbose",
+    "status --json",
+    "status --format github",
+    "apply --verbose",
+    "apply --json",
+  ])
+    expect(box.ok(words).text).toContain(warning);
+  box.write({ ".codex/agents": null });
+  expect(box.run("status")).toMatchObject({ code: 1, text: expect.stringContaining(warning) });
+});
+
+test("that line names the user's own set-up where the run was about it", () => {
+  const box = sandbox();
+  write(join(box.home, ".config/tackroom"), {
+    "tackroom.toml": 'harnesses = ["codex"]\n',
+    "agents/reader.md": "---\ndescription: Reads.\ntools: Read\n---\nRead it.\n",
+  });
+  box.ok("apply -g");
+  for (const words of ["apply -g", "status -g", "update -g"])
+    expect(box.ok(words).text, words).toContain("`tackroom status -g --verbose` shows 1 warning.");
 });
 
 test.each([

@@ -5,15 +5,15 @@ import type { Invocation, Outcome } from "../command.ts";
 import { reportChange } from "../plan-report.ts";
 
 /** A warning about a named item, such as that it still loads, is the answer even where nothing changed. */
-function report(result: Result<SetupChanged>, names: readonly string[]): Outcome {
-  const isNamed = (item = ""): boolean => names.some((name) => item.endsWith(name.replace(/^.*\//, "")));
-  return reportChange(result, { isRoutine: !result.notices.some(({ item }) => isNamed(item)) });
+function report(result: Result<SetupChanged>, { args, call }: Invocation): Outcome {
+  const isNamed = (item = ""): boolean => args.some((name) => item.endsWith(name.replace(/^.*\//, "")));
+  return reportChange(result, { isRoutine: !result.notices.some(({ item }) => isNamed(item)), global: call.global });
 }
 
-export async function enable({ call, args }: Invocation): Promise<Outcome> {
-  return report(await app.enable({ ...call, items: args }), args);
+export async function enable(invocation: Invocation): Promise<Outcome> {
+  return report(await app.enable({ ...invocation.call, items: invocation.args }), invocation);
 }
 
-export async function disable({ call, args }: Invocation): Promise<Outcome> {
-  return report(await app.disable({ ...call, items: args }), args);
+export async function disable(invocation: Invocation): Promise<Outcome> {
+  return report(await app.disable({ ...invocation.call, items: invocation.args }), invocation);
 }

@@ -10,7 +10,7 @@ export async function update({ call, args, options }: Invocation<{ check: boolea
     ...result.sources.map(({ name, from, to }) => `${bold(name)}: ${from?.slice(0, 7) ?? "new"} → ${to.slice(0, 7)}`),
     ...table(result.items.map(({ item, change }) => [`  ${item}`, dim(change)])),
   ];
-  if (!options.check) return reportChange(result, { lead, isRoutine: true });
+  if (!options.check) return reportChange(result, { lead, isRoutine: true, global: call.global });
   const errors = noticeLines(result.notices.filter(({ level }) => level === "error"));
   return { result, lines: () => paragraphs(lead, errors, [result.error?.message ?? "Every source is up to date."]) };
 }

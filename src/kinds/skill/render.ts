@@ -49,7 +49,7 @@ export function renderSkills(context: RenderContext, skills: readonly Skill[]): 
     reportUnfilled(context, skill, wanted);
     if (skill.skipped && !skill.inPlace) {
       const message = `git ignores its ${someOf(skill.skipped)}, so that is not copied to the harnesses.`;
-      context.notices.push({ level: "warning", item: idOf(skill), message });
+      context.notices.push({ level: "warning", item: idOf(skill), message, aboutGit: true });
     }
     const unportable = skill.files.flatMap(({ path }) => (path.split("/").some(windowsFault) ? path : []));
     if (unportable.length > 0) {
