@@ -203,12 +203,14 @@ export function planOwnedPlaces(work: Work, outputs: readonly OwnOutput[]): void
   const staying = new Set(work.findings.conflicts.flatMap(({ items }) => items));
   const isNeeded = (record: OwnRecord, place: string): boolean =>
     work.isHeld(record) || (place.includes("/runtime/") && record.items.some((item) => staying.has(item)));
-  const trackedCopies = remembered(() =>
-    trackedAmong(
+  let trackedCopies: Set<Place> | undefined;
+  const isTrackedCopy = (place: Place): boolean => {
+    trackedCopies ??= trackedAmong(
       work.scope,
-      outputs.flatMap(({ kind, place }) => (kind === "link" ? `${place}/${SKILL_FILE}` : [])),
-    ),
-  );
+      outputs.flatMap((each) => (each.kind === "link" ? `${each.place}/${SKILL_FILE}` : [])),
+    );
+    return trackedCopies.has(`${place}/${SKILL_FILE}`);
+  };
   const slots = slotsOf<OwnOutput, OwnRecord>(work, outputs, "owned", work.resolver.own);
   for (const { at, wanted, last, others } of withOneSpelling(work, slots)) {
     const output = wanted.get("");
@@ -245,8 +247,7 @@ export function planOwnedPlaces(work: Work, outputs: readonly OwnOutput[]): void
       else if (output) blocked.add(output.place);
     } else if (record && output) {
       // A copy that git tracks reaches every clone, so the lock must have it as a copy. Any other is this checkout's own.
-      const isShared = (): boolean =>
-        Boolean(last.committed?.standsIn) || (!last.local && trackedCopies("").has(`${output.place}/${SKILL_FILE}`));
+      const isShared = (): boolean => Boolean(last.committed?.standsIn) || isTrackedCopy(output.place);
       const standsIn = record.standsIn && output.layer === "committed" && !isShared();
       work.next[standsIn ? "local" : output.layer].owned[at.place] = record;
       if (standsIn) work.next.committed.owned[at.place] = recordOf(output, false);
@@ -269,7 +270,9 @@ function attemptOwned(
   // A place that tackroom has let go of may be the user's by now, so only the same item's records count there.
   const isSameItem = ({ items }: OwnRecord): boolean => items.some((item) => output?.items.includes(item));
   const earlier = work.past.everyRecord("owned", at.place);
-  const others = history.last ? earlier : [...history.others, ...earlier.filter(isSameItem)];
+  // A copy that stood in for a link may have been committed, and the lock then knows its files by the link's target.
+  const copied = history.last?.link ? work.past.everyRecord("owned", history.last.link) : [];
+  const others = history.last ? [...earlier, ...copied] : [...history.others, ...earlier.filter(isSameItem)];
   const isGenerated: OwnHistory["isGenerated"] = (path, inner, bytes) => {
     // Earlier releases left the global runtime for git to track, and another machine's may come with a pull.
     if (work.scope.kind === "global" && at.place.includes("/runtime/"))

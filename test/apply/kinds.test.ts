@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { link, prose, skill } from "../support/files.ts";
 import { jsonc, markdown, noticesOn, toml } from "../support/parse.ts";
-import { ALL, harnesses, sandbox } from "../support/sandbox.ts";
+import { ALL, harnesses, NO_LINKS, sandbox } from "../support/sandbox.ts";
 
 function applied(keys, files, config = "") {
   const box = sandbox({ "tackroom.toml": harnesses(keys) + config, ...files });
@@ -124,10 +124,8 @@ describe("a skill", () => {
 
   test("is copied where links fail, and the committed lock does not show it", () => {
     const lock = applied(["claude", "codex"], tidy).read("tackroom.lock");
-    const refuse =
-      'require("node:fs").symlinkSync = () => { throw Object.assign(new Error("no"), { code: "EPERM", syscall: "symlink" }); };';
-    const box = sandbox({ "tackroom.toml": harnesses("claude", "codex"), ...tidy, "../no-links.cjs": refuse });
-    box.ok("apply", { preload: join(box.top, "no-links.cjs") });
+    const box = sandbox({ "tackroom.toml": harnesses("claude", "codex"), ...tidy });
+    box.ok("apply", NO_LINKS);
     expect(box.tree()[".claude/skills/tidy/SKILL.md"]).toBe(`644 ${skill("tidy")}`);
     expect(box.read("tackroom.lock")).toBe(lock);
     box.ok("status");

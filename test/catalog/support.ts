@@ -14,6 +14,7 @@ import { withFetches } from "../../src/sources/fetcher.ts";
 import { liveDisk } from "../../src/system/disk.ts";
 import { machineOf } from "../../src/system/machine.ts";
 import { write } from "../support/files.ts";
+import { bareEnvironment } from "../support/machine.ts";
 
 const MANIFESTS = join(import.meta.dirname, "../../harnesses");
 const harnesses = new Map(
@@ -42,11 +43,11 @@ export function rejection(promise) {
 
 /** A scratch home and project, in which git can reach nothing but local folders. */
 export function world() {
-  const top = realpathSync(mkdtempSync(join(tmpdir(), "tackroom-sources-")));
+  const top = realpathSync.native(mkdtempSync(join(tmpdir(), "tackroom-sources-")));
   onTestFinished(() => rmSync(top, { recursive: true, force: true }));
   const home = write(join(top, "home"), {});
   const project = write(join(top, "project"), {});
-  const env = { PATH: process.env.PATH, HOME: home, GIT_CONFIG_NOSYSTEM: "1", GIT_ALLOW_PROTOCOL: "file" };
+  const env = bareEnvironment(home, write(join(top, "tmp"), {}));
   const scopeWith = (more = {}) => projectScope(project, machineOf({ ...env, ...more }));
   const context = ({ toml = "", env: more = {}, ...rest } = {}) => {
     const config = parseConfig(toml, "tackroom.toml");

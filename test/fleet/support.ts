@@ -3,6 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { write } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { ALL, CLI, sandbox } from "../support/sandbox.ts";
 
 const PROGRAM = join(import.meta.dirname, "scripted-agent.mjs");
@@ -17,6 +18,7 @@ function tmuxAt(env, ...first) {
 
 /** A sandbox with a tmux server of its own. With `scripted`, every harness's program is scripted-agent.mjs. */
 export function fleet(files = {}, { scripted = [...ALL, "agy", "agent", "acme"], name = "shop" } = {}) {
+  needs("tmux");
   const box = sandbox(files, { name });
   const bin = write(
     join(box.top, "bin"),

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { skill, snapshot, stamps } from "../support/files.ts";
-import { harnesses, ROOT, sandbox } from "../support/sandbox.ts";
+import { harnesses, NO_LINKS, sandbox } from "../support/sandbox.ts";
 import { workshop } from "./support.ts";
 
 /** A harness that sends each of its rules, unless that holds the word "dropped". */
@@ -91,13 +91,12 @@ test.each(["nowhere", "--all"])("%s is no revision", (revision) => {
 });
 
 test("where no link can be made, as for most users on Windows, it still compares, and adopt still previews", () => {
-  const noLinks = { preload: join(ROOT, "test/released/trouble.cjs"), env: { TROUBLE: "no-links" } };
   const box = project({ ".gitignore": "notes.txt\nbuild/\n" });
   box.write({ "notes.txt": "Mine.\n", "build/a.js": "", ".rules/new.md": "This one is dropped too.\n" });
-  expect(box.json("prove --against HEAD", noLinks).changes).toMatchObject([{ name: "new", after: "missing" }]);
+  expect(box.json("prove --against HEAD", NO_LINKS).changes).toMatchObject([{ name: "new", after: "missing" }]);
 
   const files = { "tackroom.toml": harnesses("claude", "codex"), ".claude/skills/a/SKILL.md": skill("a"), "src/a": "" };
   const { effects } = sandbox(files).json("adopt --all --yes");
   expect(effects[1].tokens.after).toBeGreaterThan(0);
-  expect(sandbox(files).json("adopt --all --yes", noLinks)).toMatchObject({ code: 0, adopted: ["skill/a"], effects });
+  expect(sandbox(files).json("adopt --all --yes", NO_LINKS)).toMatchObject({ code: 0, adopted: ["skill/a"], effects });
 });

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { write } from "../support/files.ts";
+import { program, write } from "../support/files.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 /** The source of a small harness: it sends AGENTS.md, and all that it can see of its home and environment. */
@@ -32,12 +32,13 @@ export function workshop(files = {}) {
   const box = sandbox(files);
   box.env.PATH = join(box.top, "bin") + delimiter + box.env.PATH;
   const install = (name, source, version = "1.2.3") =>
-    write(join(box.top, "bin"), {
-      [name]: `#!/usr/bin/env node
-const [fs, path, child_process] = ["fs", "path", "child_process"].map(require);
+    program(
+      join(box.top, "bin"),
+      name,
+      `const [fs, path, child_process] = ["fs", "path", "child_process"].map(require);
 if (process.argv.includes("--version")) console.log("${name} ${version}");
 else { ${source} }`,
-    });
+    );
   const manifest = (key, fields) => write(box.home, { [`.config/tackroom/harnesses/${key}.yaml`]: fields });
   const harness = (key, source, more = {}) => {
     if (source !== undefined) install(key, source);

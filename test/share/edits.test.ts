@@ -1,8 +1,7 @@
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { prose, skill } from "../support/files.ts";
 import { markdown, toml } from "../support/parse.ts";
-import { harnesses, ROOT, sandbox } from "../support/sandbox.ts";
+import { harnesses, NO_LINKS, sandbox } from "../support/sandbox.ts";
 
 function applied(files, more = "") {
   const box = sandbox({ "tackroom.toml": harnesses("claude", "codex", "gemini") + more, ...files });
@@ -48,13 +47,12 @@ test("a skill's edited, added and deleted files reach its source, without the ex
 
 test.each([".agents", ".claude"])("where links fail, an edit of the copy in %s reaches the source", (folder) => {
   const box = sandbox({ "tackroom.toml": harnesses("claude", "codex"), ".tackroom/skills/s/SKILL.md": skill("s") });
-  const noLinks = { preload: join(ROOT, "test/released/trouble.cjs"), env: { TROUBLE: "no-links" } };
-  box.ok("apply", noLinks);
+  box.ok("apply", NO_LINKS);
   box.write({ [`${folder}/skills/s/SKILL.md`]: skill("s", "Do it well.") });
-  box.ok("adopt s", noLinks);
+  box.ok("adopt s", NO_LINKS);
   for (const each of [".tackroom", ".agents", ".claude"])
     expect(box.read(`${each}/skills/s/SKILL.md`)).toBe(skill("s", "Do it well."));
-  expect(box.json("status", noLinks).clean).toBe(true);
+  expect(box.json("status", NO_LINKS).clean).toBe(true);
 });
 
 test("a command's placeholders come back in the source's form, beside a change of the source's own", () => {

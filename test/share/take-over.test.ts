@@ -3,7 +3,7 @@ import { readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { link, skill, write } from "../support/files.ts";
-import { harnesses, ROOT, sandbox } from "../support/sandbox.ts";
+import { harnesses, NO_LINKS, sandbox } from "../support/sandbox.ts";
 
 /** Adopts all, commits, and gives a fresh clone. `undo` must then restore every byte. */
 function adopted(keys, files, { force = [] } = {}) {
@@ -251,11 +251,10 @@ test("a line that two copies have, with links from different folders, is merged 
 });
 
 test("a tracked skill that is adopted where links fail stays a copy, and no clone takes it for an edit", () => {
-  const noLinks = { preload: join(ROOT, "test/released/trouble.cjs"), env: { TROUBLE: "no-links" } };
   const box = sandbox({ "tackroom.toml": harnesses("claude", "codex"), ".claude/skills/a/SKILL.md": skill("a") });
   const { git, commit, url } = box.initGit();
-  box.ok("adopt --all --yes", noLinks);
-  box.ok("status", noLinks);
+  box.ok("adopt --all --yes", NO_LINKS);
+  box.ok("status", NO_LINKS);
   commit();
   expect(git("ls-files")).toContain(".claude/skills/a/SKILL.md");
   const cwd = join(box.top, "clone");

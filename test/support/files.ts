@@ -9,11 +9,17 @@ import {
   symlinkSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, sep } from "node:path";
+import { IS_WINDOWS, needs } from "./machine.ts";
 
 export const skill = (name, body = "Do it.") => `---\nname: ${name}\ndescription: About ${name}.\n---\n${body}\n`;
 export const prose = (body = "Do it.") => `---\ndescription: Some help.\n---\n${body}\n`;
 export const link = (target) => ({ link: target });
+
+export function makeLink(target, path) {
+  needs("links");
+  symlinkSync(target, path);
+}
 
 /** Text and bytes are written as they are, `link()` makes a link, null removes, and any other value becomes JSON. */
 export function write(folder, files) {
@@ -23,12 +29,18 @@ export function write(folder, files) {
     rmSync(path, { force: true, recursive: true });
     if (content === null) continue;
     mkdirSync(dirname(path), { recursive: true });
-    if (typeof content.link === "string") symlinkSync(content.link, path);
+    if (typeof content.link === "string") makeLink(content.link, path);
     else
       writeFileSync(path, typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content));
     if (typeof content === "string" && content.startsWith("#!")) chmodSync(path, 0o755);
   }
   return folder;
+}
+
+/** Writes a Node script that starts by its name. On Windows it gets a batch file beside it, as npm gives it. */
+export function program(folder, name, source) {
+  const batch = IS_WINDOWS && { [`${name}.cmd`]: `@node "%~dp0${name}" %*\r\n` };
+  return write(folder, { [name]: `#!/usr/bin/env node\n${source}`, ...batch });
 }
 
 /** Every folder, link and file with its mode and bytes, by path. `.git` is left out. */
@@ -46,7 +58,7 @@ export function snapshot(
       tree[place] = stat.isDirectory()
         ? "folder"
         : stat.isSymbolicLink()
-          ? `-> ${readlinkSync(path)}`
+          ? `-> ${readlinkSync(path).replaceAll(sep, "/")}`
           : describe(path, stat);
       if (stat.isDirectory()) visit(place);
     }

@@ -1,10 +1,11 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { lstatSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { onTestFinished } from "vitest";
 import { snapshot, write } from "./files.ts";
+import { bareEnvironment } from "./machine.ts";
 
 export const ROOT = join(import.meta.dirname, "../..");
 export const CLI = join(ROOT, "dist/cli.cjs");
@@ -12,6 +13,8 @@ export const OBSERVED = ["claude", "codex", "gemini", "copilot", "opencode", "pi
 export const ALL = [...OBSERVED, "cursor", "antigravity", "codebuddy", "vscode"];
 /** Observed too. They are slow to start, so of the suite on real harnesses they get the conformance and a few more tests. */
 export const FURTHER = ["qwen", "droid", "kilo", "cline", "continue"];
+/** The options that run a command where no link can be made. */
+export const NO_LINKS = { preload: join(ROOT, "test/released/trouble.cjs"), env: { TROUBLE: "no-links" } };
 export const harnesses = (...keys) => `harnesses = ${JSON.stringify(keys.flat())}\n`;
 
 /**
@@ -23,14 +26,7 @@ export function sandbox(files = {}, { cleanUp = onTestFinished, name = "project"
   cleanUp(() => rmSync(top, { recursive: true, force: true, maxRetries: 3 }));
   const home = write(join(top, "home"), {});
   const project = write(join(top, name), files);
-  const env = {
-    PATH: [dirname(process.execPath), "/usr/bin", "/bin"].join(delimiter),
-    HOME: home,
-    TMPDIR: write(join(top, "tmp"), {}),
-    GIT_CONFIG_NOSYSTEM: "1",
-    GIT_ALLOW_PROTOCOL: "file",
-    ...(process.platform === "win32" && { USERPROFILE: home, TEMP: join(top, "tmp") }),
-  };
+  const env = bareEnvironment(home, write(join(top, "tmp"), {}));
   const command = (words, { cwd = project, env: more = {}, preload = undefined } = {}) => [
     process.execPath,
     [...(preload ? ["--require", preload] : []), CLI, ...(typeof words === "string" ? words.split(" ") : words)],

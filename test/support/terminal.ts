@@ -1,10 +1,12 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
+import { needs } from "./machine.ts";
 import { CLI } from "./sandbox.ts";
 
 /** Runs the command on a real terminal of 80 columns, in a tmux server of its own. */
 export function onTerminal(box, words) {
+  needs("tmux");
   const socket = ["-u", "-f", "/dev/null", "-S", join(box.top, "terminal.sock")];
   const tmux = (...args) => execFileSync("tmux", [...socket, ...args], { env: box.env, encoding: "utf8" });
   const command = ["sh", "-c", '"$@"; echo "exit $?"; read -r _', "sh", process.execPath, CLI, ...words];
