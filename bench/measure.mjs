@@ -1,5 +1,6 @@
-import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { spawn, spawnSync } from "node:child_process";
+import { on, once } from "node:events";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -76,7 +77,31 @@ export function withPeak(words, options) {
   const hasFindings = status === 1 && words.some((word) => /^(cost|doctor|prove)$/.test(word));
   if (status !== 0 && !hasFindings)
     throw new Error(`tackroom ${words.join(" ")} exited ${status}:\n${output[2]}${output[1].subarray(-2000)}`);
-  return { ms: performance.now() - started, megabytes: Number(output[3]) / 1024 };
+  return { ms: performance.now() - started, megabytes: Number(output[3]) / 1024, stdout: String(output[1]) };
+}
+
+/** The same for a command that is stopped once `use` has ended. `use` gets a function that awaits a match in new output. */
+export async function untilStopped(words, options, use) {
+  const started = performance.now();
+  const child = spawn(process.execPath, [CLI, ...words], options);
+  const [chunks, ended] = [on(child.stdout, "data", { close: ["end"] }), once(child, "exit")];
+  const shown = async (pattern) => {
+    let text = "";
+    while (!pattern.test(text)) {
+      const { value, done } = await chunks.next();
+      if (done) throw new Error(`tackroom ${words.join(" ")} ended:\n${text}${child.stderr.read()}`);
+      text += value;
+    }
+    return pattern.exec(text);
+  };
+  try {
+    await use(shown);
+    const [, peak] = /^VmHWM:\s*(\d+)/m.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"));
+    return { ms: performance.now() - started, megabytes: peak / 1024 };
+  } finally {
+    child.kill();
+    await ended;
+  }
 }
 
 export const bareNode = (env) => timed([process.execPath, "-e", "0"], { env }).ms;
