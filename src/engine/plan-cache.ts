@@ -208,8 +208,8 @@ function digestOfBatch(answers: readonly Answer[]): string {
   const shapes = answers.map((answer) => {
     if (typeof answer !== "object" || !("bytes" in answer)) return answer;
     contents.update(answer.bytes);
-    // Of a mode, a plan heeds only the executable bit, and the rest depends on the umask.
-    return [answer.bytes.length, answer.mode & 0o100];
+    // Of a mode, a plan heeds only the executable bit, which Windows does not keep. The rest depends on the umask.
+    return [answer.bytes.length, process.platform === "win32" ? 0 : answer.mode & 0o100];
   });
   return contents.update(JSON.stringify(shapes)).digest("hex");
 }

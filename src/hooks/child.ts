@@ -1,4 +1,5 @@
 import type { SpawnOptions } from "node:child_process";
+import { endWithChildren } from "../system/end-process.ts";
 import { builtin } from "./builtin.ts";
 import { streamsFor } from "./child-streams.ts";
 import type { Ending } from "./protocol.ts";
@@ -47,11 +48,7 @@ export function runChild({ argv, cwd, env, input, seconds, since, background }: 
     const child = builtin("node:child_process").spawn(program, args, options);
     let timer: NodeJS.Timeout | undefined;
     const stop = (): void => {
-      try {
-        if (child.pid !== undefined) process.kill(GROUPED ? -child.pid : child.pid, "SIGKILL");
-      } catch {
-        // It has ended by itself.
-      }
+      if (child.pid !== undefined) endWithChildren(child.pid);
     };
     const finish = (ending: Pick<Ending, "code" | "failure">): void => {
       if (!running.delete(stop)) return;

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { endWithChildren } from "../../system/end-process.ts";
 
 interface Process {
   pid: number;
@@ -63,10 +64,7 @@ function recentList(): Process[] {
 
 /** Follows the descendants of a child that leads its own session. Returns the function that ends them all. */
 export function watchTree(root: number, mark: ProcessMark): () => Promise<void> {
-  if (process.platform === "win32") {
-    return async () =>
-      void attempt(() => execFileSync("taskkill", ["/pid", String(root), "/t", "/f"], { stdio: "ignore" }));
-  }
+  if (process.platform === "win32") return async () => endWithChildren(root);
   const known = new Map<number, string>();
   const rootStarted = Number(list().find(({ pid }) => pid === root)?.started ?? 0);
 

@@ -1,5 +1,5 @@
-import { type ChildProcess, spawn } from "node:child_process";
-import { join } from "node:path";
+import { spawn } from "node:child_process";
+import { endWithChildren } from "../../system/end-process.ts";
 import type { Env } from "../../system/programs.ts";
 
 const MAX_OUTPUT_BYTES = 64 << 20;
@@ -49,7 +49,7 @@ export function spawnGit({
   const stop = (cause: GitExit["stopped"]): void => {
     if (stopped) return;
     stopped = cause;
-    killWithHelpers(child);
+    if (child.pid !== undefined) endWithChildren(child.pid);
     // A helper that got away would hold these open.
     child.stdout?.destroy();
     child.stderr?.destroy();
@@ -76,19 +76,4 @@ export function spawnGit({
       resolve({ ok: status === 0 && !stopped, stopped, stdout: Buffer.concat(chunks.stdout), stderr });
     });
   });
-}
-
-function killWithHelpers(child: ChildProcess): void {
-  if (child.pid === undefined) return;
-  if (process.platform === "win32") {
-    const taskkill = join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
-    const killer = spawn(taskkill, ["/pid", String(child.pid), "/t", "/f"], { stdio: "ignore", windowsHide: true });
-    killer.on("error", () => {}).once("close", () => child.kill("SIGKILL"));
-    return;
-  }
-  try {
-    process.kill(-child.pid, "SIGKILL");
-  } catch {
-    // All of them have ended already.
-  }
 }
