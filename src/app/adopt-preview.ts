@@ -30,7 +30,7 @@ function asFound({ setup: { scope, known, selected, extra } }: Plan, root: strin
 
 /** What each harness has today, and its tokens. */
 function holdingsIn(input: CheckInput): { key: string; ids: Set<string>; hasRules: boolean; tokens: number }[] {
-  const costs = costsIn(input);
+  const costs = costsIn(input, { onUse: false });
   return input.harnesses.map((harness, index) => {
     const found = expectationsFor(input, harness).filter(
       (each) => !each.hold && !isDropped(input, each) && (!each.incidental || each.dir !== undefined),
@@ -49,7 +49,7 @@ function stageChange(plan: Plan): { before: ReturnType<typeof holdingsIn>; stage
 export function effectsOf(plan: Plan, adopted: readonly string[]): Effect[] {
   const { before, staged } = stageChange(plan);
   try {
-    const after = costsIn(asFound(plan, staged.root));
+    const after = costsIn(asFound(plan, staged.root), { onUse: false });
     // What was merged into the instructions is no item of its own any more.
     const items = new Set(plan.setup.items.map(idOf));
     return before.map(({ key, ids: had, hasRules, tokens }, index): Effect => {

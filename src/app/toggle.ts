@@ -68,11 +68,9 @@ export interface ToggleOptions extends ChangeOptions {
 export type EnableResult = Result<SetupChanged & { readonly enabled: readonly string[] }>;
 export type DisableResult = Result<SetupChanged & { readonly disabled: readonly string[] }>;
 
-export async function enable(options: ToggleOptions): Promise<EnableResult> {
-  const context = contextOf(options);
-  const { plan, edited } = await toggle(context, options.items, true);
-  const stillHeld = [...inventory(edited.before).rows, ...inventory(plan).rows]
-    .filter((row) => edited.ids.includes(idOf(row)))
+function stillHeld(plan: Plan, ids: readonly string[]): Notice[] {
+  return inventory(plan)
+    .rows.filter((row) => ids.includes(idOf(row)))
     .flatMap((row) =>
       Object.entries(row.harnesses).flatMap(([key, { state, reason }]): Notice[] =>
         state === "held"
@@ -80,7 +78,12 @@ export async function enable(options: ToggleOptions): Promise<EnableResult> {
           : [],
       ),
     );
-  return changedResult(context, plan, { enabled: edited.ids }, stillHeld);
+}
+
+export async function enable(options: ToggleOptions): Promise<EnableResult> {
+  const context = contextOf(options);
+  const { plan, edited } = await toggle(context, options.items, true);
+  return changedResult(context, plan, { enabled: edited.ids }, [...edited.held, ...stillHeld(plan, edited.ids)]);
 }
 
 export async function disable(options: ToggleOptions): Promise<DisableResult> {
@@ -102,13 +105,14 @@ function toggle(
   context: Context,
   texts: readonly string[],
   on: boolean,
-): Promise<{ plan: Plan; edited: { before: Plan; ids: string[] } }> {
+): Promise<{ plan: Plan; edited: { held: Notice[]; ids: string[] } }> {
   const scope = scopeOf(context);
   return changeSetup(context, scope, {
     words: [on ? "enable" : "disable", ...texts],
     async edit(edits) {
       const before = await currentPlan(context, scope);
-      return { before, ids: switchItems(edits, before, texts, on) };
+      const ids = switchItems(edits, before, texts, on);
+      return { ids, held: on ? stillHeld(before, ids) : [] };
     },
   });
 }

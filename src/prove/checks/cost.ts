@@ -11,7 +11,8 @@ export function isDropped({ files }: CheckInput, expected: Expectation): boolean
   return !expected.item && flaw !== null && copies.length > 0 && copies.every((copy) => flaw(expected, copy, files));
 }
 
-export function costsIn(input: CheckInput): HarnessCost[] {
+/** What loads on use is most of the text, so a caller that needs only each request's tokens leaves it out. */
+export function costsIn(input: CheckInput, { onUse = true } = {}): HarnessCost[] {
   // Most harnesses get the same text.
   const counted = new Map<string, number>();
   const tokensOf = (text: string): number => {
@@ -40,7 +41,8 @@ export function costsIn(input: CheckInput): HarnessCost[] {
         const isRepeat = texts !== undefined && kind === "instructions" && sent.has(`${scope} ${texts.always}`);
         sent.add(`${scope} ${texts?.always}`);
         const always = texts ? (isRepeat ? 0 : tokensOf(texts.always)) : null;
-        return { kind, name, scope, managed: item !== undefined, always, onUse: texts ? tokensOf(texts.onUse) : null };
+        const later = texts && onUse ? tokensOf(texts.onUse) : null;
+        return { kind, name, scope, managed: item !== undefined, always, onUse: later };
       });
     return { key: harness.key, tokens: items.reduce((sum, { always }) => sum + (always ?? 0), 0), items };
   });
