@@ -57,7 +57,7 @@ export function onMemory(scale) {
   return [...times, memory("merge --prefer ours")];
 }
 
-/** The first write to a memory in format 1, which moves every record to a file of its own. */
+/** A write to a memory in format 1, which has all of its records in one file. */
 export function onFirstFormat(scale) {
   const { cwd, measure } = projectOf([config("")]);
   const place = ".tackroom/memory/state.json";

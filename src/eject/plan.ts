@@ -14,7 +14,7 @@ import { releaseEntries } from "./entries.ts";
 import { Moves } from "./moves.ts";
 import { nativeHooks, unneededRuntime } from "./native-hooks.ts";
 import { keepConfigs, ownFiles, withoutRecords } from "./own-files.ts";
-import { ignoredOf, keepPrivate } from "./privacy.ts";
+import { copiesToShare, ignoredOf, keepPrivate } from "./privacy.ts";
 import { outputFiles, usersFiles } from "./readers.ts";
 import { type Account, accountOf } from "./report.ts";
 import { type Site, siteOf } from "./site.ts";
@@ -40,7 +40,11 @@ export function planEjection(plan: Plan): Ejection {
   settleLinkedSources(site, moves);
 
   const committed = outputs.filter(({ layer }) => layer === "committed").map(({ path }) => path);
-  const ignored = ignoredOf(site, committed);
+  const copies = copiesToShare(site);
+  const ignored = ignoredOf(
+    site,
+    committed.filter((path) => !copies.has(path)),
+  );
   const own = [...ownFiles(site), ...unneededRuntime(site, native)];
   for (const path of own) files.put(path, undefined);
   const generated = outputFiles(site);
@@ -60,7 +64,7 @@ export function planEjection(plan: Plan): Ejection {
   const followed = followIn(site, moves, users, moving);
   for (const path of [...moves.renamed.keys(), ...moving]) move(site, path, moves.of(path));
   const configs = keepConfigs(site, moves, ignored.size > 0);
-  keepPrivate(site, moves, moving);
+  keepPrivate(site, moves, moving, copies);
   const isLinked = files.applied.kind(scope.items) === "link";
   if (isLinked) unlinkFolder(site, inFolder.filter(stays));
 

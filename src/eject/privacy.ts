@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { PERSONAL_FOLDER, pathOf, placeOf } from "../config/scope.ts";
 import type { Change } from "../engine/changes.ts";
 import { gitFolders, planExclude } from "../engine/git-exclude.ts";
-import { ignoredAmong } from "../engine/git-ignored.ts";
+import { ignoredAmong, trackedAmong } from "../engine/git-ignored.ts";
 import type { Path } from "../model/paths.ts";
 import { fileState } from "../system/disk.ts";
 import { isInside } from "../system/paths.ts";
@@ -19,8 +19,16 @@ export function ignoredOf({ scope }: Site, paths: readonly Path[]): Set<Path> {
   return new Set([...ignoredAmong(scope, places, "throw")].map((place) => pathOf(scope, place)));
 }
 
+/** Copies that stand in for links which git does not have. With no `apply` to make them, other clones need these. */
+export function copiesToShare({ scope, plan }: Site): Set<Path> {
+  const { local, committed } = plan.ledger;
+  const places = Object.keys(local?.owned ?? {}).filter((place) => committed?.owned[place]?.link);
+  const tracked = trackedAmong(scope, places);
+  return new Set(places.flatMap((place) => (tracked.has(place) ? [] : pathOf(scope, place))));
+}
+
 /** tackroom's block in `info/exclude` becomes plain lines, with the new names of all that git ignored. */
-export function keepPrivate(site: Site, moves: Moves, moved: readonly Path[]): void {
+export function keepPrivate(site: Site, moves: Moves, moved: readonly Path[], shares: ReadonlySet<Path>): void {
   const { scope, plan, files, from } = site;
   if (scope.kind !== "project") return;
   const personal = join(scope.root, PERSONAL_FOLDER);
@@ -37,7 +45,7 @@ export function keepPrivate(site: Site, moves: Moves, moved: readonly Path[]): v
     return top === undefined ? [] : isInside(moves.of(top), moves.of(path)) ? top : path;
   });
   const paths = [...local, ...localOutputs, ...ignored, ...ignoredOf(site, [...moves.renamed.keys()])]
-    .filter((path) => !isInside(personal, path))
+    .filter((path) => !isInside(personal, path) && !shares.has(path))
     .map((path) => placeOf(scope, moves.of(path)));
 
   const changes: Change[] = [];

@@ -20,6 +20,7 @@ import type { EntryOutput } from "./entry-judge.ts";
 import { trackedAmong } from "./git-ignored.ts";
 import { otherSpellings } from "./other-case.ts";
 import type { Location, PathResolver } from "./path-resolver.ts";
+import { copyRecorder } from "./plan-copies.ts";
 import { type OwnHistory, type OwnOutput, planOwned, recordOf, textRecordOf } from "./plan-owned.ts";
 import { planShared } from "./plan-shared.ts";
 import { recordIfUnchanged } from "./plan-unchanged.ts";
@@ -49,9 +50,6 @@ interface Slot<W, R> {
   readonly last: Partial<Record<Layer, R>>;
   readonly others: R[];
 }
-
-const FLATTENED =
-  "git checked its link out as text, so a copy takes its place, and git shows the link as deleted. Do not commit that; `git update-index --skip-worktree PATH` hides it.";
 
 /** Outputs and records by where they really are. Items that want the same thing there share it. */
 function slotsOf<W extends Output, R>(
@@ -203,14 +201,7 @@ export function planOwnedPlaces(work: Work, outputs: readonly OwnOutput[]): void
   const staying = new Set(work.findings.conflicts.flatMap(({ items }) => items));
   const isNeeded = (record: OwnRecord, place: string): boolean =>
     work.isHeld(record) || (place.includes("/runtime/") && record.items.some((item) => staying.has(item)));
-  let trackedCopies: Set<Place> | undefined;
-  const isTrackedCopy = (place: Place): boolean => {
-    trackedCopies ??= trackedAmong(
-      work.scope,
-      outputs.flatMap((each) => (each.kind === "link" ? `${each.place}/${SKILL_FILE}` : [])),
-    );
-    return trackedCopies.has(`${place}/${SKILL_FILE}`);
-  };
+  const recordCopy = copyRecorder(work, work.next, outputs);
   const slots = slotsOf<OwnOutput, OwnRecord>(work, outputs, "owned", work.resolver.own);
   for (const { at, wanted, last, others } of withOneSpelling(work, slots)) {
     const output = wanted.get("");
@@ -245,15 +236,8 @@ export function planOwnedPlaces(work: Work, outputs: readonly OwnOutput[]): void
       // An edited personal output outlasts `uninstall`, and its record is what keeps it out of git.
       if (record || (work.releasing && last.local && !last.committed && work.setup.ledger.local?.exclude)) keep();
       else if (output) blocked.add(output.place);
-    } else if (record && output) {
-      // A copy that git tracks reaches every clone, so the lock must have it as a copy. Any other is this checkout's own.
-      const isShared = (): boolean => Boolean(last.committed?.standsIn) || isTrackedCopy(output.place);
-      const standsIn = record.standsIn && output.layer === "committed" && !isShared();
-      work.next[standsIn ? "local" : output.layer].owned[at.place] = record;
-      if (standsIn) work.next.committed.owned[at.place] = recordOf(output, false);
-      if (standsIn && work.disk.kind(at.path) === "file")
-        work.notices.push({ level: "warning", item: output.items[0] ?? "", message: FLATTENED });
-    }
+    } else if (record?.standsIn && output?.layer === "committed") recordCopy(at, output, record, last.committed);
+    else if (record && output) work.next[output.layer].owned[at.place] = record;
   }
 }
 
@@ -271,7 +255,9 @@ function attemptOwned(
   const isSameItem = ({ items }: OwnRecord): boolean => items.some((item) => output?.items.includes(item));
   const earlier = work.past.everyRecord("owned", at.place);
   // A copy that stood in for a link may have been committed, and the lock then knows its files by the link's target.
-  const copied = history.last?.link ? work.past.everyRecord("owned", history.last.link) : [];
+  const copied = history.last?.link
+    ? [...work.past.everyRecord("owned", history.last.link), ...(output ? [recordOf(output, true)] : [])]
+    : [];
   const others = history.last ? [...earlier, ...copied] : [...history.others, ...earlier.filter(isSameItem)];
   const isGenerated: OwnHistory["isGenerated"] = (path, inner, bytes) => {
     // Earlier releases left the global runtime for git to track, and another machine's may come with a pull.

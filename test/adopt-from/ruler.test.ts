@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { skill } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { toml } from "../support/parse.ts";
 import { sandbox } from "../support/sandbox.ts";
 
@@ -17,6 +18,7 @@ url = "https://example.com/mcp"
 const ignoring = (...lines) => `# START Ruler Generated Files\n${lines.join("\n")}\n# END Ruler Generated Files\n`;
 
 test("ruler's files are joined into a tracked AGENTS.md, in each folder, and a generated skill stays in place", () => {
+  needs("links");
   const box = sandbox({
     ...TEXTS,
     ".ruler/ruler.toml": CONFIG,

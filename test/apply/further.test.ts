@@ -2,6 +2,7 @@ import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { prose, skill, snapshot, write } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { ALL, FURTHER, harnesses, ROOT, sandbox } from "../support/sandbox.ts";
 
 const MANIFESTS = JSON.parse(readFileSync(join(ROOT, "dist/harnesses.json"), "utf8"));
@@ -170,6 +171,7 @@ test.for(Object.entries(CONFIGS))(
 );
 
 test("Continue's config.yaml is never made, and its own rules are said to be weaker", () => {
+  needs("modes");
   const box = sandbox();
   const policy = '[permissions]\ndeny = ["Bash(git push *)", "Read(.env)"]\n';
   write(box.home, { ".config/tackroom/tackroom.toml": harnesses("continue") + SERVER + policy });

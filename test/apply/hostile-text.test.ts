@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { prose } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { jsonc, markdown, toml, yaml } from "../support/parse.ts";
 import { ALL, harnesses, sandbox } from "../support/sandbox.ts";
 
@@ -72,6 +73,7 @@ test("a rule cannot end its own block, nor forge another", () => {
 });
 
 test("no escape code of a user's reaches the terminal", () => {
+  needs("any file name");
   const code = "\x1b]0;title\x07\x9b2J";
   const box = sandbox({
     "tackroom.toml": `${harnesses("claude")}[hooks.say]\nevent = "PreToolUse"\ncommand = "cat code >&2; exit 2"\n`,

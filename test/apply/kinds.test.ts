@@ -2,6 +2,7 @@ import { readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { link, prose, skill } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { jsonc, markdown, noticesOn, toml } from "../support/parse.ts";
 import { ALL, harnesses, NO_LINKS, sandbox } from "../support/sandbox.ts";
 
@@ -94,6 +95,7 @@ describe("a skill", () => {
   const tidy = { ".tackroom/skills/tidy/SKILL.md": skill("tidy"), ".tackroom/skills/tidy/run.sh": "#!/bin/sh\n" };
 
   test("is one tree, with a relative link to the folder for each harness that does not read it", () => {
+    needs("modes");
     const box = applied(ALL, tidy);
     expect(box.written).toEqual([".agents/skills/tidy", ".claude/skills/tidy", ".codebuddy/skills/tidy"]);
     expect(readlinkSync(join(box.project, ".claude/skills/tidy"))).toBe("../../.agents/skills/tidy");
@@ -112,6 +114,7 @@ describe("a skill", () => {
   });
 
   test("changes between links and copies", () => {
+    needs("modes");
     const box = applied(["claude", "codex"], tidy);
     const linked = box.tree();
     box.write({ "tackroom.toml": `method = "copy"\n${box.read("tackroom.toml")}` });
@@ -123,6 +126,7 @@ describe("a skill", () => {
   });
 
   test("is copied where links fail, and the committed lock does not show it", () => {
+    needs("links");
     const lock = applied(["claude", "codex"], tidy).read("tackroom.lock");
     const box = sandbox({ "tackroom.toml": harnesses("claude", "codex"), ...tidy });
     box.ok("apply", NO_LINKS);
@@ -174,6 +178,7 @@ describe("a skill", () => {
   });
 
   test("is refused, with its twin, where both would install under one name", () => {
+    needs("any file name");
     const box = sandbox({
       "tackroom.toml": harnesses("codex"),
       ...tidy,

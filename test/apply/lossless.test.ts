@@ -2,6 +2,7 @@ import { chmodSync, mkdirSync, readlinkSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { link, skill, snapshot, stamps, write } from "../support/files.ts";
+import { IS_WINDOWS, needs } from "../support/machine.ts";
 import { jsonc, toml } from "../support/parse.ts";
 import { harnesses, sandbox } from "../support/sandbox.ts";
 import { everything, LIVED_IN, SERVERS } from "../support/setups.ts";
@@ -27,7 +28,7 @@ describe("a lived-in project", () => {
     expect(box.read("CLAUDE.md")).toBe(LIVED_IN["CLAUDE.md"]);
     expect(box.read(".claude/CLAUDE.md")).toContain("@../AGENTS.md");
     expect(Object.keys(JSON.parse(box.read(".mcp.json")).mcpServers)).toEqual(["mine", "db", "docs"]);
-    expect(statSync(join(box.project, ".mcp.json")).mode & 0o777).toBe(0o600);
+    if (!IS_WINDOWS) expect(statSync(join(box.project, ".mcp.json")).mode & 0o777).toBe(0o600);
     expect(toml(box.read(".codex/config.toml"))).toMatchObject({
       mcp_servers: { a: { command: "a", unknown: 16 }, docs: { url: "https://example.com/mcp" } },
       features: { z: true },
@@ -108,6 +109,7 @@ test("output is the same on every machine, with no path or secret in it", () => 
 });
 
 test("a clone with CRLF line ends and no links is not taken for edited, and apply mends its links", () => {
+  needs("links");
   const box = sandbox({ ...everything(["claude", "codex", "gemini"]), "AGENTS.md": "Use tabs.\n" });
   box.ok("apply");
   const { url } = box.initGit();

@@ -1,21 +1,19 @@
-import { readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { needs } from "../support/machine.ts";
 import { harnesses, sandbox } from "../support/sandbox.ts";
 
 const FILES = { "AGENTS.md": "Use tabs.\n", "packages/api/AGENTS.md": "Whole cents.\n", "packages/web/a.txt": "" };
 
 test("a link brings a subfolder's AGENTS.md only while a CLAUDE.md hides it, and a checkout without links gets an import", () => {
+  needs("links");
   const box = sandbox({ "tackroom.toml": harnesses("claude"), ...FILES });
   box.ok("apply");
   const plain = box.tree();
   box.write({ "CLAUDE.md": "Be brief.\n" });
   box.ok("apply");
   const shim = "packages/api/.claude/CLAUDE.md";
-  expect([shim, ".claude/CLAUDE.md"].map((path) => readlinkSync(join(box.project, path)))).toEqual([
-    "../AGENTS.md",
-    "../AGENTS.md",
-  ]);
+  expect([shim, ".claude/CLAUDE.md"].map((path) => box.tree()[path])).toEqual(["-> ../AGENTS.md", "-> ../AGENTS.md"]);
 
   box.write({ [shim]: "../AGENTS.md" });
   box.ok("apply");

@@ -2,6 +2,7 @@ import { readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { prose, skill, snapshot, write } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { noticesOn } from "../support/parse.ts";
 import { ALL, harnesses, ROOT, sandbox } from "../support/sandbox.ts";
 import { everything, SERVERS } from "../support/setups.ts";
@@ -17,6 +18,7 @@ const withoutState = (home) => Object.entries(snapshot(home)).filter(([path]) =>
 
 describe("the global scope", () => {
   test("goes into the home with absolute links, and comes out whole", () => {
+    needs("links");
     const box = sandbox();
     write(box.home, { ...globalSetup(ALL), ".claude/CLAUDE.md": "Mine.\n", ".claude.json": '{"userID":"abc"}' });
     const original = withoutState(box.home);

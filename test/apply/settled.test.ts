@@ -3,6 +3,7 @@ import { chmodSync, readdirSync, readFileSync, renameSync, rmSync, statSync, uti
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { link, prose, skill, stamps, write } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { harnesses, sandbox } from "../support/sandbox.ts";
 import { everything, LIVED_IN, SERVERS } from "../support/setups.ts";
 
@@ -52,7 +53,7 @@ test.each([
   ["a removed entry", (box) => box.write({ ".mcp.json": LIVED_IN[".mcp.json"] })],
   ["a removed lock", (box) => box.write({ "tackroom.lock": null })],
   ["a link that points elsewhere", (box) => box.write({ ".claude/skills/s7": link("../../.agents/skills/s8") })],
-  ["a lost executable bit", (box) => chmodSync(at(box, ".agents/skills/tidy/scripts/run.sh"), 0o644)],
+  ["a lost executable bit", (box) => [needs("modes"), chmodSync(at(box, ".agents/skills/tidy/scripts/run.sh"), 0o644)]],
   [
     "a folder swapped for a link to its copy",
     (box) => {

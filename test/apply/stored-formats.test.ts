@@ -2,10 +2,12 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { needs } from "../support/machine.ts";
 import { ROOT, sandbox } from "../support/sandbox.ts";
 
 describe("a project with a lock of format 1", () => {
   const stored = () => {
+    needs("links");
     const box = sandbox();
     cpSync(join(ROOT, "test/fixtures/formats/lock-1"), box.project, { recursive: true, verbatimSymlinks: true });
     return box;

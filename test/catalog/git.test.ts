@@ -5,6 +5,7 @@ import { promisify } from "node:util";
 import { build } from "rolldown";
 import { describe, expect, test } from "vitest";
 import { findProgram } from "../../src/system/programs.ts";
+import { needs } from "../support/machine.ts";
 import { failure, ids, link, readAll, rejection, skill, world, write } from "./support.ts";
 
 const pdf = (body) => ({ "skills/pdf/SKILL.md": skill("pdf", body) });
@@ -17,6 +18,7 @@ const snapshotsOf = (w) =>
 
 /** Puts a script in front of the real git. */
 function wrapGit(w, script) {
+  needs("a script as git");
   const folder = write(join(w.top, "bin"), { git: `#!/bin/sh\n${script}\nexec "${findProgram("git", w.env)}" "$@"\n` });
   return { PATH: folder + delimiter + w.env.PATH };
 }
@@ -137,6 +139,7 @@ describe("running git", () => {
     const w = world();
     const text = "#!/bin/sh\n# $Id$ $Format:%H$\n";
     const repo = w.repo({ ...pdf("one"), "skills/pdf/run.sh": text, "skills/pdf/dos.txt": "a\r\n" });
+    repo.git("update-index", "--chmod=+x", "skills/pdf/run.sh");
     repo.git(
       "update-index",
       "--add",
@@ -145,8 +148,8 @@ describe("running git", () => {
     );
     repo.git("commit", "--message", "attributes");
     write(w.home, {
-      ".gitconfig": `[core]\nautocrlf = true\nhooksPath = ${w.home}/hooks\n[filter "loud"]\nsmudge = tr a-z A-Z\n`,
-      "hooks/reference-transaction": `#!/bin/sh\ntouch ${w.top}/hooked\n`,
+      ".gitconfig": `[core]\nautocrlf = true\nhooksPath = ${JSON.stringify(join(w.home, "hooks"))}\n[filter "loud"]\nsmudge = tr a-z A-Z\n`,
+      "hooks/reference-transaction": `#!/bin/sh\ntouch '${w.top}/hooked'\n`,
     });
     const env = { GIT_DIR: join(w.top, "other"), GIT_OBJECT_DIRECTORY: join(w.top, "other"), GIT_NAMESPACE: "x" };
     const rev = repo.git("rev-parse", "--short", "HEAD");

@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { catalogLayouts } from "../../src/harness/catalog-layouts.ts";
+import { IS_WINDOWS, needs } from "../support/machine.ts";
 import { harnesses, sandbox } from "../support/sandbox.ts";
 import { failure, ids, link, prose, readAll, rejection, skill, world, write } from "./support.ts";
 
@@ -8,6 +9,7 @@ const MARKET = ".claude-plugin/marketplace.json";
 
 describe("without a manifest", () => {
   test("skills are found wherever publishers keep them", async () => {
+    needs("any file name");
     const catalog = await world().catalog({
       "skills/a/SKILL.md": skill("another-name"),
       "skills/a/examples/inner/SKILL.md": skill("inner"),
@@ -113,7 +115,7 @@ test("tackroom's own layout offers what it defines, and nothing that it rendered
     "command/git/ship hook/guard hook/thief mcp/docs mcp/own mcp/typo rule/style skill/here skill/pdf",
   );
   expect(catalog.find("hook", "guard").read("guard")).toMatchObject([
-    { script: "guard.sh", files: [{ path: "guard.sh", executable: true }, { path: "lib/words.txt" }] },
+    { script: "guard.sh", files: [{ path: "guard.sh", executable: !IS_WINDOWS }, { path: "lib/words.txt" }] },
   ]);
   expect(catalog.find("mcp", "own").read("own")[0].remarks).toEqual([expect.stringContaining("tools/server.js")]);
   expect(failure(() => catalog.find("mcp", "typo").read("typo")).message).toMatch(

@@ -1,4 +1,6 @@
 import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { ids, prose, rejection, skill, world } from "./support.ts";
 
@@ -30,7 +32,7 @@ test("items are read under their declared names, each at its own rev", async () 
 
 test("an unreadable source is an error for each of its items, and keeps its pins", async () => {
   const w = world();
-  const git = `file://${w.top}/gone`;
+  const git = pathToFileURL(join(w.top, "gone")).href;
   const pin = { git, commit: "a".repeat(40) };
   const result = await w.provide(source({ url: git }) + take("skills.pdf") + take("plugins.far"), {
     pins: { team: pin, "team/far": pin, "team/dropped": pin },

@@ -1,9 +1,9 @@
-import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { globalScope } from "../../src/config/scope.ts";
 import { withFetches } from "../../src/sources/fetcher.ts";
 import { parseSourceSpec } from "../../src/sources/spec.ts";
+import { makeLink } from "../support/files.ts";
 import { failure, ids, skill, world, write } from "./support.ts";
 
 const parse = (w, text, cwd = w.project) => parseSourceSpec(text, { cwd, scope: w.scope });
@@ -20,7 +20,7 @@ test.each([
   ["git@example.com:acme/kit.git", { git: "git@example.com:acme/kit.git" }],
   ["git@example.com:acme/kit.git@a/b", { git: "git@example.com:acme/kit.git", rev: "a/b" }],
   ["git@example.com:kit@v1", { git: "git@example.com:kit", rev: "v1" }],
-  ["file:///srv/kit@v1", { git: "file:///srv/kit", rev: "v1" }],
+  ["file:///C:/srv/kit@v1", { git: "file:///C:/srv/kit", rev: "v1" }],
   ["https://github.com/acme/kit/tree/main", { git: "https://github.com/acme/kit.git", rev: "main" }],
 ])("reads %s", (text, settings) => {
   expect(parse(world(), text)).toEqual({ name: "kit", settings });
@@ -67,7 +67,7 @@ test("a folder wins over owner/repo, and is stored relative to the project", () 
   write(w.project, { "sub/acme/kit/x": "" });
   expect(parse(w, "acme/kit", join(w.project, "sub"))).toEqual({ name: "kit", settings: { path: "sub/acme/kit" } });
   expect(parse(w, write(join(w.top, "my kit"), {}))).toEqual({ name: "my-kit", settings: { path: "../my kit" } });
-  symlinkSync(w.project, join(w.top, "door"));
+  makeLink(w.project, join(w.top, "door"));
   expect(parse(w, join(w.top, "door/sub")).settings).toEqual({ path: "sub" });
   write(w.home, { "kit/x": "" });
   expect(parseSourceSpec("kit", { cwd: w.home, scope: globalScope(w.scope.machine) }).settings).toEqual({

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { describe, expect, test } from "vitest";
 import { write } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { toml } from "../support/parse.ts";
 import { ALL, CLI, FURTHER, OBSERVED, ROOT, sandbox } from "../support/sandbox.ts";
 import { everything, LIVED_IN } from "../support/setups.ts";
@@ -168,6 +169,7 @@ test("colours follow FORCE_COLOR and NO_COLOR", () => {
 });
 
 test("completion in bash offers commands, flags, harnesses and items", () => {
+  needs("a Unix shell");
   const box = sandbox(everything(["claude"]));
   const bin = write(join(box.top, "bin"), { tackroom: `#!/bin/sh\nexec node '${CLI}' "$@"\n` });
   const offered = (...words) => {

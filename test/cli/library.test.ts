@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import { expect, test } from "vitest";
+import { needs } from "../support/machine.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { everything, LIVED_IN } from "../support/setups.ts";
 
@@ -7,6 +8,7 @@ const { apply, harnesses, load, plan, TackroomError } = createRequire(import.met
 const loadIn = ({ project, env }, options = {}) => load({ cwd: project, env, ...options });
 
 test("load, plan and apply do what the command does", async () => {
+  needs("links");
   const [box, twin] = [sandbox(everything(["claude", "codex"])), sandbox(everything(["claude", "codex"]))];
   const original = box.tree();
   const setup = await loadIn(box);

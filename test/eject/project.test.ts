@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { link, prose, skill, write } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { ALL, harnesses, sandbox } from "../support/sandbox.ts";
 import { everything, LIVED_IN, SERVERS } from "../support/setups.ts";
 import { denials, GUARD, guard, traces } from "./support.ts";
@@ -245,6 +246,7 @@ describe("nothing is lost:", () => {
 });
 
 test("a monorepo's pointers, links and packages lead to the new places", () => {
+  needs("links");
   const box = applied({
     "tackroom.toml": `${harnesses(ALL)}packages = ["packages/*"]\n[skills.tidy]\nmethod = "source"\n${guard(".tackroom/hooks/guard.sh")}`,
     "packages/api/AGENTS.md": "Use cents.\n",

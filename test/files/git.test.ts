@@ -2,7 +2,7 @@ import { readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { link, prose, skill, snapshot, write } from "../support/files.ts";
-import { ALL, harnesses, NO_LINKS, sandbox } from "../support/sandbox.ts";
+import { ALL, harnesses, sandbox } from "../support/sandbox.ts";
 import { everything, LIVED_IN } from "../support/setups.ts";
 import { cloneOf, server } from "./support.ts";
 
@@ -173,36 +173,6 @@ describe("once the sources are merged, apply settles the rest as a first apply w
     box.ok("apply");
     expect(box.tree()).toEqual(fresh({ ...OWN, ...version("base"), ...text("Our first.", "A later last.") }));
   });
-});
-
-test.each(["before", "after"])("where links fail, a skill's copy made %s `git init` is no edit in a merge", (when) => {
-  const box = sandbox({ ...OWN, ...version("base") });
-  if (when === "before") box.ok("apply", NO_LINKS);
-  const { git, commit, first } = box.initGit();
-  for (const word of ["theirs", "ours"]) {
-    git("switch", "--quiet", "--create", word, first);
-    box.write(version(word));
-    box.ok("apply", NO_LINKS);
-    commit();
-  }
-  expect(() => git("merge", "theirs")).toThrow();
-  box.write(version("both"));
-  box.ok("apply", NO_LINKS);
-  commit();
-  expect(box.read(".claude/skills/one/SKILL.md")).toBe(skill("one", "Say both."));
-  expect(box.json("status", cloneOf(box, box.project).at).conflicts).toEqual([]);
-});
-
-test("such a copy, committed while the lock has a link, is no edit in a clone until someone edits it", () => {
-  const box = sandbox(version("base"));
-  box.ok("apply", NO_LINKS);
-  box.initGit();
-  const [plain, edited] = ["plain", "edited"].map((name) => cloneOf(box, box.project, [], name));
-  box.ok("apply", plain.at);
-  box.ok("status", plain.at);
-  expect(readFileSync(join(plain.folder, ".claude/skills/one/SKILL.md"), "utf8")).toBe(skill("one", "Say base."));
-  write(edited.folder, { ".claude/skills/one/SKILL.md": skill("one", "Mine.") });
-  expect(box.json("apply", edited.at).conflicts).toMatchObject([{ cause: "edited" }]);
 });
 
 test("a stash, a reset or a revert leaves nothing behind, and raises no conflict", () => {

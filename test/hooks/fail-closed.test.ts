@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { write } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { harnesses } from "../support/sandbox.ts";
 import { BASH, hook, reasonOf, specific, withHooks } from "./support.ts";
 
@@ -11,6 +12,7 @@ const REPAIR = "Install Node 20.19 or newer, or run tackroom apply.";
 const BY_EXIT = { code: 2, stderr: expect.stringContaining(REPAIR) };
 
 function withoutNode(box) {
+  needs("a Unix shell");
   mkdirSync(join(box.top, "bin"), { recursive: true });
   symlinkSync("/bin/sh", join(box.top, "bin/sh"));
   return { env: { PATH: join(box.top, "bin") } };

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { noticesOn, toml } from "../support/parse.ts";
 import { harnesses, sandbox } from "../support/sandbox.ts";
-import { BASH, hook, reasonOf, specific, withHooks } from "./support.ts";
+import { BASH, hook, inShell, reasonOf, specific, withHooks } from "./support.ts";
 
 describe("a reply", () => {
   const events = ["PreToolUse", "PostToolUse", "PermissionRequest", "Stop", "PreCompact", "SessionStart"];
@@ -161,7 +161,7 @@ describe("an adopted hook", () => {
     const from = (command) => {
       const box = adopted("PreToolUse", { command }, files);
       return reasonOf(box.fire("codex", "PreToolUse", { ...BASH, cwd: join(box.project, "sub") })).replace(
-        box.project,
+        inShell(box, box.project),
         "",
       );
     };
@@ -205,8 +205,8 @@ test("a hook follows the agent into a worktree, and keeps its project", () => {
   const seenFrom = (cwd) =>
     box.fire("claude", "Stop", { cwd }, { cwd, env: { CLAUDE_PROJECT_DIR: box.project } }).stderr.trim();
   expect([seenFrom(join(tree, "src")), seenFrom(join(box.project, "src"))]).toEqual([
-    `${tree} ${box.project}`,
-    `${box.project} ${box.project}`,
+    `${inShell(box, tree)} ${box.project}`,
+    `${inShell(box, box.project)} ${box.project}`,
   ]);
 });
 

@@ -1,10 +1,11 @@
 import { chmodSync, existsSync, readFileSync, renameSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { write } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { noticesOn } from "../support/parse.ts";
 import { ALL, harnesses, sandbox } from "../support/sandbox.ts";
-import { BASH, hook, REPAIR, reasonOf, withHooks } from "./support.ts";
+import { BASH, hook, inShell, REPAIR, reasonOf, withHooks } from "./support.ts";
 
 const DENY = '#!/bin/sh\necho "No, says $PWD" >&2\nexit 2\n';
 const guard = (rest = "") => hook("guard", "PreToolUse", `matcher = "Bash"\nscript = "guard.sh"\n${rest}`);
@@ -18,9 +19,9 @@ describe("a registered command finds its script", () => {
 
   test("from a subfolder, without git, and below a git top level", () => {
     const box = guarded();
-    expect(box.reasonFrom(join(box.project, "src/deep"))).toBe(`No, says ${box.project}`);
+    expect(box.reasonFrom(join(box.project, "src/deep"))).toBe(`No, says ${inShell(box, box.project)}`);
     box.gitIn(box.top)("init");
-    expect(box.reasonFrom(join(box.project, "src"), "bash")).toBe(`No, says ${box.project}`);
+    expect(box.reasonFrom(join(box.project, "src"), "bash")).toBe(`No, says ${inShell(box, box.project)}`);
   });
 
   test("past a nested project that has other hooks", () => {
@@ -29,16 +30,17 @@ describe("a registered command finds its script", () => {
       "tackroom.toml": harnesses("codex") + hook("other", "Stop", 'command = "true"'),
     });
     box.ok("apply", { cwd });
-    expect(box.reasonFrom(cwd)).toBe(`No, says ${box.project}`);
+    expect(box.reasonFrom(cwd)).toBe(`No, says ${inShell(box, box.project)}`);
   });
 
   test("in a worktree", () => {
     const box = guarded();
     box.initGit().git("worktree", "add", "../tree");
-    expect(box.reasonFrom(join(box.top, "tree/src"))).toBe(`No, says ${join(box.top, "tree")}`);
+    expect(box.reasonFrom(join(box.top, "tree/src"))).toBe(`No, says ${inShell(box, join(box.top, "tree"))}`);
   });
 
   test("after the checkout moves to a path with spaces and quotes", () => {
+    needs("any file name");
     const box = guarded();
     const moved = join(box.top, `it's "my" $(touch ran) \`x\` 项目`);
     renameSync(box.project, moved);
@@ -56,6 +58,7 @@ describe("a registered command finds its script", () => {
   });
 
   test("in a home whose path needs quoting", () => {
+    needs("any file name");
     const box = withHooks(["claude"], "");
     const home = write(join(box.top, `o'x "y" $HOME`), {
       ".config/tackroom/tackroom.toml": harnesses("claude") + guard(),
@@ -63,7 +66,9 @@ describe("a registered command finds its script", () => {
     });
     box.ok("apply --global", { env: { HOME: home } });
     const [{ hooks }] = JSON.parse(readFileSync(join(home, ".claude/settings.json"), "utf8")).hooks.PreToolUse;
-    expect(reasonOf(box.call(hooks[0].command, { ...BASH, cwd: box.project }))).toBe(`No, says ${box.project}`);
+    expect(reasonOf(box.call(hooks[0].command, { ...BASH, cwd: box.project }))).toBe(
+      `No, says ${inShell(box, box.project)}`,
+    );
   });
 });
 
@@ -75,7 +80,7 @@ describe.each([
   const ran = (script, rest = "", payload = BASH) => {
     const box = withHooks(["claude"], guard(rest), { "guard.sh": script, ...files });
     for (const file of Object.keys(files)) chmodSync(join(box.project, file), 0o755);
-    const env = { PATH: `${join(box.project, "bin")}:${box.env.PATH}` };
+    const env = { PATH: join(box.project, "bin") + delimiter + box.env.PATH };
     return { ...box, ...box.fire("claude", "PreToolUse", payload, { env }) };
   };
 
@@ -98,13 +103,20 @@ describe.each([
   });
 
   test("is ended at its time limit, with all that it started", async () => {
+    needs("signals");
     const result = ran("#!/bin/sh\nsleep 600 &\necho $! > pid\nwait\n", "timeout = 2");
     expect(result.reply).toEqual({ systemMessage: 'The hook "guard" timed out after 2 s.' });
     const stat = `/proc/${result.read("pid").trim()}/stat`;
     await expect.poll(() => !existsSync(stat) || readFileSync(stat, "utf8").includes(") Z ")).toBe(true);
   });
 
+  test("is ended at its time limit where it is a Node script", () => {
+    const result = ran("#!/usr/bin/env node\nsetInterval(() => {}, 1000);", "timeout = 2");
+    expect(result.reply).toEqual({ systemMessage: 'The hook "guard" timed out after 2 s.' });
+  });
+
   test("is not waited for by what it leaves in the background", () => {
+    needs("signals");
     const result = ran("#!/bin/sh\nsleep 600 &\necho $! > pid\necho No. >&2\nexit 2\n");
     process.kill(Number(result.read("pid")));
     expect(reasonOf(result)).toBe("No.");
@@ -117,6 +129,7 @@ describe.each([
     ["#!/no/such/interpreter\n", "could not start"],
     ["#!/bin/sh\nexec cat /dev/zero\n", "wrote without end"],
   ])("warns on %j, and denies under fail-closed", (script, trouble) => {
+    if (script.includes("kill")) needs("signals");
     expect(ran(script).reply).toEqual({ systemMessage: expect.stringContaining(trouble) });
     expect(reasonOf(ran(script, "fail-closed = true"))).toContain(trouble);
   });

@@ -20,6 +20,9 @@ export const reasonOf = ({ reply }) => reply?.hookSpecificOutput?.permissionDeci
 /** Claude Code's reply for an event. */
 export const specific = (hookEventName, fields) => ({ hookSpecificOutput: { hookEventName, ...fields } });
 
+/** A folder as `pwd` prints it, which on Windows is not as Node writes it. */
+export const inShell = ({ env }, cwd) => spawnSync("sh", ["-c", "pwd"], { cwd, env, encoding: "utf8" }).stdout.trim();
+
 export const hook = (name, event, rest) => `[hooks.${name}]\nevent = "${event}"\n${rest}\n`;
 
 export function withHooks(keys, config, files = {}, options = {}) {

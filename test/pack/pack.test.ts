@@ -3,7 +3,9 @@ import { cpSync, existsSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { REGISTRY } from "../capsules/support.ts";
+import { inShell } from "../hooks/support.ts";
 import { link, prose, skill, snapshot, stamps, write } from "../support/files.ts";
+import { needs, RUNNABLE } from "../support/machine.ts";
 import { ALL, harnesses, sandbox } from "../support/sandbox.ts";
 
 const PROJECT = {
@@ -69,7 +71,7 @@ describe("pack", () => {
     const tree = snapshot(box.out);
     for (const { key, install } of box.result.plugins) {
       expect(box.value(`${key}/${manifests[key]}`).name).toBe("project");
-      expect(tree[`${key}/skills/tidy/run.sh`]).toMatch(/^755 /);
+      expect(tree[`${key}/skills/tidy/run.sh`]).toMatch(RUNNABLE);
       expect(install.join()).toContain(join(box.out, key));
     }
     for (const text of [box.top, "s3cret-value", "NEVER-PACKED", "<plugin>"])
@@ -109,7 +111,7 @@ describe("pack", () => {
     const env = { ...box.env, DB_TOKEN: "s3cret-value", ...(variable && { [variable]: root }) };
     const event = { cwd: box.home, workspacePaths: [box.home], tool_name: "Bash", toolCall: { name: "run_command" } };
     const options = { cwd: variable ? box.home : root, env, input: JSON.stringify(event), encoding: "utf8" };
-    expect(spawnSync("sh", ["-c", JSON.parse(hook)], options).stdout).toContain(`denied in ${box.home}`);
+    expect(spawnSync("sh", ["-c", JSON.parse(hook)], options).stdout).toContain(`denied in ${inShell(box, box.home)}`);
     const words = args.map((word) => word.replace(`\${${variable}}`, root));
     expect(spawnSync(command, words, options).stdout).toBe("serving s3cret-value\n");
     if (key === "cursor") expect(given).toEqual({ DB_TOKEN: "${env:DB_TOKEN}" });
@@ -186,6 +188,7 @@ describe("pack", () => {
   });
 
   test("its install command takes any folder's name", () => {
+    needs("a Unix shell");
     const box = sandbox(PROJECT);
     const { plugins } = box.json(["pack", "--harness", "cursor", "--out", "it's $(here) {dir}"]);
     spawnSync("sh", ["-c", plugins[0].install.join("\n")], { env: box.env, cwd: box.top });

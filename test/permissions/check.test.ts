@@ -3,6 +3,7 @@ import { symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
+import { HAS_LINKS, needs } from "../support/machine.ts";
 import { harnesses, OBSERVED, sandbox } from "../support/sandbox.ts";
 
 const POLICY = `[permissions]
@@ -19,7 +20,7 @@ const files = {
   ".gitignore": "",
 };
 const box = sandbox({ "tackroom.toml": harnesses(OBSERVED) + POLICY, ...files }, { cleanUp: afterAll });
-symlinkSync(".env", join(box.project, "settings"));
+if (HAS_LINKS) symlinkSync(".env", join(box.project, "settings"));
 box.ok("apply --yes");
 const relay = createRequire(import.meta.url)(join(box.project, ".tackroom/runtime/relay.cjs"));
 
@@ -77,7 +78,6 @@ terraform destroy
 cat .env
 cat ./sub/../.env
 cd sub && head -n1 .env
-cat settings
 cat .e*
 cat sub/.{env,x}
 cat "$PWD/.env"
@@ -158,7 +158,6 @@ npm run migrations
 
 test.each([
   ["claude", "Read", { file_path: "sub/.env" }, "denied"],
-  ["claude", "Read", { file_path: "settings" }, "denied"],
   ["claude", "Read", { file_path: "migrations/1.sql" }, "passes"],
   ["claude", "Read", { file_path: "../.env" }, "passes"],
   ["claude", "Write", { file_path: ".env" }, "denied"],
@@ -185,6 +184,12 @@ test.each([
   ["dsh", "str_replace_editor", { command: "insert", path: "migrations/1.sql" }, "denied"],
 ])("in %s, %s of %j is %s", async (harness, tool, input, wanted) => {
   expect(await outcome(tool, input, harness)).toBe(wanted);
+});
+
+test("a link to a denied file is denied", async () => {
+  needs("links");
+  expect(await outcome("Bash", { command: "cat settings" })).toBe("denied");
+  expect(await outcome("Read", { file_path: "settings" }, "claude")).toBe("denied");
 });
 
 describe("allow, where the check itself approves,", () => {

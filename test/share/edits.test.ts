@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { prose, skill } from "../support/files.ts";
+import { RUNNABLE } from "../support/machine.ts";
 import { markdown, toml } from "../support/parse.ts";
 import { harnesses, NO_LINKS, sandbox } from "../support/sandbox.ts";
 
@@ -40,7 +41,7 @@ test("a skill's edited, added and deleted files reach its source, without the ex
   expect(box.read(".tackroom/skills/s/SKILL.md")).toBe(skill("s", "First.\n\nTwo."));
   expect([box.has(".tackroom/skills/s/old.md"), box.tree()[".tackroom/skills/s/run.sh"]]).toEqual([
     false,
-    "755 #!/bin/sh\n",
+    `${RUNNABLE} #!/bin/sh\n`,
   ]);
   expect(box.json("status").clean).toBe(true);
 });

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { link, prose, skill, write } from "../support/files.ts";
 import { GUARD, KIT, linkedFrom } from "../support/kit.ts";
+import { HAS_LINKS, RUNNABLE } from "../support/machine.ts";
 import { markdown, noticesOn, toml } from "../support/parse.ts";
 import { harnesses, sandbox } from "../support/sandbox.ts";
 
@@ -27,7 +28,7 @@ describe("a path", () => {
     const box = withKit();
     for (const place of [".agents/skills/kit-top/SKILL.md", ".claude/skills/kit-top/SKILL.md"])
       expect(linkedFrom(box.project, place)).toEqual([has("THE-BASE"), has("THE-LIST")]);
-    expect(box.tree()[".claude/skills/kit-top"]).toMatch(/^->/);
+    if (HAS_LINKS) expect(box.tree()[".claude/skills/kit-top"]).toMatch(/^->/);
     for (const place of [".claude/agents/kit__reviewer.md", ".codex/agents/kit__reviewer.toml"])
       expect(linkedFrom(box.project, place)).toEqual([has("THE-BASE")]);
     for (const place of [".gemini/commands/kit__ship.toml", ".codex/skills/kit-ship/SKILL.md"])
@@ -43,7 +44,7 @@ describe("a path", () => {
   test("to a skill that was not chosen brings a copy of all of it, which no harness loads", () => {
     const box = withKit({}, ["skill/kit/top"]);
     expect(linkedFrom(box.project, ".agents/skills/kit-top/SKILL.md")).toEqual([has("THE-BASE"), has("THE-LIST")]);
-    expect(box.tree()[".tackroom/runtime/linked/catalog/skills/base/run.sh"]).toMatch(/^755/);
+    expect(box.tree()[".tackroom/runtime/linked/catalog/skills/base/run.sh"]).toMatch(RUNNABLE);
     expect(box.has(".agents/skills/kit-base")).toBe(false);
   });
 

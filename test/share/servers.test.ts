@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { describe, expect, test } from "vitest";
 import { write } from "../support/files.ts";
 import { jsonc, toml } from "../support/parse.ts";
@@ -13,13 +13,10 @@ const project = (text = "", keys = ["claude", "codex"]) =>
 function startedInPackage(box) {
   const entries = [JSON.parse(box.read(".mcp.json")).mcpServers.s, toml(box.read(".codex/config.toml")).mcp_servers.s];
   const [first, second] = entries.map(({ command, args }) =>
-    execFileSync(command, args, { cwd: join(box.project, "pkg"), env: box.env, encoding: "utf8" }).replaceAll(
-      box.project,
-      "ROOT",
-    ),
+    execFileSync(command, args, { cwd: join(box.project, "pkg"), env: box.env, encoding: "utf8" }),
   );
   expect(second).toBe(first);
-  return JSON.parse(first);
+  return JSON.parse(first).map((word) => word.replace(box.project, "ROOT").replaceAll(sep, "/"));
 }
 
 test.for([

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { link, prose, skill, snapshot, stamps, write } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { markdown } from "../support/parse.ts";
 import { harnesses, sandbox } from "../support/sandbox.ts";
 
@@ -88,6 +89,7 @@ describe("once upstream has moved", () => {
   }
 
   test("a fresh clone on a new machine reproduces the pinned bytes with --frozen", () => {
+    needs("links");
     const box = moved();
     const pinned = box.tree();
     box.write({ ".agents": null, ".claude": null, ".codex": null });

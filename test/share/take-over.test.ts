@@ -3,6 +3,7 @@ import { readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { link, skill, write } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { harnesses, NO_LINKS, sandbox } from "../support/sandbox.ts";
 
 /** Adopts all, commits, and gives a fresh clone. `undo` must then restore every byte. */
@@ -133,6 +134,7 @@ test("near copies become one text with every line of each, once", () => {
 });
 
 test("paths, links and imports still lead to their files", () => {
+  needs("links");
   const { read, said } = adopted(["claude", "codex", "cursor", "gemini"], {
     ".gemini/skills/ci/SKILL.md": `${skill("ci")}Run .gemini/skills/ci/run.sh, and not ~/.gemini/skills/ci/run.sh.\n`,
     ".gemini/skills/ci/run.sh": "#!/bin/sh\n",

@@ -95,6 +95,7 @@ describe("undo", () => {
 
 test("a removed item goes to the trash, from which old and excess batches are emptied", () => {
   const box = sandbox(everything(["claude"]));
+  box.ok("apply");
   const trash = join(box.home, ".local/state/tackroom/trash");
   const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString().replaceAll(":", ".");
   write(trash, {

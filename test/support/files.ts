@@ -43,10 +43,10 @@ export function program(folder, name, source) {
   return write(folder, { [name]: `#!/usr/bin/env node\n${source}`, ...batch });
 }
 
-/** Every folder, link and file with its mode and bytes, by path. `.git` is left out. */
+/** Every folder, link and file with its mode and bytes, by path. `.git` is left out. Windows has no modes. */
 export function snapshot(
   folder,
-  describe = (path, stat) => `${(stat.mode & 0o777).toString(8)} ${readFileSync(path, "latin1")}`,
+  describe = (path, stat) => `${IS_WINDOWS ? 644 : (stat.mode & 0o777).toString(8)} ${readFileSync(path, "latin1")}`,
 ) {
   const tree = {};
   const visit = (inner) => {

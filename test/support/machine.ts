@@ -26,6 +26,9 @@ export const bareEnvironment = (home, temporary) => ({
   ...(IS_WINDOWS && { USERPROFILE: home, TEMP: temporary, SystemRoot: SYSTEM }),
 });
 
+/** The mode that a snapshot gives a program. */
+export const RUNNABLE = IS_WINDOWS ? "644" : "755";
+
 function linksWork() {
   const folder = mkdtempSync(join(tmpdir(), "tackroom-test-"));
   try {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { onTestFinished } from "vitest";
 import { snapshot, write } from "./files.ts";
-import { bareEnvironment } from "./machine.ts";
+import { bareEnvironment, IS_WINDOWS } from "./machine.ts";
 
 export const ROOT = join(import.meta.dirname, "../..");
 export const CLI = join(ROOT, "dist/cli.cjs");
@@ -30,7 +30,7 @@ export function sandbox(files = {}, { cleanUp = onTestFinished, name = "project"
   const command = (words, { cwd = project, env: more = {}, preload = undefined } = {}) => [
     process.execPath,
     [...(preload ? ["--require", preload] : []), CLI, ...(typeof words === "string" ? words.split(" ") : words)],
-    { cwd, env: { ...env, ...more } },
+    { cwd, env: { ...env, ...more, ...(IS_WINDOWS && "HOME" in more && { USERPROFILE: more.HOME }) } },
   ];
   const result = (code, stdout, stderr) => ({ code, stdout, stderr, text: stdout + stderr });
 
