@@ -12,19 +12,6 @@ export default defineConfig({
           testTimeout: 120_000,
         },
       },
-      {
-        // The part of "main" that needs no git, sh, tmux, links or file modes, and so runs on Windows as it is.
-        test: {
-          name: "portable",
-          include: [
-            "test/{formats,manifests}/*.test.ts",
-            "test/apply/{conflicts,documented,large-state,lock,placement,saved-forms}.test.ts",
-            "test/{catalog/audit,catalog/tokens,cli/slips,fleet/screen,share/adopt-meaning}.test.ts",
-            "test/{memory/format,memory/recovery,prove/cost,prove/evidence,released/commands,released/keys}.test.ts",
-          ],
-          testTimeout: 120_000,
-        },
-      },
       { test: { name: "tools", include: ["test/tools/*.test.ts"], testTimeout: 120_000 } },
       {
         test: {

@@ -1,7 +1,7 @@
 // Lists a folder's files.
 import { createHash } from "node:crypto";
 import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join, posix, relative, sep } from "node:path";
 
 export const digest = (data) => createHash("sha256").update(data).digest("hex");
 
@@ -10,7 +10,7 @@ const entriesOf = (folder) => readdirSync(folder, { withFileTypes: true }).filte
 /** Files and links, without following any. */
 export function pathsIn(root, folder = "") {
   return entriesOf(join(root, folder)).flatMap((entry) =>
-    entry.isDirectory() ? pathsIn(root, join(folder, entry.name)) : [join(folder, entry.name)],
+    entry.isDirectory() ? pathsIn(root, posix.join(folder, entry.name)) : [posix.join(folder, entry.name)],
   );
 }
 
@@ -29,14 +29,15 @@ function targetOf(link) {
  */
 export function walk(root) {
   const [files, loops] = [[], []];
+  const placeOf = (path) => relative(root, path).replaceAll(sep, "/");
   const visit = (folder, above) => {
     for (const entry of entriesOf(above.at(-1))) {
-      const [path, place] = [join(folder, entry.name), join(above.at(-1), entry.name)];
+      const [path, place] = [posix.join(folder, entry.name), join(above.at(-1), entry.name)];
       const target = entry.isSymbolicLink() ? targetOf(place) : place;
-      if (!target?.startsWith(`${root}/`) && target !== root) continue;
+      if (!target?.startsWith(root + sep) && target !== root) continue;
       const stats = statSync(target);
-      if (stats.isFile()) files.push({ path, real: relative(root, target), size: stats.size });
-      else if (above.includes(target)) loops.push(relative(root, place));
+      if (stats.isFile()) files.push({ path, real: placeOf(target), size: stats.size });
+      else if (above.includes(target)) loops.push(placeOf(place));
       else if (stats.isDirectory()) visit(path, [...above, target]);
     }
   };

@@ -40,10 +40,13 @@ export function ignoredAfter(scope: Scope, edits: Edits, places: readonly Place[
   return new Set([...ignored].filter((place) => !before?.ignores(place) || after?.ignores(place)));
 }
 
-/** Those of a project's places that git tracks. Where git cannot say, any may be. */
-export function trackedAmong(scope: Scope, places: readonly Place[]): Set<Place> {
+/** Those of a project's places that git tracks. Where git cannot say, it is taken to be `all` or `none`. */
+export function trackedAmong(scope: Scope, places: readonly Place[], otherwise: "all" | "none" = "all"): Set<Place> {
   const paths = realPathsOf(scope, places);
-  const tracked = orElse(() => trackedPaths(scope.machine.env, [...paths.values()]), new Set(paths.values()));
+  const tracked = orElse(
+    () => trackedPaths(scope.machine.env, [...paths.values()]),
+    new Set(otherwise === "all" ? paths.values() : []),
+  );
   return new Set([...paths].flatMap(([place, path]) => (tracked.has(path) ? [place] : [])));
 }
 

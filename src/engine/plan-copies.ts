@@ -27,6 +27,7 @@ export function copyRecorder(
     tracked ??= trackedAmong(
       scope,
       links().flatMap((link) => [link, `${link}/${SKILL_FILE}`]),
+      "none",
     );
     return tracked.has(place);
   };

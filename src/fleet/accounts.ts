@@ -1,7 +1,9 @@
-import { mkdirSync, statSync, symlinkSync } from "node:fs";
+import { mkdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Harness } from "../harness/schema.ts";
+import { TackroomError } from "../model/errors.ts";
 import { liveDisk } from "../system/disk.ts";
+import { lacksLinks, makeLink } from "../system/links.ts";
 import type { Machine } from "../system/machine.ts";
 import { expandHome, isInside } from "../system/paths.ts";
 import { accountFolder, type Profile } from "./profiles.ts";
@@ -19,6 +21,16 @@ export interface Sharing {
 export function mainFolder({ account }: Harness, machine: Machine): string | undefined {
   const folder = account && (machine.env[account.config_dir_env] || account.default_dir);
   return folder ? resolve(machine.home, expandHome(folder, machine.home)) : undefined;
+}
+
+function share(link: string, source: string, isFolder: boolean): void {
+  try {
+    makeLink(link, source, isFolder ? "junction" : "file");
+  } catch (error) {
+    if (!lacksLinks(error)) throw error;
+    const advice = "On Windows, switch Developer Mode on; or make the profile with --no-share.";
+    throw new TackroomError("link_failed", `${link}: cannot be made a link to the main account's. ${advice}`);
+  }
 }
 
 /** Links what the profile shares from the main account. It runs at each launch, and never replaces anything. */
@@ -45,7 +57,7 @@ export function shareInto(profile: Profile, machine: Machine): Sharing {
     if (!isInside(from, source) || exposes(source)) sharing.withheld.push(name);
     else if (!liveDisk.kind(link)) {
       mkdirSync(dirname(link), { recursive: true, mode: 0o700 });
-      symlinkSync(source, link, stats.isDirectory() ? "junction" : "file");
+      share(link, source, stats.isDirectory());
       sharing.linked.push(name);
     }
   }

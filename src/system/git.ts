@@ -7,10 +7,15 @@ export interface GitRun {
   readonly stderr: string;
 }
 
+/** Windows starts no script without a shell, so one named git must not hide the program. */
+export function findGit(env: Env): string | undefined {
+  return findProgram(process.platform === "win32" ? "git.exe" : "git", env);
+}
+
 /** Runs git on a local repository; undefined where git is not installed. */
 export function runGit(cwd: string, env: Env, args: readonly string[], input?: string): GitRun | undefined {
   // By its full path, since Windows would first look for a git.exe in the project.
-  const program = findProgram("git", env);
+  const program = findGit(env);
   if (program === undefined) return undefined;
   const { spawnSync } = process.getBuiltinModule("node:child_process");
   const options = { cwd, env, input, maxBuffer: 1 << 30, windowsHide: true };

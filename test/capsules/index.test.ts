@@ -43,7 +43,7 @@ describe("capsule index", () => {
     for (const words of [998, 999, 1000, 1001].map((total) => total - base)) {
       write(registry.folder, { "capsules/tax/role.md": " the".repeat(words) });
       const { capsules, changes } = reindex(registry, new Map());
-      const text = changes.find(({ path }) => path.endsWith("tax/capsule.md")).after.bytes.toString();
+      const text = changes.find(({ path }) => path.endsWith(join("tax", "capsule.md"))).after.bytes.toString();
       expect(capsules[1].tokens).toBe(tokensIn(text) + words);
     }
   });
@@ -169,8 +169,8 @@ describe("capsule index", () => {
     cpSync(join(ROOT, "examples/registry"), join(box.project, "registry"), { recursive: true });
     expect(box.run("capsule index --check --registry ./registry")).toMatchObject({ code: 0, text: "" });
     box.ok("capsule apply flaky-tests --registry ./registry");
-    const second = "test -e once && exit 1; touch once";
-    const alias = `alias.rerun=!node .agents/skills/rerun-test/rerun.mjs 3 sh -c '${second}' || true`;
+    box.write({ "once.sh": "test -e once && exit 1; touch once" });
+    const alias = "alias.rerun=!node .agents/skills/rerun-test/rerun.mjs 3 sh once.sh || true";
     expect(box.initGit().git("-c", alias, "rerun")).toContain("2 of 3 runs failed.");
   });
 });
@@ -231,7 +231,7 @@ describe("capsule init, new and delete", () => {
     const box = withRegistry();
     for (const first of ["new ledger", "equip tax"]) {
       const suggested = /`tackroom (capsule [^`]+)`/.exec(box.capsule(first).stdout)[1];
-      expect(box.run(`${suggested} --yes`).code, suggested).toBe(0);
+      expect(box.run(`${suggested.replaceAll('"', "")} --yes`).code, suggested).toBe(0);
     }
   });
 

@@ -2,6 +2,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { link, prose, skill, snapshot, write } from "../support/files.ts";
+import { HAS_LINKS } from "../support/machine.ts";
 import { harnesses, sandbox } from "../support/sandbox.ts";
 import { cloneOf, HOOK, server, staged } from "./support.ts";
 
@@ -45,7 +46,7 @@ describe("what git ignores reaches no commit, clone or pack", () => {
     expect(packed(box)).not.toContain(SECRET);
     commit();
     // A tracked link to an ignored file dangles in a clone, which is an error there.
-    if (!what.includes("link")) box.ok("status", cloneOf(box, box.project).at);
+    if (HAS_LINKS && !what.includes("link")) box.ok("status", cloneOf(box, box.project).at);
   });
 
   test("a file in a path source, or in a skill that is a repository of its own", () => {

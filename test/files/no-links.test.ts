@@ -73,3 +73,20 @@ test("a copy that was committed while the lock has a link is no edit in a clone 
   write(edited.folder, { [COPY]: skill("one", "Mine.") });
   expect(box.json("apply", edited.at).conflicts).toMatchObject([{ cause: "edited" }]);
 });
+
+test("the lock does not take a copy for tracked where git cannot be asked", () => {
+  const box = sandbox(version("base"));
+  box.initGit();
+  box.ok("apply", NO_LINKS);
+  box.ok("status", { ...NO_LINKS, env: { ...NO_LINKS.env, PATH: box.top } });
+});
+
+test("a profile that would share a folder is refused, with a way out that works", () => {
+  const box = sandbox();
+  write(box.home, { ".claude/skills/one/SKILL.md": skill("one") });
+  expect(box.json("profile add work --harness claude", NO_LINKS).error).toMatchObject({
+    code: "link_failed",
+    message: expect.stringContaining("--no-share"),
+  });
+  box.ok("profile add work --harness claude --no-share", NO_LINKS);
+});

@@ -3,6 +3,7 @@ import { chmodSync, chownSync, linkSync, readFileSync, statSync } from "node:fs"
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { link, skill, write } from "../support/files.ts";
+import { KILLED, needs } from "../support/machine.ts";
 import { CLI, harnesses, sandbox } from "../support/sandbox.ts";
 import { HOOK, server } from "./support.ts";
 
@@ -24,6 +25,7 @@ test.each([
   ["while the new file is flushed", "fsyncSync", 'fs.readdirSync(".claude").some((name) => name.endsWith(".tmp"))'],
   ["just before the rename", "renameSync", 'String(args[1]).endsWith("settings.json")'],
 ])("a harness's save %s is kept", (_when, call, isDue) => {
+  if (call === "renameSync") needs("to replace an open file");
   const box = sandbox({ "tackroom.toml": harnesses("claude") + HOOK, ".claude/settings.json": '{ "model": "opus" }' });
   const source = `const real = fs.${call}; let done;
     fs.${call} = (...args) => {
@@ -63,6 +65,7 @@ test.each([true, false])(
 );
 
 test("an output keeps the mode that the user gave it, and does not change a file that it is hard-linked to", () => {
+  needs("modes");
   const box = sandbox({ "tackroom.toml": harnesses("claude"), ".tackroom/rules/r.md": "One.\n" });
   box.ok("apply");
   const output = join(box.project, ".claude/rules/r.md");
@@ -119,7 +122,7 @@ describe("a mounted file", () => {
         if (${fault === "kill"}) process.kill(process.pid, "SIGKILL");
         throw Object.assign(new Error("no space left on device"), { code: "ENOSPC" });
       };`;
-    expect(box.run("apply -g", preloaded(box, source)).code).toBe(fault === "kill" ? null : 2);
+    expect(box.run("apply -g", preloaded(box, source)).code).toBe(fault === "kill" ? KILLED : 2);
     expect(text() === STATE).toBe(fault === "full");
     box.ok("apply -g");
     expect(JSON.parse(text())).toMatchObject({ numStartups: 1, mcpServers: { db: { command: "db" } } });
@@ -154,6 +157,7 @@ describe("what is read-only is a conflict for itself alone", () => {
   });
 
   test("a folder", () => {
+    needs("modes");
     const box = sandbox({
       "tackroom.toml": harnesses("claude", "codex"),
       ".tackroom/skills/one/SKILL.md": skill("one"),
@@ -185,6 +189,7 @@ test("a file that adopt makes, and then adds a block to, is not asked whether it
 test.each(["aux.md", "notes/a:b.md", "last./x.md"])(
   "a skill's file %s is copied, with a warning about Windows",
   (name) => {
+    needs("any file name");
     const folder = ".tackroom/skills/io";
     const box = sandbox({
       "tackroom.toml": harnesses("codex"),

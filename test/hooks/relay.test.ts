@@ -1,6 +1,7 @@
-import { chmodSync, existsSync, readFileSync, renameSync } from "node:fs";
+import { chmodSync, readFileSync, renameSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { isRunning } from "../prove/support.ts";
 import { write } from "../support/files.ts";
 import { needs } from "../support/machine.ts";
 import { noticesOn } from "../support/parse.ts";
@@ -103,16 +104,10 @@ describe.each([
   });
 
   test("is ended at its time limit, with all that it started", async () => {
-    needs("signals");
-    const result = ran("#!/bin/sh\nsleep 600 &\necho $! > pid\nwait\n", "timeout = 2");
-    expect(result.reply).toEqual({ systemMessage: 'The hook "guard" timed out after 2 s.' });
-    const stat = `/proc/${result.read("pid").trim()}/stat`;
-    await expect.poll(() => !existsSync(stat) || readFileSync(stat, "utf8").includes(") Z ")).toBe(true);
-  });
-
-  test("is ended at its time limit where it is a Node script", () => {
-    const result = ran("#!/usr/bin/env node\nsetInterval(() => {}, 1000);", "timeout = 2");
-    expect(result.reply).toEqual({ systemMessage: 'The hook "guard" timed out after 2 s.' });
+    const script = `#!/bin/sh\nnode -e 'fs.writeFileSync("pid", String(process.pid)); setInterval(() => {}, 1000)' &\nwait\n`;
+    const result = ran(script, "timeout = 4");
+    expect(result.reply).toEqual({ systemMessage: 'The hook "guard" timed out after 4 s.' });
+    await expect.poll(() => isRunning(Number(result.read("pid")))).toBe(false);
   });
 
   test("is not waited for by what it leaves in the background", () => {

@@ -54,8 +54,8 @@ test.each([
   expect(box.tree()).toEqual(before);
   expect(readdirSync(join(box.home, ".cache/tackroom/sources"), { recursive: true })).toEqual(["work"]);
 
-  const { folder } = box.repo({ "skills/pdf/SKILL.md": skill("pdf") });
-  write(box.home, { ".gitconfig": `[url "file://${folder}"]\n\tinsteadOf = ${url}\n` });
+  const { url: local } = box.repo({ "skills/pdf/SKILL.md": skill("pdf") });
+  write(box.home, { ".gitconfig": `[url "${local}"]\n\tinsteadOf = ${url}\n` });
   await call(options, url);
   expect(box.read(".claude/skills/pdf/SKILL.md")).toBe(skill("pdf"));
 });

@@ -36,7 +36,8 @@ test("each operation returns what its command prints with --json, and leaves the
     ["undo", tackroom.undo],
     ["uninstall", tackroom.uninstall],
   ];
-  const plain = (value, { top }) => JSON.parse(JSON.stringify(value).replaceAll(top, "TOP"));
+  const plain = (value, { top }) =>
+    JSON.parse(JSON.stringify(value).replaceAll(JSON.stringify(top).slice(1, -1), "TOP"));
   for (const [words, operation, options] of steps) {
     const printed = JSON.parse(twin.run(`${words} --json`).stdout);
     expect(plain(await operation(inBox(box, options)), box), words).toEqual(plain(printed, twin));

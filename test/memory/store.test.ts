@@ -4,6 +4,7 @@ import { chmodSync, readdirSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { link, snapshot, write } from "../support/files.ts";
+import { IS_WINDOWS, KILLED } from "../support/machine.ts";
 import { CLI, harnesses, sandbox } from "../support/sandbox.ts";
 import { bareMemory, CACHE, memoryBox, RECORDS, STATE, withMemory } from "./support.ts";
 
@@ -54,7 +55,7 @@ test.each([
 ])("a writer that is killed before it puts %s in place wedges no one", (file, titles, renderRequired) => {
   const box = memoryBox();
   const preload = atRename(box, file, 'process.kill(process.pid, "SIGKILL");');
-  expect(box.run("memory task create --title Killed", { preload }).code).toBe(null);
+  expect(box.run("memory task create --title Killed", { preload }).code).toBe(KILLED);
   expect(readdirSync(join(box.project, CACHE, "lock"))).toHaveLength(1);
   expect(box.state().tasks.map(({ title }) => title)).toEqual(titles);
   expect(box.memory("status").render_required).toBe(renderRequired);
@@ -214,7 +215,7 @@ test("a write keeps unknown keys and the file's mode", () => {
   chmodSync(join(box.project, STATE), 0o600);
   box.memory("decision", "abandon", id);
   expect(box.state()).toMatchObject({ later: { a: [1] }, decisions: [{ owner: "billing", status: "abandoned" }] });
-  expect(statSync(join(box.project, STATE)).mode & 0o777).toBe(0o600);
+  if (!IS_WINDOWS) expect(statSync(join(box.project, STATE)).mode & 0o777).toBe(0o600);
 });
 
 test.each([".tackroom", ".tackroom/memory", CACHE, RECORDS, STATE, DECISIONS])("a link at %s is refused", (place) => {

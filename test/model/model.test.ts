@@ -3,6 +3,7 @@
 import { appendFileSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { afterAll, expect, test } from "vitest";
+import { needs } from "../support/machine.ts";
 import { describeFailures } from "./report.mjs";
 import { removePrepared, runSequence, sequenceOf, shrink } from "./sequence.ts";
 
@@ -13,6 +14,7 @@ const count = only ? 1 : Number(MODEL_COUNT);
 afterAll(removePrepared);
 
 test("nothing is lost, leaked or falsely in conflict", { timeout: 120_000 + count * 10_000 }, async () => {
+  needs("modes");
   const outcomes = [];
   for (let index = 0; index < count; index += 1) {
     let outcome = await runSequence(sequenceOf(Number(MODEL_SEED) + index, only), Boolean(only && MODEL_KEEP));

@@ -5,6 +5,7 @@ import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
 import { expect, test } from "vitest";
 import { skill } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { harnesses } from "../support/sandbox.ts";
 import { SENDS_INSTRUCTIONS, workshop } from "./support.ts";
 
@@ -40,6 +41,7 @@ test("an annotation names its file from the repository's root, and the summary g
 });
 
 test("names and messages stay text in both formats", () => {
+  needs("any file name");
   const name = "a,b|<img src=x>[l](u)*e*\n::warning::w @team";
   const sent = "x\n::add-mask::y %0A <script> | ![i](u) `c` www.example.com @all #12";
   const box = workshop({

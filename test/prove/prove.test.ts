@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { link, snapshot, write } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { harnesses } from "../support/sandbox.ts";
 import { hangs, isRunning, SENDS_INSTRUCTIONS, workshop } from "./support.ts";
 
@@ -59,6 +60,7 @@ test.each([
   ["SIGINT", 130],
   ["SIGTERM", 143],
 ])("%s ends every child, and leaves no folder behind", async (signal, code) => {
+  needs("signals");
   const box = workshop({ "AGENTS.md": AGENTS });
   const pids = join(box.top, "pids");
   box.harness("hanging", hangs(pids));
@@ -85,7 +87,7 @@ test("a run sees only the allowed config: no account data, no comment, no other 
   expect(stdout).toContain('"mine"');
   expect(stdout).toContain("for-the-server");
   expect(stdout).not.toContain("SECRET");
-  expect(stdout).toContain(`"HOME":"${box.home}"`);
+  expect(stdout).toContain(`"HOME":${JSON.stringify(box.home)}`);
 });
 
 test("what a harness writes to config, even through a link, stays in the mirror", () => {

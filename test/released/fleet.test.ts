@@ -2,6 +2,7 @@ import { delimiter, join } from "node:path";
 import { expect, test } from "vitest";
 import { eventually, fleet, IDLE, PERMISSION, WORKING } from "../fleet/support.ts";
 import { skill, write } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { harnesses, sandbox } from "../support/sandbox.ts";
 import { scenario } from "./shape.ts";
 
@@ -141,6 +142,7 @@ test("worktrees", () => {
 });
 
 test("profiles and status hooks", () => {
+  needs("links");
   const { on, kept } = scenario("profiles");
   const box = sandbox({ "tackroom.toml": harnesses("claude", "codex", "acme") });
   const { works, refuses } = on(box);

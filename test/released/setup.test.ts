@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { link, prose, skill, write } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { ALL, harnesses, ROOT, sandbox } from "../support/sandbox.ts";
 import { everything, LIVED_IN } from "../support/setups.ts";
 import { scenario } from "./shape.ts";
@@ -9,6 +10,7 @@ import { trouble } from "./trouble.ts";
 const SECRET = `ghp_${"a1B2".repeat(9)}`;
 
 test("init, apply, status, list, undo and uninstall", async () => {
+  needs("links");
   const { on, note, kept } = scenario("setup");
   const box = sandbox();
   const { works, finds, refuses } = on(box);

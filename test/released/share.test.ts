@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { test } from "vitest";
 import { prose, skill, write } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { harnesses, sandbox } from "../support/sandbox.ts";
 import { scenario } from "./shape.ts";
 
@@ -27,6 +28,7 @@ const MARKETPLACE = {
 };
 
 test("add, update, disable, enable and remove", () => {
+  needs("a script as git");
   const { on, names, kept } = scenario("sources");
   const box = sandbox({ "tackroom.toml": harnesses("claude", "codex") });
   const { works, refuses } = on(box);
@@ -72,6 +74,7 @@ test("add, update, disable, enable and remove", () => {
 });
 
 test("adopt, and items that tackroom does not manage", () => {
+  needs("links");
   const { on, kept } = scenario("adopt");
   const server = (command) => ({ mcpServers: { db: { command } } });
   const held = {

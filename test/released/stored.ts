@@ -2,12 +2,16 @@ import { createHash } from "node:crypto";
 import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { link, snapshot, write } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { ROOT, sandbox } from "../support/sandbox.ts";
 
 /** Lays a fixture of test/fixtures/formats/ over a sandbox, and fills in the placeholders that its README lists. */
 export function stored(name, box = sandbox()) {
   const fixture = join(ROOT, "test/fixtures/formats", name);
-  const placed = (text) => text.replaceAll("@top@", box.top).replaceAll("@uid@", process.getuid());
+  const placed = (text) => {
+    if (/@(top|uid)@/.test(text)) needs("Unix paths");
+    return text.replaceAll("@top@", box.top).replaceAll("@uid@", process.getuid?.());
+  };
   const list = join(fixture, "hashes.json");
   const hashes = (existsSync(list) ? JSON.parse(readFileSync(list, "utf8")) : []).map((text) =>
     createHash("sha256").update(placed(text)).digest("hex"),

@@ -3,7 +3,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { prose, skill } from "../support/files.ts";
-import { IS_WINDOWS } from "../support/machine.ts";
+import { KILLED } from "../support/machine.ts";
 import { harnesses, sandbox } from "../support/sandbox.ts";
 import { everything, LIVED_IN } from "../support/setups.ts";
 
@@ -46,7 +46,7 @@ describe("at every write step", { timeout: 600_000 }, () => {
     for (const step of box.steps) {
       box.reset();
       const killed = await box.start("apply", { preload, env: { FAULT: "kill", FAULT_AT: step } }).ended;
-      expect(killed.code, `step ${step}`).toBe(IS_WINDOWS ? 1 : null);
+      expect(killed.code, `step ${step}`).toBe(KILLED);
       box.ok("apply");
       expect(box.tree(), `step ${step}`).toEqual(box.after);
     }

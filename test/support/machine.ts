@@ -29,6 +29,9 @@ export const bareEnvironment = (home, temporary) => ({
 /** The mode that a snapshot gives a program. */
 export const RUNNABLE = IS_WINDOWS ? "644" : "755";
 
+/** The exit code of a process that was killed. */
+export const KILLED = IS_WINDOWS ? 1 : null;
+
 function linksWork() {
   const folder = mkdtempSync(join(tmpdir(), "tackroom-test-"));
   try {

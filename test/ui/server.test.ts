@@ -1,8 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { eventually } from "../fleet/support.ts";
 import { skill, write } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { harnesses, sandbox } from "../support/sandbox.ts";
 import { serve } from "./support.ts";
 
@@ -10,16 +12,15 @@ const SETUP = { "tackroom.toml": harnesses("claude", "codex"), ".tackroom/skills
 const EMPTY = '{"options":{}}';
 
 test("it listens on loopback alone, with a new token each time, and Ctrl-C ends it", async () => {
+  needs("signals");
   const box = sandbox(SETUP);
   const [first, second] = [await serve(box), await serve(box)];
   expect(first.url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/#token=[\w-]{32}$/);
   expect(first.token).not.toBe(second.token);
   const hexPort = Number(first.port).toString(16).toUpperCase().padStart(4, "0");
-  const listening = ["tcp", "tcp6"].flatMap(
-    (table) =>
-      readFileSync(`/proc/net/${table}`, "utf8").match(new RegExp(`\\w+(?=:${hexPort} 0+:0000 0A)`, "g")) ?? [],
-  );
-  expect(listening).toEqual(["0100007F"]);
+  const listeningIn = (table) =>
+    readFileSync(`/proc/net/${table}`, "utf8").match(new RegExp(`\\w+(?=:${hexPort} 0+:0000 0A)`, "g")) ?? [];
+  if (process.platform === "linux") expect(["tcp", "tcp6"].flatMap(listeningIn)).toEqual(["0100007F"]);
   expect(box.json(`ui --no-open --port ${first.port}`)).toMatchObject({ code: 2, error: { code: "port_taken" } });
   expect(box.json("ui --no-open --port soon").error.code).toBe("usage");
   first.child.kill("SIGINT");
@@ -42,9 +43,13 @@ test("each request that is not the page's own is refused, and the server goes on
     [403, "own page", ...list({ Origin: "http://elsewhere.example" })],
     [403, "own page", ...list({ Origin: "null" })],
     [403, "own page", ...list({ Origin: "http://127.0.0.1:1" })],
-    ...["/secret.txt", "/../secret.txt", "/..%2f..%2fpackage.json", `/${box.project}/secret.txt`, "/api/list"].map(
-      (path) => [404, "nothing", ...get(path)],
-    ),
+    ...[
+      "/secret.txt",
+      "/../secret.txt",
+      "/..%2f..%2fpackage.json",
+      `/${pathToFileURL(box.project).pathname}/secret.txt`,
+      "/api/list",
+    ].map((path) => [404, "nothing", ...get(path)]),
     [404, "no such operation", "/api/constructor", { body: EMPTY }],
     [400, "not JSON", "/api/list", { body: "{" }],
     [400, "not JSON", "/api/list", { body: Buffer.from([255, 0, 1]) }],
@@ -76,6 +81,7 @@ test("the page needs no token, holds no data, and may load nothing from elsewher
 });
 
 test("the browser is given a ticket that buys the token once", async () => {
+  needs("a Unix shell");
   const box = sandbox(SETUP);
   const opened = join(box.top, "opened");
   box.env.BROWSER = join(

@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { TackroomError, throwIfCancelled } from "../../model/errors.ts";
 import type { Machine } from "../../system/machine.ts";
-import { type Env, findProgram } from "../../system/programs.ts";
+import type { Env } from "../../system/programs.ts";
 import { FULL_COMMIT, shown } from "../address.ts";
 import type { Fetch } from "../fetcher.ts";
 import { spawnGit } from "./spawn.ts";
@@ -66,7 +66,7 @@ async function inScratchRepository<T>(
   signal: AbortSignal | undefined,
   work: (repository: ScratchRepository) => Promise<T>,
 ): Promise<T> {
-  const program = findProgram("git", machine.env);
+  const program = findGit(machine.env);
   if (program === undefined) throw unreachable(url, "git is not on the PATH. Install it to read this source.");
   const seconds = timeoutOf(machine.env);
   const parent = join(machine.cacheDir, "sources", "work");
