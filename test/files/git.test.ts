@@ -2,6 +2,7 @@ import { readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { link, prose, skill, snapshot, write } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { ALL, harnesses, sandbox } from "../support/sandbox.ts";
 import { everything, LIVED_IN } from "../support/setups.ts";
 import { cloneOf, server } from "./support.ts";
@@ -39,6 +40,8 @@ function fresh(files) {
 }
 
 function diverged() {
+  // A copy in place of a link has records of its own, so no tree would equal a fresh one.
+  needs("links");
   const box = sandbox({ ...OWN, ...version("base") });
   box.ok("apply");
   const repo = box.initGit();

@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, readdirSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { TackroomError, throwIfCancelled } from "../../model/errors.ts";
+import { findGit } from "../../system/git.ts";
 import type { Machine } from "../../system/machine.ts";
 import type { Env } from "../../system/programs.ts";
 import { FULL_COMMIT, shown } from "../address.ts";
