@@ -2,12 +2,12 @@
 
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { pathOf } from "../config/scope.ts";
+import { escapeRegExp } from "../formats/values.ts";
 import type { Path } from "../model/paths.ts";
 import { isInside, toPosix } from "../system/paths.ts";
 import { upwards } from "../system/real-paths.ts";
 import type { Site } from "./site.ts";
 
-const literally = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
 /** A slash, or a backslash that may be escaped. */
 const SLASH = String.raw`(?:/|\\{1,4})`;
 const NAME_ENDS = String.raw`(?![\w-]|\.\w)`;
@@ -32,8 +32,8 @@ export class Moves {
     }
     // "tackroom" alone is only a word, so the global folder is known by the one above it.
     const before =
-      scope.kind === "global" ? `(?<=${literally(basename(dirname(scope.items)))}${SLASH})` : "(?<![\\w.-])";
-    const folder = literally(basename(scope.items));
+      scope.kind === "global" ? `(?<=${escapeRegExp(basename(dirname(scope.items)))}${SLASH})` : "(?<![\\w.-])";
+    const folder = escapeRegExp(basename(scope.items));
     this.#mention = new RegExp(`${before}${folder}${NAME_ENDS}((?:/[\\w@+.-]*[\\w@+-])*)`, "g");
   }
 
@@ -78,8 +78,8 @@ export class Moves {
       return isInside(to, moved) ? basename(to) + inner : toPosix(relative(dirname(to), moved));
     });
     for (const [old, renamed] of this.renamed) {
-      const folder = `(?<=${literally(basename(dirname(old)))}${SLASH})`;
-      result = result.replace(new RegExp(folder + literally(basename(old)) + NAME_ENDS, "g"), basename(renamed));
+      const folder = `(?<=${escapeRegExp(basename(dirname(old)))}${SLASH})`;
+      result = result.replace(new RegExp(folder + escapeRegExp(basename(old)) + NAME_ENDS, "g"), basename(renamed));
     }
     return result;
   }

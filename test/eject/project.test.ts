@@ -185,6 +185,7 @@ describe("nothing is lost:", () => {
   });
 
   test("what git ignored stays out of it", () => {
+    needs("links");
     const box = applied({
       "tackroom.toml": harnesses("claude", "pi"),
       ".gitignore": "/.tackroom/skills/tidy/creds.json\n/.tackroom/hooks/key\n",

@@ -78,7 +78,7 @@ test("the size limit is blamed only where it is passed, and a file that hides AG
 });
 
 test("a hook whose context is cut gets a warning, and only the tokens that arrived", () => {
-  const toml = `[hooks.brief]\nevent = "SessionStart"\ncommand = "seq -f line-%g 1 1200"\n`;
+  const toml = `[hooks.brief]\nevent = "SessionStart"\ncommand = "seq 1200 | sed s/^/line-/"\n`;
   const box = workshop({ "tackroom.toml": harnesses("mine") + toml });
   const dialect = {
     entry: { command: "$command" },
@@ -87,7 +87,7 @@ test("a hook whose context is cut gets a warning, and only the tokens that arriv
   };
   const proved = (lines) => {
     const reply =
-      'child_process.execSync(JSON.parse(read(".mine.json")).hooks.SessionStart[0].command, { input: "{}" })';
+      'child_process.execSync(JSON.parse(read(".mine.json")).hooks.SessionStart[0].command, { input: "{}", shell: "sh" })';
     box.harness("mine", sends(`"Hook: " + JSON.parse(${reply}).text.split("\\n").slice(0, ${lines}).join("\\n")`), {
       hooks: { project: [".mine.json"], key: ["hooks"], dialect },
     });

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { test, vi } from "vitest";
 import { hangs, SENDS_INSTRUCTIONS, workshop } from "../prove/support.ts";
 import { prose, skill } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { harnesses } from "../support/sandbox.ts";
 import { everything, SERVERS } from "../support/setups.ts";
 import { scenario } from "./shape.ts";
@@ -10,6 +11,7 @@ import { scenario } from "./shape.ts";
 const AGENTS = "Prices are whole cents, never floats.\n";
 
 test("prove", async () => {
+  needs("signals");
   const { on, note, kept } = scenario("prove");
   const box = workshop({ "tackroom.toml": harnesses("sound"), "AGENTS.md": AGENTS, "api/AGENTS.md": AGENTS });
   const { works, finds, refuses } = on(box);

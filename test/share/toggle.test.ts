@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { skill, snapshot, write } from "../support/files.ts";
+import { needs } from "../support/machine.ts";
 import { harnesses, sandbox } from "../support/sandbox.ts";
 import { everything, LIVED_IN } from "../support/setups.ts";
 
@@ -94,8 +95,8 @@ describe("undo", () => {
 });
 
 test("a removed item goes to the trash, from which old and excess batches are emptied", () => {
+  needs("links");
   const box = sandbox(everything(["claude"]));
-  box.ok("apply");
   const trash = join(box.home, ".local/state/tackroom/trash");
   const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString().replaceAll(":", ".");
   write(trash, {

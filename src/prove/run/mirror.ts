@@ -1,5 +1,6 @@
 import { copyFileSync, mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, parse, relative, sep } from "node:path";
+import { escapeRegExp } from "../../formats/values.ts";
 import { errorCode } from "../../model/errors.ts";
 import { liveDisk } from "../../system/disk.ts";
 import { isInside } from "../../system/paths.ts";
@@ -33,7 +34,10 @@ export class Mirror {
 
   /** Text from a run, with the mirror's paths as the real ones. */
   unveil(text: string): string {
-    return text.replaceAll(this.#base + (sep === "/" ? "" : sep), "");
+    if (sep === "/") return text.replaceAll(this.#base, "");
+    // A Windows path comes with either slash, doubled in JSON, and has its drive as a folder in the mirror.
+    const steps = [...this.#base.split(sep).map(escapeRegExp), "([a-z])\\b"];
+    return text.replace(new RegExp(steps.join("[\\\\/]+"), "gi"), "$1:");
   }
 
   /** Makes a real folder, and so all above it. */
