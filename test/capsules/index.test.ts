@@ -6,6 +6,7 @@ import { checkRegistry } from "../../src/capsules/check.ts";
 import { registryAt } from "../../src/capsules/registry.ts";
 import { reindex } from "../../src/capsules/reindex.ts";
 import { link, skill, snapshot, stamps, write } from "../support/files.ts";
+import { IS_WINDOWS } from "../support/machine.ts";
 import { harnesses, ROOT, sandbox } from "../support/sandbox.ts";
 import { BILLING, manifest, withRegistry } from "./support.ts";
 
@@ -231,7 +232,7 @@ describe("capsule init, new and delete", () => {
     const box = withRegistry();
     for (const first of ["new ledger", "equip tax"]) {
       const suggested = /`tackroom (capsule [^`]+)`/.exec(box.capsule(first).stdout)[1];
-      expect(box.run(`${suggested.replaceAll('"', "")} --yes`).code, suggested).toBe(0);
+      expect(box.run(`${IS_WINDOWS ? suggested.replaceAll('"', "") : suggested} --yes`).code, suggested).toBe(0);
     }
   });
 

@@ -4,6 +4,7 @@ import { globalScope } from "../../src/config/scope.ts";
 import { withFetches } from "../../src/sources/fetcher.ts";
 import { parseSourceSpec } from "../../src/sources/spec.ts";
 import { makeLink } from "../support/files.ts";
+import { IS_WINDOWS } from "../support/machine.ts";
 import { failure, ids, skill, world, write } from "./support.ts";
 
 const parse = (w, text, cwd = w.project) => parseSourceSpec(text, { cwd, scope: w.scope });
@@ -20,6 +21,7 @@ test.each([
   ["git@example.com:acme/kit.git", { git: "git@example.com:acme/kit.git" }],
   ["git@example.com:acme/kit.git@a/b", { git: "git@example.com:acme/kit.git", rev: "a/b" }],
   ["git@example.com:kit@v1", { git: "git@example.com:kit", rev: "v1" }],
+  ...(IS_WINDOWS ? [] : [["file:///srv/kit@v1", { git: "file:///srv/kit", rev: "v1" }]]),
   ["file:///C:/srv/kit@v1", { git: "file:///C:/srv/kit", rev: "v1" }],
   ["https://github.com/acme/kit/tree/main", { git: "https://github.com/acme/kit.git", rev: "main" }],
 ])("reads %s", (text, settings) => {

@@ -71,7 +71,7 @@ describe("pack", () => {
     const tree = snapshot(box.out);
     for (const { key, install } of box.result.plugins) {
       expect(box.value(`${key}/${manifests[key]}`).name).toBe("project");
-      expect(tree[`${key}/skills/tidy/run.sh`]).toMatch(RUNNABLE);
+      expect(tree[`${key}/skills/tidy/run.sh`]).toMatch(new RegExp(`^${RUNNABLE} `));
       expect(install.join()).toContain(join(box.out, key));
     }
     for (const text of [box.top, "s3cret-value", "NEVER-PACKED", "<plugin>"])

@@ -44,7 +44,7 @@ describe("a path", () => {
   test("to a skill that was not chosen brings a copy of all of it, which no harness loads", () => {
     const box = withKit({}, ["skill/kit/top"]);
     expect(linkedFrom(box.project, ".agents/skills/kit-top/SKILL.md")).toEqual([has("THE-BASE"), has("THE-LIST")]);
-    expect(box.tree()[".tackroom/runtime/linked/catalog/skills/base/run.sh"]).toMatch(RUNNABLE);
+    expect(box.tree()[".tackroom/runtime/linked/catalog/skills/base/run.sh"]).toMatch(new RegExp(`^${RUNNABLE}`));
     expect(box.has(".agents/skills/kit-base")).toBe(false);
   });
 
