@@ -22,6 +22,7 @@ export function copyRecorder(
   outputs: readonly OwnOutput[],
 ): (at: Location, output: OwnOutput, record: OwnRecord, locked: OwnRecord | undefined) => void {
   let tracked: Set<Place> | undefined;
+  let isInGit: boolean | undefined;
   const isTracked = (place: Place): boolean => {
     const links = (): Place[] => outputs.flatMap((each) => (each.kind === "link" ? each.place : []));
     tracked ??= trackedAmong(
@@ -37,10 +38,10 @@ export function copyRecorder(
     next.committed.owned[at.place] = isShared ? record : recordOf(output, false);
     if (isShared) return;
     next.local.owned[at.place] = record;
+    isInGit ??= gitFolders(scope.root, disk) !== undefined;
     const item = output.items[0] ?? "";
     if (isTracked(output.place) && disk.kind(at.path) === "file")
       notices.push({ level: "warning", item, message: FLATTENED });
-    else if (!isTracked(output.place) && gitFolders(scope.root, disk))
-      notices.push({ level: "warning", item, message: UNSHARED });
+    else if (!isTracked(output.place) && isInGit) notices.push({ level: "warning", item, message: UNSHARED });
   };
 }
